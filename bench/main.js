@@ -1,0 +1,18 @@
+/** Usage: npm run bench [-- NAME...]. `docs/performance.md` has the method and the current figures. */
+import { arch, availableParallelism } from 'node:os';
+import { benchmarks as local } from './local.js';
+
+const benchmarks = { ...local };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from ${Object.keys(benchmarks).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} ${arch()} cores`);
+for (const name of names) {
+  for (const [what, value] of Object.entries(await benchmarks[name]())) {
+    console.log(`${what.padEnd(60)} ${Number(value.toPrecision(3))}`);
+  }
+}

@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { messageOf } from '../../core/input-error.ts';
+import { hasEnded, type Run } from '../../core/run/run.ts';
+import { describeInterval } from '../../core/time/select-intervals.ts';
+import { countOf, listOf } from '../../core/words.ts';
+import { startDev } from '../../local/dev.ts';
+import { formatMistake } from '../../runner/project/inspection.ts';
+import { stateWord } from '../describe.ts';
+import type { Invocation } from '../invocation.ts';
+import { showProgress } from '../progress.ts';
+import { exitCodes, paint } from '../terminal.ts';
+
+export async function dev(invocation: Invocation, { slots }: { slots?: number }): Promise<number> {
+  const interrupted = once(invocation.interruption(), 'abort');
+  const code = invocation.code();
+  const progress = showProgress({
+    nameOf: ({ dag, run, task }) => `${dag} ${run} ${task}`,
+    listSuccesses: true,
+  });
+  const atWork = new Set<string>();
+
+  function onStep(run: Run): void {
+    progress.onStep(run);
+    const name = `${run.dag} ${run.interval ? describeInterval(run.interval, run.date) : run.id}`;
+    const began = run.state === 'running' && !atWork.has(name);
+    if (began) atWork.add(name);
+    if (began || (hasEnded(run) && atWork.delete(name))) progress.note(`${name}: ${stateWord(run.state)}`);
+  }
+
+  try {
+    const stop = await startDev(await invocation.workspace(), code, {
+      slots,
+      watcher: progress.watcher,
+      onStep,
+      onProject({ dags, mistakes }) {
+        for (const mistake of mistakes) progress.note(`${paint('red', '✗')} ${formatMistake(mistake)}`);
+        progress.note(`Scheduling ${countOf(dags.size, 'DAG')}: ${listOf([...dags.keys()], 10)}`);
+      },
+      onError(error) {
+        progress.note(
+          `${paint('red', '✗')} The engine met an error, and will try again: ${messageOf(error)}`,
+        );
+      },
+    });
+    await interrupted;
+    await stop();
+  } finally {
+    progress.close();
+  }
+  invocation.show({ stopped: true }, () => 'Stopped. Unfinished runs go on at the next start.');
+  return exitCodes.done;
+}

@@ -1,0 +1,67 @@
+/** Runs and tasks in words. */
+import type { TaskState } from '../core/run/phase.ts';
+import type { RunState } from '../core/run/run.ts';
+import { formatDuration } from '../core/time/duration.ts';
+import { describeInterval } from '../core/time/select-intervals.ts';
+import { localTime } from '../core/time/zone.ts';
+import { clip } from '../core/words.ts';
+import type { RunLabel, RunSummary, RunView } from '../engine/queries/run-view.ts';
+import { oneLine, paint, table } from './terminal.ts';
+
+/** A larger run lists only the tasks that need a look. */
+export const TASKS_LISTED = 60;
+
+export const NO_ENGINE = 'No engine is running for it: start "millrace dev", or use "millrace run".';
+
+const COLOURS: Partial<Record<TaskState | RunState, 'green' | 'red' | 'yellow' | 'cyan'>> = {
+  success: 'green',
+  failed: 'red',
+  upstream_failed: 'yellow',
+  retrying: 'yellow',
+  cancelled: 'yellow',
+  partial: 'yellow',
+  running: 'cyan',
+};
+
+export function stateWord(state: TaskState | RunState): string {
+  return paint(COLOURS[state] ?? 'dim', state);
+}
+
+export function timeIn(zone: string, iso: string): string {
+  return localTime(zone, Date.parse(iso));
+}
+
+/** The date and both ends of a run's interval, or else its id. */
+export function describeRun({ run, date, interval, timezone: zone }: RunLabel): string {
+  if (!interval) return run;
+  return describeInterval({ start: Date.parse(interval.start), end: Date.parse(interval.end), zone }, date);
+}
+
+export function took({ startedAt, endedAt }: { startedAt: string | null; endedAt: string | null }): string {
+  return startedAt && endedAt ? formatDuration(Date.parse(endedAt) - Date.parse(startedAt)) : '';
+}
+
+export function describeCounts(counts: RunSummary['counts']): string {
+  return Object.entries(counts)
+    .map(([state, count]) => `${count} ${state === 'queued' ? 'active' : state}`)
+    .join(', ');
+}
+
+export function describeTasks(run: RunView, most = Infinity): string {
+  const all = Object.entries(run.tasks);
+  const listed = all.length <= most ? all : all.filter(([, task]) => task.state === 'failed').slice(0, most);
+  const rows = listed.map(([id, task]) => [
+    task.shadow ? `${id} (shadow)` : id,
+    stateWord(task.state),
+    String(task.tries),
+    took(task),
+    clip(oneLine(task.reason ?? (task.output === undefined ? '' : JSON.stringify(task.output))), 100),
+  ]);
+  const ending = `${took(run) && ` in ${took(run)}`}${run.timedOut ? ': it reached its timeout' : ''}`;
+  const counts: RunSummary['counts'] = {};
+  for (const [, { state }] of all) counts[state] = (counts[state] ?? 0) + 1;
+  return [
+    ...(rows.length > 0 ? [table(['TASK', 'STATE', 'TRIES', 'TOOK', 'RESULT'], rows), ''] : []),
+    `${run.dag} ${describeRun(run)}: ${stateWord(run.state)}${ending} (${describeCounts(counts)})`,
+  ].join('\n');
+}

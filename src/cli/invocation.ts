@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import { type Code, openCode } from '../local/code.ts';
+import type { Paths, Workspace } from '../local/workspace.ts';
+import { print, printJson } from './terminal.ts';
+
+export interface GlobalOptions {
+  json?: boolean;
+  dags: string;
+  home: string;
+}
+
+/** What one command has opened. Each part is opened when first asked for. */
+export interface Invocation {
+  paths: Paths;
+  json: boolean;
+  code(): Code;
+  workspace(): Promise<Workspace>;
+  /** Prints a command's result: as JSON, or in words. */
+  show<Result>(result: Result, inWords: (result: Result) => string): void;
+  /** Aborts on Ctrl-C or SIGTERM. A second signal ends the process at once. */
+  interruption(): AbortSignal;
+}
+
+export async function withInvocation(
+  options: GlobalOptions,
+  action: (invocation: Invocation) => Promise<number>,
+): Promise<number> {
+  const paths = { root: process.cwd(), dags: resolve(options.dags), home: resolve(options.home) };
+  const json = options.json ?? false;
+  let code: Code | undefined;
+  let workspace: Promise<Workspace> | undefined;
+  try {
+    return await action({
+      paths,
+      json,
+      code: () => (code ??= openCode(paths)),
+      workspace: () =>
+        (workspace ??= import('../local/workspace.ts').then((module) => module.openWorkspace(paths))),
+      show(result, inWords) {
+        if (json) printJson(result);
+        else print(inWords(result));
+      },
+      interruption() {
+        const control = new AbortController();
+        for (const signal of ['SIGINT', 'SIGTERM']) {
+          process.once(signal, () => {
+            control.abort();
+          });
+        }
+        return control.signal;
+      },
+    });
+  } finally {
+    await code?.close();
+    (await workspace)?.close();
+  }
+}

@@ -1,0 +1,158 @@
+/** Every command and option. A command's code is loaded only when it is called, so each starts quickly. */
+import { Command, InvalidArgumentError } from 'commander';
+import { limits } from '../core/limits.ts';
+import { type GlobalOptions, type Invocation, withInvocation } from './invocation.ts';
+
+type Action = (invocation: Invocation, options: never, ...args: never[]) => Promise<number>;
+
+function wholeNumber(most: number): (typed: string) => number {
+  return (typed) => {
+    const value = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
+    if (value < 1 || value > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+    return value;
+  };
+}
+
+function oneRun(command: Command, byDefault: string): Command {
+  return command
+    .option('--date <date>', `the interval, as 2023-09-19 or "2023-09-19 17:30" (default: ${byDefault})`)
+    .option('--id <name>', 'the run, in a DAG with no schedule');
+}
+
+function someRuns(command: Command): Command {
+  return command
+    .option('--date <date>', 'one interval')
+    .option('--from <date>', 'the first interval of a range')
+    .option('--to <date>', 'the last interval of a range')
+    .option('--id <name>', 'one run, by its id')
+    .option('--dry-run', 'only show what would be touched')
+    .option('-y, --yes', 'do not ask first');
+}
+
+function someTasks(command: Command): Command {
+  return slots(someRuns(command))
+    .option(
+      '--tasks <pattern>',
+      'ids, or a regular expression over the whole id (default: all)',
+      (one, all?: string[]) => [...(all ?? []), one],
+    )
+    .option('--upstream', 'also all that those tasks depend on')
+    .option('--downstream', 'also all that depends on them')
+    .option('--failed', 'only tasks that failed, were blocked by a failure or were cancelled')
+    .option('--no-wait', 'only record the request, even if no engine is running');
+}
+
+function slots(command: Command): Command {
+  return command.option('--slots <n>', 'tasks at once', wholeNumber(limits.slots));
+}
+
+export function createProgram(): Command {
+  const program = new Command('millrace')
+    .description('A DAG scheduler for time-series data pipelines.')
+    .exitOverride();
+  const command = (usage: string, description: string, load: () => Promise<Action>): Command =>
+    program
+      .command(usage)
+      .description(description)
+      .option('--json', 'print one JSON value on stdout')
+      .option('--dags <path>', 'the folder of DAG files, or one file', 'dags')
+      .option('--home <dir>', 'the state folder', '.millrace')
+      .action(async function (this: Command) {
+        const options = this.opts<GlobalOptions>();
+        process.exitCode = await withInvocation(options, async (invocation) =>
+          (await load())(invocation, options as never, ...(this.processedArgs as never[])),
+        );
+      });
+  const conf = ['--conf <json>', 'a JSON object that tasks see as ctx.conf'] as const;
+
+  command(
+    'init',
+    'Write a starter project in this folder',
+    async () => (await import('./commands/init.ts')).init,
+  );
+  command(
+    'check',
+    'Load every DAG and report every mistake',
+    async () => (await import('./commands/check.ts')).check,
+  );
+  slots(
+    command(
+      'dev',
+      'Follow every schedule, and reload DAG files as they change',
+      async () => (await import('./commands/dev.ts')).dev,
+    ),
+  );
+  oneRun(
+    slots(
+      command(
+        'run [dag]',
+        'Run one interval and wait for it; an interrupted run resumes',
+        async () => (await import('./commands/run.ts')).run,
+      ),
+    ),
+    'the latest complete',
+  ).option(...conf);
+  oneRun(
+    command(
+      'trigger <dag>',
+      'Ask for a run, without waiting for it',
+      async () => (await import('./commands/trigger.ts')).trigger,
+    ),
+    'the latest complete',
+  ).option(...conf);
+
+  const amend = (): Promise<typeof import('./commands/amend.ts')> => import('./commands/amend.ts');
+  someTasks(command('clear <dag>', 'Run tasks again', async () => (await amend()).clear));
+  someTasks(
+    command(
+      'mark <dag> <state>',
+      'Record tasks as success, failed or skipped',
+      async () => (await amend()).mark,
+    ),
+  );
+  someRuns(command('cancel <dag>', 'Stop the unfinished tasks of runs', async () => (await amend()).cancel));
+  command(
+    'pause <dag>',
+    'Start no more scheduled runs',
+    async () => (await import('./commands/pause.ts')).pause,
+  );
+  command(
+    'resume <dag>',
+    'Follow the schedule again',
+    async () => (await import('./commands/pause.ts')).resume,
+  );
+
+  oneRun(
+    command(
+      'status [dag]',
+      'Show every DAG, the runs of one, or the tasks of a run',
+      async () => (await import('./commands/status.ts')).status,
+    ),
+    'list the runs',
+  ).option('--limit <n>', 'how many runs to list', wholeNumber(limits.intervalsPerRequest), 20);
+  oneRun(
+    command('logs <dag> <task>', "Print a try's log", async () => (await import('./commands/logs.ts')).logs),
+    'the latest run',
+  )
+    .option('--try <n>', 'which try (default: the latest)', wholeNumber(Number.MAX_SAFE_INTEGER))
+    .option('-f, --follow', 'keep printing until the try ends');
+  oneRun(
+    command(
+      'why <dag> [task]',
+      'Say why a task or a run stands as it does',
+      async () => (await import('./commands/why.ts')).why,
+    ),
+    'the run that is owed, or the latest',
+  );
+  command(
+    'next <dag>',
+    'Show the coming intervals and when each runs',
+    async () => (await import('./commands/next.ts')).next,
+  ).option('-n, --count <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 5);
+  command(
+    'shadows [dag]',
+    'Show how many runs in a row each shadow task has passed',
+    async () => (await import('./commands/shadows.ts')).shadows,
+  );
+  return program;
+}

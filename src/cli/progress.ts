@@ -1,0 +1,128 @@
+/** What a running engine shows on stderr: task logs, results, and on a terminal a bar that stays below them. */
+import { stateOf } from '../core/run/phase.ts';
+import { isAtRest, phaseAt, type Run } from '../core/run/run.ts';
+import type { Outcome } from '../core/task-record.ts';
+import { formatDuration } from '../core/time/duration.ts';
+import { clip } from '../core/words.ts';
+import { targetOf } from '../engine/nudges.ts';
+import type { TaskRef } from '../engine/records/tasks.ts';
+import type { TryWatcher } from '../runner/task-runner.ts';
+import { oneLine, paint } from './terminal.ts';
+
+const REDRAW_MS = 100;
+const BAR_WIDTH = 24;
+const RUNNING_SHOWN = 6;
+/** Of one try's log. The rest is for `millrace logs`. */
+const ECHOED_CHARACTERS = 256 * 1024;
+
+export interface Progress {
+  watcher: TryWatcher;
+  onStep: (run: Run) => void;
+  note(text: string): void;
+  close(): void;
+}
+
+export interface ProgressOptions {
+  nameOf: (ref: TaskRef) => string;
+  /** Whether each success gets a line. Failures always do. */
+  listSuccesses: boolean;
+}
+
+interface Running {
+  name: string;
+  since: number;
+  unfinishedLine: string;
+  echoed: number;
+}
+
+export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progress {
+  const { stderr } = process;
+  const running = new Map<string, Running>();
+  const runs = new Map<string, Run>();
+  const keyOf = (ref: TaskRef): string => `${targetOf(ref)}/${ref.task}`;
+  let linesDrawn = 0;
+
+  function erase(): string {
+    const codes = linesDrawn > 0 ? `\x1b[${linesDrawn}F\x1b[J` : '';
+    linesDrawn = 0;
+    return codes;
+  }
+
+  function note(text: string): void {
+    stderr.write(`${erase()}${text}\n`);
+  }
+
+  function draw(): void {
+    if (runs.size === 0 && linesDrawn === 0) return;
+    const tasks = [...running.values()].slice(0, RUNNING_SHOWN);
+    const lines = runs.size === 0 ? [] : [barOf([...runs.values()], running.size)];
+    for (const { name, since } of tasks) lines.push(`  ${name}  ${formatDuration(Date.now() - since)}`);
+    stderr.write(erase() + lines.map((line) => `${clip(line, (stderr.columns || 80) - 1)}\n`).join(''));
+    linesDrawn = lines.length;
+  }
+
+  function echo(task: Running, lines: readonly string[]): void {
+    if (lines.length > 0) note(lines.map((line) => `${paint('dim', `${task.name} |`)} ${line}`).join('\n'));
+  }
+
+  const redraw = stderr.isTTY ? setInterval(draw, REDRAW_MS) : undefined;
+  return {
+    watcher: {
+      began(ref) {
+        running.set(keyOf(ref), { name: nameOf(ref), since: Date.now(), unfinishedLine: '', echoed: 0 });
+      },
+      logged(ref, text) {
+        const task = running.get(keyOf(ref));
+        if (!task || task.echoed > ECHOED_CHARACTERS) return;
+        const lines = (task.unfinishedLine + text.slice(0, ECHOED_CHARACTERS - task.echoed)).split('\n');
+        task.echoed += text.length;
+        if (task.echoed > ECHOED_CHARACTERS) lines.push('(The rest is in "millrace logs".)', '');
+        task.unfinishedLine = lines.pop() ?? '';
+        echo(task, lines);
+      },
+      ended(ref, tryNumber, outcome) {
+        const task = running.get(keyOf(ref));
+        running.delete(keyOf(ref));
+        if (!task) return;
+        if (task.unfinishedLine) echo(task, [task.unfinishedLine]);
+        if (listSuccesses || outcome.kind !== 'succeeded') note(resultLine(task, tryNumber, outcome));
+      },
+    },
+    onStep(run) {
+      const key = targetOf({ dag: run.dag, run: run.id });
+      if (isAtRest(run)) runs.delete(key);
+      else if (redraw) runs.set(key, run);
+    },
+    note,
+    close() {
+      clearInterval(redraw);
+      stderr.write(erase());
+    },
+  };
+}
+
+function resultLine({ name, since }: Running, tryNumber: number, outcome: Outcome): string {
+  const which = `${name}${tryNumber > 1 ? ` (try ${tryNumber})` : ''}`;
+  if (outcome.kind === 'succeeded')
+    return `${paint('green', '✓')} ${which} ${paint('dim', formatDuration(Date.now() - since))}`;
+  const sign = outcome.kind === 'failed' ? paint('red', '✗') : paint('yellow', '-');
+  return `${sign} ${which} ${outcome.kind}${outcome.reason && `: ${clip(oneLine(outcome.reason), 300)}`}`;
+}
+
+function barOf(runs: readonly Run[], running: number): string {
+  const counts = { all: 0, ended: 0, failed: 0, retrying: 0 };
+  for (const run of runs) {
+    for (let task = 0; task < run.phases.length; task++) {
+      const state = stateOf(phaseAt(run, task));
+      counts.all++;
+      if (state === 'failed' || state === 'retrying') counts[state]++;
+      if (state !== 'pending' && state !== 'queued' && state !== 'retrying') counts.ended++;
+    }
+  }
+  const filled = Math.round((BAR_WIDTH * counts.ended) / counts.all);
+  const notes = Object.entries({ running, retrying: counts.retrying, failed: counts.failed }).filter(
+    ([, n]) => n > 0,
+  );
+  const bar = '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
+  return [`${bar} ${counts.ended}/${counts.all}`, ...notes.map(([word, n]) => `${n} ${word}`)].join(' · ');
+}

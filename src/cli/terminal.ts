@@ -1,0 +1,56 @@
+/** Results go to stdout. Progress, questions and errors go to stderr. */
+import { createInterface } from 'node:readline/promises';
+import { stripVTControlCharacters, styleText } from 'node:util';
+
+export const exitCodes = { done: 0, failed: 1, badInput: 2, interrupted: 130 } as const;
+
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value));
+}
+
+export function tell(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+const inColour = process.stdout.isTTY && process.stderr.isTTY && process.stdout.hasColors();
+
+export function paint(style: Parameters<typeof styleText>[0], text: string): string {
+  return inColour ? styleText(style, text) : text;
+}
+
+/** A task's own words, such as its error, made safe for one cell or line. */
+export function oneLine(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+}
+
+export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
+  const all = [header.map((title) => paint('dim', title)), ...rows];
+  const widths = header.map((_, column) =>
+    all.reduce((most, row) => Math.max(most, widthOf(row[column])), 0),
+  );
+  const line = (row: readonly string[]): string =>
+    row
+      .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
+      .join('  ')
+      .trimEnd();
+  return all.map(line).join('\n');
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) =>
+    prompt.once('close', () => {
+      resolve('');
+    }),
+  );
+  const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ''), closed]);
+  prompt.close();
+  return /^\s*y(es)?\s*$/i.test(answer);
+}

@@ -1,0 +1,65 @@
+import type { Config } from '../dag/config.ts';
+import type { RunLabel } from '../engine/queries/run-view.ts';
+import { why } from '../engine/queries/why.ts';
+import { drive, type DriveEnd } from '../local/drive.ts';
+import type { LoadedDag } from '../local/load-dag.ts';
+import { describeExplanation } from './commands/why.ts';
+import { TASKS_LISTED } from './describe.ts';
+import { readDag } from '../engine/known-dag.ts';
+import type { Invocation } from './invocation.ts';
+import { showProgress } from './progress.ts';
+import { exitCodes, tell } from './terminal.ts';
+
+export interface Wait {
+  dag: LoadedDag;
+  runs: readonly RunLabel[];
+  config: Config;
+  slots: number | undefined;
+}
+
+/** Runs an engine, with a progress display, until these runs are at rest or can go no further. */
+export async function waitForRuns(
+  invocation: Invocation,
+  { dag, runs, config, slots }: Wait,
+): Promise<DriveEnd> {
+  const workspace = await invocation.workspace();
+  const only = runs.length === 1 ? runs[0]?.run : undefined;
+  const progress = showProgress({
+    nameOf: ({ run, task }) => (run === only ? task : `${run} ${task}`),
+    listSuccesses: dag.graph.spec.tasks.length * runs.length <= TASKS_LISTED,
+  });
+  const end = await drive(
+    workspace,
+    runs.map(({ run }) => ({ dag: dag.state.id, run })),
+    {
+      config,
+      slots,
+      pool: invocation.code().pool,
+      bundleOf: () => dag.bundle,
+      watcher: progress.watcher,
+      onStep: progress.onStep,
+      signal: invocation.interruption(),
+    },
+  ).finally(() => {
+    progress.close();
+  });
+
+  if (end === 'interrupted') tell('Interrupted. "millrace run" or "millrace dev" takes it up from here.');
+  if (end !== 'stuck') return end;
+  for (const { run } of runs) {
+    const explanation = await why(workspace.engine, await readDag(workspace.engine, dag.state.id), {
+      id: run,
+    });
+    if (!explanation.unfinished) continue;
+    tell(describeExplanation(explanation));
+    break;
+  }
+  return end;
+}
+
+export function exitCodeOf(end: DriveEnd, states: readonly string[]): number {
+  if (end === 'interrupted') return exitCodes.interrupted;
+  return states.every((state) => ['success', 'skipped', 'partial'].includes(state))
+    ? exitCodes.done
+    : exitCodes.failed;
+}

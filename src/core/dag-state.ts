@@ -1,0 +1,49 @@
+/** What is remembered of a DAG between its runs. */
+import type { Graph } from './graph.ts';
+import { type Interval, type Timeline, withSchedule } from './time/timeline.ts';
+
+/** A run's place under `maxActiveRuns`. */
+export interface Place {
+  run: string;
+  /** The version of the DAG's record that granted it. */
+  ticket: number;
+  /** The schedule's intent to open this run. */
+  open?: { interval: Interval; noPast?: boolean };
+}
+
+export interface DagState {
+  id: string;
+  /** The hash of the deployed spec. */
+  spec: string;
+  /** Why its code is not deployed. An absent DAG keeps its history and starts no run. */
+  absent?: string;
+  paused: boolean;
+  /** Empty if it has never had a schedule. */
+  timeline: Timeline;
+  /** When a scheduler first saw its schedule. */
+  firstSeen?: number;
+  /** The end of the last interval that the schedule asked for. */
+  cursor?: number;
+  /** The end of the latest interval that anyone asked for. No edit of the schedule reaches behind it. */
+  horizon?: number;
+  /** The latest stretches that the schedule passed over, oldest first. */
+  gaps: { start: number; end: number }[];
+  places: Place[];
+}
+
+export function deployed(before: DagState | undefined, { spec, hash }: Graph, now: number): DagState {
+  const state: DagState = {
+    ...(before ?? { id: spec.id, paused: spec.startPaused, timeline: [], gaps: [], places: [] }),
+    spec: hash,
+    absent: undefined,
+  };
+  // While a DAG has no schedule it misses nothing, so a schedule that returns is seen anew.
+  if (!spec.schedule) return { ...state, firstSeen: undefined };
+  const era = { cron: spec.schedule.cron, zone: spec.timezone };
+  if (state.horizon === undefined) return { ...state, timeline: [era] };
+  return { ...state, timeline: withSchedule(state.timeline, era, Math.max(now, state.horizon)) };
+}
+
+export function withHorizon(state: DagState, end: number): DagState {
+  return { ...state, horizon: Math.max(state.horizon ?? end, end) };
+}

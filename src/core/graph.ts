@@ -1,0 +1,62 @@
+import { normalId } from './ids.ts';
+import { NotFoundError } from './input-error.ts';
+import { itemAt } from './item-at.ts';
+import type { DagSpec, TaskSpec } from './spec.ts';
+import { suggest } from './words.ts';
+
+/** A spec with the look-ups that decisions need, built once. */
+export interface Graph {
+  hash: string;
+  spec: DagSpec;
+  children: number[][];
+  indexOf: ReadonlyMap<string, number>;
+  shadows: number[];
+  dependOnPast: number[];
+  prioritized: boolean;
+}
+
+export function graphOf(spec: DagSpec, hash: string): Graph {
+  const children = spec.tasks.map((): number[] => []);
+  spec.tasks.forEach((task, index) => {
+    for (const parent of task.after) itemAt(children, parent).push(index);
+  });
+  return {
+    hash,
+    spec,
+    children,
+    indexOf: new Map(spec.tasks.map((task, index) => [task.id, index])),
+    shadows: spec.tasks.flatMap((task, index) => (task.shadow ? [index] : [])),
+    dependOnPast: spec.tasks.flatMap((task, index) => (task.dependsOnPast ? [index] : [])),
+    prioritized: spec.tasks.some((task) => task.priority !== 0),
+  };
+}
+
+export function taskAt(graph: Graph, index: number): TaskSpec {
+  return itemAt(graph.spec.tasks, index);
+}
+
+export function allTasks(graph: Graph): number[] {
+  return [...graph.spec.tasks.keys()];
+}
+
+/** The index of a task that a person named. */
+export function findTask(graph: Graph, id: string): number {
+  const index = graph.indexOf.get(normalId(id));
+  if (index !== undefined) return index;
+  throw new NotFoundError(`${graph.spec.id} has no task "${id}". ${suggest(id, [...graph.indexOf.keys()])}`);
+}
+
+/** The given tasks and all that can be reached from them, nearest first, by way of tasks that `enter` lets in. */
+export function reach(
+  graph: Graph,
+  from: Iterable<number>,
+  direction: 'upstream' | 'downstream',
+  enter: (task: number) => boolean = () => true,
+): Set<number> {
+  const found = new Set(from);
+  for (const task of found) {
+    const next = direction === 'upstream' ? taskAt(graph, task).after : itemAt(graph.children, task);
+    for (const other of next) if (enter(other)) found.add(other);
+  }
+  return found;
+}

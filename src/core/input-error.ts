@@ -1,0 +1,13 @@
+/** A mistake in what a user typed or wrote. Its message names the cause and the fix. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError';
+}
+
+/** The input is well formed, but names a DAG, run, task or try that does not exist. */
+export class NotFoundError extends InputError {
+  override readonly name: string = 'NotFoundError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,64 @@
+import { type Graph, taskAt } from '../graph.ts';
+import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
+import type { Flight, Run } from './run.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** A working copy of a run, for the decisions that go into one write. The original is left alone. */
+export interface Draft {
+  readonly graph: Graph;
+  readonly now: number;
+  /** The version that the write will have. It numbers dispatches and revocations. */
+  readonly version: number;
+  /** Whether the stored run had an unfinished task. */
+  readonly wasAtWork: boolean;
+  readonly run: Omit<Run, 'phases' | 'flights'>;
+  readonly phases: Uint8Array;
+  readonly flights: Map<number, Flight>;
+  /** Tasks whose phase has changed since the rules were last applied. */
+  readonly changed: number[];
+}
+
+export function openDraft(run: Run, graph: Graph, now: number, version: number): Draft {
+  const { phases, flights, ...rest } = run;
+  return {
+    graph,
+    now,
+    version,
+    wasAtWork: run.flights.length > 0 || anyUnfinished(phases),
+    run: rest,
+    phases: encoder.encode(phases),
+    flights: new Map(flights.map((flight) => [flight.task, flight])),
+    changed: [],
+  };
+}
+
+export function closeDraft({ run, phases, flights }: Draft): Run {
+  return { ...run, phases: decoder.decode(phases), flights: [...flights.values()] };
+}
+
+export function phaseOf(draft: Draft, task: number): Phase {
+  return phaseOfCode(draft.phases[task]);
+}
+
+export function setPhase(draft: Draft, task: number, phase: Phase): void {
+  draft.phases[task] = codeOf(phase);
+  draft.changed.push(task);
+  if (!isUnfinished(phase)) draft.flights.delete(task);
+}
+
+/** Sets a phase from outside the task's own course: any try is stopped, and the budgets start afresh. */
+export function overrule(draft: Draft, task: number, phase: Phase): void {
+  if (phaseOf(draft, task) === 'dispatched') {
+    const revocation = { task: taskAt(draft.graph, task).id, fence: draft.version, at: draft.now };
+    draft.run.revocations = draft.run.revocations.concat(revocation);
+  }
+  draft.flights.delete(task);
+  setPhase(draft, task, phase);
+}
+
+export function* tasksIn(draft: Draft, phase: Phase): Generator<number> {
+  const code = codeOf(phase);
+  for (let at = draft.phases.indexOf(code); at >= 0; at = draft.phases.indexOf(code, at + 1)) yield at;
+}

@@ -1,0 +1,154 @@
+/** The true reason that a task stands where it does, in words. */
+import { type Graph, reach, taskAt } from '../graph.ts';
+import { limits } from '../limits.ts';
+import type { TaskRecord } from '../task-record.ts';
+import { formatDuration } from '../time/duration.ts';
+import { localTime } from '../time/zone.ts';
+import { countOf, listOf } from '../words.ts';
+import { MISSING_CODE_PATIENCE } from './absorb.ts';
+import { openDraft } from './draft.ts';
+import { heldByPast, type Past } from './past.ts';
+import { stateOf } from './phase.ts';
+import { phaseAt, type Run } from './run.ts';
+import { type Judge, judgeOf } from './verdicts.ts';
+
+export interface Scene {
+  run: Run;
+  graph: Graph;
+  past: Past;
+  /** The runs that hold the DAG's places. */
+  holders: readonly string[];
+  maxActiveRuns: number;
+  now: number;
+}
+
+export interface Explainer {
+  /** The tasks further up that are the root of this one's wait or fate. */
+  causes(task: number): number[];
+  reason(task: number, record: TaskRecord): string;
+}
+
+export function explainerOf(scene: Scene): Explainer {
+  const { run, graph, now } = scene;
+  const rules = judgeOf(openDraft(run, graph, now, 0));
+  const held = heldByPast(run, graph, scene.past);
+  const time = (instant: number): string => localTime(graph.spec.timezone, instant);
+  const named = (tasks: readonly number[]): string => listOf(tasks.map((task) => taskAt(graph, task).id));
+
+  function causes(task: number): number[] {
+    const phase = phaseAt(run, task);
+    if (phase === 'pending')
+      return roots(graph, task, rules, ['unfinished'], (one) => phaseAt(run, one) === 'pending');
+    if (phase !== 'upstreamFailed') return [];
+    return roots(
+      graph,
+      task,
+      rules,
+      ['failed', 'upstream_failed'],
+      (one) => phaseAt(run, one) === 'upstreamFailed',
+    );
+  }
+
+  function whyReady(task: number): string {
+    const { id, shadow } = taskAt(graph, task);
+    if (held.has(task)) return whyHeld(scene.past, id);
+    if (run.state === 'queued') return whyQueued(scene);
+    if (run.revocations.some((one) => one.task === id)) return 'It waits for its earlier try to stop.';
+    const active = run.flights
+      .filter((one) => phaseAt(run, one.task) === 'dispatched')
+      .map((one) => one.task);
+    if (run.touched || active.length === 0) return 'It may run, and waits for the scheduler to send it out.';
+    const share = shadow ? ', of which shadows leave a part to production' : '';
+    return `It waits for room: maxActiveTasks is ${graph.spec.maxActiveTasks}${share}, and the run has sent out ${named(active)}.`;
+  }
+
+  function reason(task: number, record: TaskRecord): string {
+    const spec = taskAt(graph, task);
+    const rule = typeof spec.rule === 'string' ? `Its rule, ${spec.rule},` : 'Its custom rule';
+    const latest = record.tries.at(-1);
+    const outcome = latest?.outcome;
+    const said = outcome && 'reason' in outcome ? outcome.reason : '';
+    const flight = run.flights.find((one) => one.task === task);
+    switch (phaseAt(run, task)) {
+      case 'none':
+        return 'No request has asked for it in this run.';
+      case 'pending':
+        return `${rule} waits for ${named(spec.after.filter((parent) => rules.seen(parent) === 'unfinished'))}.`;
+      case 'ready':
+        return whyReady(task);
+      case 'dispatched':
+        if (!latest || latest.fence !== flight?.fence) return 'It is queued, and waits for a free slot.';
+        if (outcome)
+          return `Try ${latest.number} has ended, and the scheduler has yet to take in its result.`;
+        return `Try ${latest.number} has been running since ${time(latest.startedAt)}.`;
+      case 'retrying': {
+        const how = outcome?.kind === 'lost' ? 'was lost' : 'failed';
+        return `Try ${latest?.number ?? 0} ${how}, and the next is due at ${time(flight?.at ?? now)}. ${said}`;
+      }
+      case 'succeeded':
+        return `It succeeded at ${time(latest?.endedAt ?? now)}.`;
+      case 'failed':
+        if (outcome?.kind !== 'lost') return `It failed on try ${latest?.number ?? 0}. ${said}`;
+        return outcome.cause === 'missing'
+          ? `It failed after ${formatDuration(MISSING_CODE_PATIENCE)} without its code. ${said}`
+          : `It failed after ${countOf(limits.lostTries, 'lost try', 'lost tries')} in a row. ${said}`;
+      case 'outOfTime':
+        return `It was stopped when the run reached its timeout of ${formatDuration(graph.spec.timeout ?? 0)}.`;
+      case 'upstreamFailed': {
+        const broken = causes(task);
+        if (broken.length > 0) return `${rule} cannot be met, because ${named(broken)} did not succeed.`;
+        return 'A task upstream had failed when its turn came. Clear it to have it judged again.';
+      }
+      case 'skippedItself':
+        return `It skipped itself. ${said}`;
+      case 'skippedByRule': {
+        const parents = spec.after.map((parent) => `${taskAt(graph, parent).id} (${rules.seen(parent)})`);
+        return `${rule} skipped it. Its parents: ${listOf(parents)}.`;
+      }
+      case 'skippedByBranch': {
+        const branch = rules.passedOverBy(task);
+        return `${branch === undefined ? 'A branch' : `The branch ${named([branch])}`} did not choose it.`;
+      }
+      case 'skippedByDate':
+        return `${run.date} is among the DAG's skipDates.`;
+      case 'cancelled':
+        return run.timedOut
+          ? 'The run reached its timeout before this task began.'
+          : 'The run was cancelled.';
+      case 'markedSuccess':
+      case 'markedFailed':
+      case 'markedSkipped':
+        return `It was marked ${stateOf(phaseAt(run, task))}.`;
+    }
+  }
+
+  return { causes, reason };
+}
+
+/** Follows parents that look a certain way, through those that only pass it on, to where it began. */
+function roots(
+  graph: Graph,
+  task: number,
+  rules: Judge,
+  looks: readonly string[],
+  passesOn: (task: number) => boolean,
+): number[] {
+  const matches = (one: number): boolean => looks.includes(rules.seen(one));
+  const relays = (one: number): boolean =>
+    matches(one) && (passesOn(one) || taskAt(graph, one).shadow === true);
+  const parents = [...reach(graph, [task], 'upstream', relays)].flatMap((one) => taskAt(graph, one).after);
+  return [...new Set(parents)].filter((one) => matches(one) && !relays(one));
+}
+
+function whyHeld(past: Past, id: string): string {
+  if (past.kind !== 'run')
+    return 'It depends on the past, and the previous interval has no run. Run or mark that one.';
+  const state = stateOf(phaseAt(past.run, past.graph.indexOf.get(id) ?? -1));
+  const standing = state === 'queued' ? 'has not ended' : `is ${state === 'none' ? 'not asked for' : state}`;
+  return `It depends on the past, and in the run of ${past.run.date} (${past.run.id}) it ${standing}.`;
+}
+
+export function whyQueued({ holders, maxActiveRuns }: Pick<Scene, 'holders' | 'maxActiveRuns'>): string {
+  if (holders.length < maxActiveRuns) return 'The run waits for the scheduler to start it.';
+  return `The run waits for a place: maxActiveRuns is ${maxActiveRuns}, held by ${listOf(holders)}.`;
+}

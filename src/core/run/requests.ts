@@ -1,0 +1,81 @@
+/** What the schedule and people can ask of a run. A request for tasks returns those that it touches. */
+import { allTasks, reach, taskAt } from '../graph.ts';
+import { type Draft, overrule, phaseOf, tasksIn } from './draft.ts';
+import { isUnfinished, type Phase, stateOf } from './phase.ts';
+import { settle } from './settle.ts';
+
+export const markStates = ['success', 'failed', 'skipped'] as const;
+export type MarkState = (typeof markStates)[number];
+
+const MARKED: Record<MarkState, Phase> = {
+  success: 'markedSuccess',
+  failed: 'markedFailed',
+  skipped: 'markedSkipped',
+};
+
+/** Runs tasks again, along with any upstream task that they need and that was never asked for. */
+export function reopen(draft: Draft, tasks: readonly number[]): number[] {
+  if (tasks.length === 0) return [];
+  const { graph, run } = draft;
+  const unasked = (task: number): boolean => phaseOf(draft, task) === 'none';
+  const needed = reach(
+    graph,
+    tasks,
+    'upstream',
+    (task) => unasked(task) || taskAt(graph, task).shadow === true,
+  );
+  const opened = [...new Set([...tasks, ...[...needed].filter(unasked)])].sort((a, b) => a - b);
+  const phase = graph.spec.skipDates.includes(run.date) ? 'skippedByDate' : 'pending';
+  for (const task of opened) overrule(draft, task, phase);
+  if (opened.some((task) => !taskAt(graph, task).shadow)) run.timedOut = undefined;
+  return opened;
+}
+
+/** Asks for whatever nobody has asked for yet, and leaves the rest alone. */
+export function join(draft: Draft): number[] {
+  draft.run.whole = true;
+  return reopen(draft, [...tasksIn(draft, 'none')]);
+}
+
+export function rerun(draft: Draft): number[] {
+  draft.run.whole = true;
+  return reopen(draft, allTasks(draft.graph));
+}
+
+export function onlyFailed(draft: Draft, tasks: readonly number[]): number[] {
+  return tasks.filter((task) =>
+    ['failed', 'upstream_failed', 'cancelled'].includes(stateOf(phaseOf(draft, task))),
+  );
+}
+
+/** Records a result. Unless it is a failure, the tasks that a failure here had blocked get their turn. */
+export function mark(draft: Draft, tasks: readonly number[], state: MarkState): number[] {
+  for (const task of tasks) overrule(draft, task, MARKED[state]);
+  if (state === 'failed' || tasks.length === 0) return [...tasks];
+  const blocked = (task: number): boolean => phaseOf(draft, task) === 'upstreamFailed';
+  const freed = [...reach(draft.graph, tasks, 'downstream', blocked)].filter(blocked);
+  if (!allTasks(draft.graph).some((task) => ['outOfTime', 'cancelled'].includes(phaseOf(draft, task)))) {
+    draft.run.timedOut = undefined;
+  }
+  return [...tasks, ...reopen(draft, freed)];
+}
+
+export function cancel(draft: Draft): number[] {
+  const unfinished = allTasks(draft.graph).filter((task) => isUnfinished(phaseOf(draft, task)));
+  for (const task of unfinished) overrule(draft, task, 'cancelled');
+  return unfinished;
+}
+
+/** Uses a ticket for a place under `maxActiveRuns`. A ticket serves once. */
+export function takePlace(draft: Draft, ticket: number): void {
+  settle(draft);
+  draft.run.ticket = ticket;
+  if (draft.run.state === 'queued') Object.assign(draft.run, { state: 'running', startedAt: draft.now });
+}
+
+/** A run that only waits for an earlier one gives way, or that one could never get a place. */
+export function yieldPlace({ run }: Draft): boolean {
+  if (run.state !== 'running' || !run.stalled) return false;
+  Object.assign(run, { state: 'queued', startedAt: undefined, stalled: undefined });
+  return true;
+}

@@ -1,0 +1,138 @@
+/** The decisions of one run. Only schedulers and people's requests write it. */
+import type { Graph } from '../graph.ts';
+import type { Payload } from '../payload.ts';
+import { dateOf, type Interval } from '../time/timeline.ts';
+import { localDate } from '../time/zone.ts';
+import { anyInFlight, anyUnfinished, type Phase, phaseOfCode } from './phase.ts';
+
+/** `queued` waits for a place under `maxActiveRuns`. No state waits for a shadow task. */
+export type RunState = 'queued' | 'running' | 'success' | 'failed' | 'skipped' | 'partial' | 'cancelled';
+
+export type Origin = 'schedule' | 'run' | 'trigger' | 'clear' | 'mark';
+
+export interface RunRef {
+  dag: string;
+  run: string;
+}
+
+/** Somebody's wish that some of a run's tasks be done. */
+export interface Request {
+  id: string;
+  origin: Origin;
+  at: number;
+  conf?: Payload;
+}
+
+/** A task between its first dispatch and its result. */
+export interface Flight {
+  task: number;
+  /** The number of its latest dispatch. */
+  fence: number;
+  /** When to look into the dispatch, or when to retry. */
+  at: number;
+  resends?: number;
+  failures?: number;
+  losses?: number;
+  missingSince?: number;
+}
+
+/** The intent to raise a task record's number. It stands until the old owner has let go. */
+export interface Revocation {
+  task: string;
+  fence: number;
+  at: number;
+}
+
+export interface Run {
+  dag: string;
+  id: string;
+  /** The hash of its graph. */
+  spec: string;
+  interval?: Interval;
+  date: string;
+  state: RunState;
+  /** The latest request. */
+  request: Request;
+  createdAt: number;
+  startedAt?: number;
+  endedAt?: number;
+  /** The ticket of the last place that it took. */
+  ticket: number;
+  /** The schedule began here, or came here across a gap, so a missing previous run is no blocker. */
+  noPast?: boolean;
+  /** Somebody asked for every task that it then had. */
+  whole?: boolean;
+  timedOut?: boolean;
+  /** Nothing but an earlier run holds it up. */
+  stalled?: boolean;
+  /** A request changed it, and no scheduler has told its neighbours yet. */
+  touched?: boolean;
+  /** One letter per task: see `phase.ts`. */
+  phases: string;
+  flights: Flight[];
+  revocations: Revocation[];
+  /** For each branch that has chosen, the children that it chose. */
+  choices: Record<number, number[]>;
+}
+
+/** A run in which no task has been asked for. */
+export function blankRun(graph: Graph, id: string, interval: Interval | undefined, request: Request): Run {
+  const { spec } = graph;
+  return {
+    dag: spec.id,
+    id,
+    spec: graph.hash,
+    interval,
+    date: interval ? dateOf(interval, spec.datedBy) : localDate(spec.timezone, request.at),
+    state: 'partial',
+    request,
+    createdAt: request.at,
+    ticket: 0,
+    phases: '.'.repeat(spec.tasks.length),
+    flights: [],
+    revocations: [],
+    choices: {},
+  };
+}
+
+export function refOf(run: Run): RunRef {
+  return { dag: run.dag, run: run.id };
+}
+
+export function phaseAt(run: Run, task: number): Phase {
+  return phaseOfCode(run.phases.charCodeAt(task));
+}
+
+export function hasEnded({ state }: { state: RunState }): boolean {
+  return state !== 'queued' && state !== 'running';
+}
+
+/** No task is unfinished, not even a shadow. */
+export function isAtRest(run: Run): boolean {
+  return !anyUnfinished(run.phases);
+}
+
+/** It can do nothing until another run ends. */
+export function isBlocked(run: Run): boolean {
+  if (run.touched || run.revocations.length > 0) return false;
+  return run.state === 'queued' || (!anyInFlight(run.phases) && (run.stalled === true || hasEnded(run)));
+}
+
+/** The run on another graph, with each task's history kept by id. Only a run at rest may move. */
+export function onGraph(run: Run, from: Graph, to: Graph): Run {
+  if (from.hash === to.hash) return run;
+  const moved = (task: number): number[] => {
+    const index = to.indexOf.get(from.spec.tasks[task]?.id ?? '');
+    return index === undefined ? [] : [index];
+  };
+  const choices = Object.entries(run.choices).flatMap(([branch, chosen]) =>
+    moved(Number(branch)).map((index) => [index, chosen.flatMap(moved)] as const),
+  );
+  return {
+    ...run,
+    spec: to.hash,
+    date: run.interval ? dateOf(run.interval, to.spec.datedBy) : run.date,
+    phases: to.spec.tasks.map(({ id }) => run.phases[from.indexOf.get(id) ?? -1] ?? '.').join(''),
+    choices: Object.fromEntries(choices),
+  };
+}

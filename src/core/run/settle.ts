@@ -1,0 +1,44 @@
+import { allTasks, taskAt } from '../graph.ts';
+import { type Draft, phaseOf, tasksIn } from './draft.ts';
+import { type Phase, stateOf, type TaskState } from './phase.ts';
+import { hasEnded, type RunState } from './run.ts';
+import { applyRules } from './verdicts.ts';
+
+/** Follows the draft's changes through the rules to the run's own state. */
+export function settle(draft: Draft): void {
+  applyRules(draft);
+  const { run } = draft;
+  if (hasProductionIn(draft, 'dispatched', 'pending', 'ready', 'retrying')) {
+    if (hasEnded(run)) Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined });
+    return;
+  }
+  const state = finalState(draft);
+  if (state !== run.state || run.endedAt === undefined) run.endedAt = draft.now;
+  run.startedAt ??= draft.now;
+  run.state = state;
+}
+
+export function hasProductionIn(draft: Draft, ...phases: Phase[]): boolean {
+  for (const phase of phases) {
+    for (const task of tasksIn(draft, phase)) if (!taskAt(draft.graph, task).shadow) return true;
+  }
+  return false;
+}
+
+/** Every task counts, not only the last ones, so a clean-up step cannot hide a failed load. */
+function finalState(draft: Draft): RunState {
+  const { graph } = draft;
+  const tasks = allTasks(graph);
+  if (tasks.every((task) => phaseOf(draft, task) === 'skippedByDate')) return 'skipped';
+  const states = new Set<TaskState>();
+  for (const task of tasks) {
+    const { shadow, allowFailure } = taskAt(graph, task);
+    const state = stateOf(phaseOf(draft, task));
+    if (shadow) continue;
+    if (state !== 'failed' && state !== 'upstream_failed') states.add(state);
+    else if (!allowFailure) states.add('failed');
+  }
+  if (draft.run.timedOut || states.has('failed')) return 'failed';
+  if (states.has('cancelled')) return 'cancelled';
+  return states.has('none') ? 'partial' : 'success';
+}

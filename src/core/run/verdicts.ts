@@ -1,0 +1,101 @@
+/** Rules in their setting: with branches, `allowFailure` and shadows. */
+import { reach, taskAt } from '../graph.ts';
+import { itemAt } from '../item-at.ts';
+import { judge, type ParentState, type Verdict } from '../rules.ts';
+import { type Draft, phaseOf, setPhase } from './draft.ts';
+import { type Phase, stateOf } from './phase.ts';
+
+type Ruling = Verdict | 'not_chosen';
+
+export interface Judge {
+  /** A task as its dependents see it. */
+  seen(task: number): ParentState;
+  ruling(task: number): Ruling;
+  /** A branch that has passed this child over. */
+  passedOverBy(task: number): number | undefined;
+}
+
+const SHADOW_SEEN_AS: Record<Ruling, ParentState> = {
+  run: 'success',
+  wait: 'unfinished',
+  skipped: 'skipped',
+  not_chosen: 'skipped',
+  upstream_failed: 'upstream_failed',
+};
+
+const PHASE_AFTER: Record<Ruling, Phase> = {
+  run: 'ready',
+  wait: 'pending',
+  skipped: 'skippedByRule',
+  not_chosen: 'skippedByBranch',
+  upstream_failed: 'upstreamFailed',
+};
+
+/** A judge remembers what it saw, so ask it about a task only once that task's ancestors are settled. */
+export function judgeOf(draft: Draft): Judge {
+  const { graph } = draft;
+  const shadowsSeen = new Map<number, ParentState>();
+  const followed = new Map<number, Set<number>>();
+
+  function seen(task: number): ParentState {
+    const spec = taskAt(graph, task);
+    if (spec.shadow) return shadowsSeen.get(task) ?? seeShadow(task);
+    const state = stateOf(phaseOf(draft, task));
+    if (state === 'failed') return spec.allowFailure ? 'success' : 'failed';
+    if (state === 'cancelled') return 'upstream_failed';
+    return state === 'success' || state === 'skipped' || state === 'upstream_failed' ? state : 'unfinished';
+  }
+
+  /** A shadow stands for its rule's verdict. The chain above it is judged first, without recursion. */
+  function seeShadow(task: number): ParentState {
+    const unseen = (other: number): boolean =>
+      taskAt(graph, other).shadow === true && !shadowsSeen.has(other);
+    const chain = [...reach(graph, [task], 'upstream', unseen)].sort((a, b) => a - b);
+    for (const shadow of chain) shadowsSeen.set(shadow, SHADOW_SEEN_AS[ruling(shadow)]);
+    return seen(task);
+  }
+
+  function passedOverBy(task: number): number | undefined {
+    return taskAt(graph, task).after.find((parent) => {
+      const chosen = draft.run.choices[parent];
+      if (!chosen || seen(parent) !== 'success') return false;
+      if (!followed.has(parent)) followed.set(parent, reach(graph, chosen, 'downstream'));
+      return !followed.get(parent)?.has(task);
+    });
+  }
+
+  function ruling(task: number): Ruling {
+    const { after, rule } = taskAt(graph, task);
+    const branches = after.filter((parent) => taskAt(graph, parent).kind === 'branch');
+    if (branches.some((branch) => seen(branch) === 'unfinished')) return 'wait';
+    if (branches.length > 0 && passedOverBy(task) !== undefined) return 'not_chosen';
+    return judge(rule, after, seen);
+  }
+
+  return { seen, ruling, passedOverBy };
+}
+
+/** Applies the rules to all that the draft's changes can affect, parents first, and to nothing else. */
+export function applyRules(draft: Draft): void {
+  if (draft.changed.length === 0) return;
+  const { graph } = draft;
+  const rules = judgeOf(draft);
+  const affected = new Uint8Array(draft.phases.length);
+  const affectChildren = (task: number): void => {
+    for (const child of itemAt(graph.children, task)) affected[child] = 1;
+  };
+  for (const task of draft.changed) {
+    affected[task] = 1;
+    affectChildren(task);
+  }
+  for (let task = affected.indexOf(1); task >= 0; task = affected.indexOf(1, task + 1)) {
+    if (taskAt(graph, task).shadow) affectChildren(task);
+    const phase = phaseOf(draft, task);
+    if (phase !== 'pending' && phase !== 'ready') continue;
+    const next = PHASE_AFTER[rules.ruling(task)];
+    if (next === phase) continue;
+    setPhase(draft, task, next);
+    if (next !== 'ready' && next !== 'pending') affectChildren(task);
+  }
+  draft.changed.length = 0;
+}

@@ -1,0 +1,71 @@
+/** From the dates that a person typed to the intervals that they name. */
+import { InputError } from '../input-error.ts';
+import { limits } from '../limits.ts';
+import { listOf } from '../words.ts';
+import { type Moment, spanOf } from './moment.ts';
+import {
+  type DatedBy,
+  dateOf,
+  firstFrom,
+  type Interval,
+  intervalBefore,
+  intervalsFrom,
+  type Timeline,
+} from './timeline.ts';
+import { localTime } from './zone.ts';
+
+export interface Calendar {
+  timeline: Timeline;
+  datedBy: DatedBy;
+}
+
+/** `2023-09-19 (2023-09-19 00:00Z to 2023-09-20 00:00Z)` */
+export function describeInterval(interval: Interval, date: string): string {
+  return `${date} (${localTime(interval.zone, interval.start)} to ${localTime(interval.zone, interval.end)})`;
+}
+
+/** Every interval whose boundary lies between two moments, each read in the zone then in force. */
+function between({ timeline, datedBy }: Calendar, from: Moment, to: Moment): Interval[] {
+  const first = Math.min(...timeline.map(({ zone }) => spanOf(from, zone).first));
+  const last = Math.max(...timeline.map(({ zone }) => spanOf(to, zone).last));
+  if (first > last) throw new InputError(`The range is reversed: ${from.text} is after ${to.text}.`);
+  const found: Interval[] = [];
+  for (const interval of intervalsFrom(timeline, firstFrom(timeline, first, datedBy))) {
+    const boundary = interval[datedBy];
+    if (boundary > last) break;
+    if (boundary < spanOf(from, interval.zone).first || boundary > spanOf(to, interval.zone).last) continue;
+    if (found.push(interval) > limits.intervalsPerRequest) {
+      const limit = limits.intervalsPerRequest.toLocaleString('en-US');
+      throw new InputError(`The range holds more than the limit of ${limit} intervals. Split it.`);
+    }
+  }
+  return found;
+}
+
+function offerNearest({ timeline, datedBy }: Calendar, moment: Moment): string {
+  const after = firstFrom(timeline, spanOf(moment, timeline.at(-1)?.zone ?? 'UTC').first, datedBy);
+  const [earlier, later] = [intervalBefore(timeline, after), after].map((interval) =>
+    describeInterval(interval, dateOf(interval, datedBy)),
+  );
+  return `Intervals are dated by their ${datedBy}. The nearest are ${earlier} and ${later}.`;
+}
+
+export function selectRange(calendar: Calendar, from: Moment, to: Moment): Interval[] {
+  const found = between(calendar, from, to);
+  if (found.length > 0) return found;
+  throw new InputError(
+    `No interval is dated from ${from.text} to ${to.text}. ${offerNearest(calendar, from)}`,
+  );
+}
+
+export function selectOne(calendar: Calendar, moment: Moment): Interval {
+  const found = between(calendar, moment, moment).filter((interval) => {
+    const { first, last } = spanOf(moment, interval.zone);
+    return moment.wholeDay || [first, last].includes(interval[calendar.datedBy]);
+  });
+  const [only] = found;
+  if (!only) throw new InputError(`No interval is dated ${moment.text}. ${offerNearest(calendar, moment)}`);
+  if (found.length === 1) return only;
+  const times = found.map((interval) => `"${localTime(interval.zone, interval[calendar.datedBy])}"`);
+  throw new InputError(`${moment.text} names ${found.length} intervals. Choose one: ${listOf(times, 4)}.`);
+}

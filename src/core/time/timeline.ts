@@ -1,0 +1,83 @@
+/** A DAG's schedules, past and present, as one sequence of intervals that tile time (G1). */
+import { itemAt } from '../item-at.ts';
+import { type Cron, parseCron } from './cron.ts';
+import { tickBeyond } from './ticks.ts';
+import { isoOf, localDate } from './zone.ts';
+
+/** A schedule, in force until the next era. The first era has no `from`: it reaches back for ever. */
+export interface Era {
+  cron: string;
+  zone: string;
+  from?: number;
+}
+
+export type Timeline = readonly Era[];
+
+/** Half-open: `start` is in it and `end` is not. */
+export interface Interval {
+  start: number;
+  end: number;
+  zone: string;
+}
+
+export type DatedBy = 'start' | 'end';
+
+const crons = new Map<string, Cron>();
+
+function cronOf(text: string): Cron {
+  let cron = crons.get(text);
+  if (!cron) crons.set(text, (cron = parseCron(text)));
+  return cron;
+}
+
+/** The interval that holds an instant. */
+export function intervalAt(timeline: Timeline, instant: number): Interval {
+  const era = timeline.findLast(({ from = -Infinity }) => from <= instant) ?? itemAt(timeline, 0);
+  const cron = cronOf(era.cron);
+  return {
+    start: Math.max(tickBeyond(cron, era.zone, instant + 1, -1), era.from ?? -Infinity),
+    end: tickBeyond(cron, era.zone, instant, 1),
+    zone: era.zone,
+  };
+}
+
+export function intervalBefore(timeline: Timeline, interval: Interval): Interval {
+  return intervalAt(timeline, interval.start - 1);
+}
+
+/** The last interval that has ended by an instant. */
+export function latestComplete(timeline: Timeline, now: number): Interval {
+  return intervalBefore(timeline, intervalAt(timeline, now));
+}
+
+/** The first interval whose start, or whose end, is at or after an instant. */
+export function firstFrom(timeline: Timeline, instant: number, boundary: DatedBy): Interval {
+  const around = intervalAt(timeline, instant - 1);
+  return boundary === 'end' ? around : intervalAt(timeline, around.end);
+}
+
+export function* intervalsFrom(timeline: Timeline, first: Interval): Generator<Interval, never> {
+  for (let interval = first; ; interval = intervalAt(timeline, interval.end)) yield interval;
+}
+
+/** The timeline after an edit. Intervals that have ended by `at` stay as they were. */
+export function withSchedule(timeline: Timeline, { cron, zone }: Era, at: number): Timeline {
+  const from = intervalAt(timeline, at).start;
+  const isWanted = (era: Era | undefined): boolean => era?.cron === cron && era.zone === zone;
+  if (isWanted(timeline.at(-1))) return timeline;
+  const kept = timeline.filter((era) => era.from === undefined || era.from < from);
+  return isWanted(kept.at(-1)) ? kept : [...kept, { cron, zone, from }];
+}
+
+export function dateOf(interval: Interval, datedBy: DatedBy): string {
+  return localDate(interval.zone, interval[datedBy]);
+}
+
+/** The id of the run whose interval starts at an instant: `20230919T2130Z`. Keys sort by time. */
+export function keyAt(start: number): string {
+  return `${isoOf(start).slice(0, 16).replace(/[-:]/g, '')}Z`;
+}
+
+export function isIntervalKey(id: string): boolean {
+  return /^\d{8}T\d{4}Z$/.test(id);
+}

@@ -1,0 +1,122 @@
+import { idMistake, normalId } from '../../core/ids.ts';
+import { itemAt } from '../../core/item-at.ts';
+import { limits, pastLimit } from '../../core/limits.ts';
+import type { TaskSpec } from '../../core/spec.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../core/time/duration.ts';
+import { clip, suggest } from '../../core/words.ts';
+import type { Dag, TaskDefinition } from '../definition.ts';
+import type { TaskName } from '../options.ts';
+import { compileRule } from './compile-rule.ts';
+import { orderTasks } from './order-tasks.ts';
+import { type OptionsOf, readOptions, type Report, shown } from './read-options.ts';
+import { type defaultsShape, shellShape, taskShape } from './shapes.ts';
+
+/** Each suggestion weighs every id, so a generated DAG with thousands of bad ones gets only some. */
+const SUGGESTIONS = 50;
+
+export type ReportOn = (task?: TaskDefinition) => Report;
+type Defaults = OptionsOf<typeof defaultsShape>;
+type Options = OptionsOf<typeof taskShape>;
+
+export function compileTasks(dag: Dag, defaults: Defaults, reportOn: ReportOn): TaskSpec[] {
+  const { tasks } = dag;
+  const tooMany = pastLimit(tasks.length, limits.tasksPerDag, 'tasks');
+  if (tooMany) {
+    reportOn()(`${tooMany} Split the DAG.`);
+    return [];
+  }
+  const declared = indexIds(tasks, reportOn);
+  const options = tasks.map((task) => readTask(task, reportOn(task)));
+  const idOf = (name: TaskName, report: Report): string => {
+    if (typeof name === 'string') return normalId(name);
+    if (name.dag !== dag.id) report(`"${name.id}" is a task of another DAG, ${name.dag}.`);
+    return name.id;
+  };
+
+  let suggestions = 0;
+  const parents = tasks.map((task, at) => {
+    const ids = new Set(itemAt(options, at).after?.map((name) => idOf(name, reportOn(task))));
+    return [...ids].flatMap((id) => {
+      const parent = declared.get(id);
+      if (parent !== undefined) return parent;
+      const fix = suggestions++ < SUGGESTIONS ? suggest(id, [...declared.keys()]) : '';
+      reportOn(task)(`after: There is no task "${id}". ${fix}`);
+      return [];
+    });
+  });
+  const edges = parents.reduce((sum, some) => sum + some.length, 0);
+  const tooDense = pastLimit(edges, limits.edgesPerDag, 'edges');
+  if (tooDense) {
+    reportOn()(`${tooDense} Join wide layers through one task.`);
+    return [];
+  }
+
+  const idAt = (at: number): string => String(itemAt(tasks, at).id);
+  const { order, cycles } = orderTasks(parents);
+  for (const cycle of cycles) {
+    const path = clip(cycle.map(idAt).join(' → '), 2000);
+    reportOn(tasks[itemAt(cycle, 0)])(
+      `The tasks form a cycle: ${path}. Take one of them out of the next one's "after".`,
+    );
+  }
+  const position = new Map(order.map((at, index) => [at, index]));
+  return order.map((at) => {
+    const task = itemAt(tasks, at);
+    const report = reportOn(task);
+    const own = new Map(itemAt(parents, at).map((parent) => [idAt(parent), position.get(parent) ?? 0]));
+    const inherited = task.kind === 'branch' ? { ...defaults, shadow: false, allowFailure: false } : defaults;
+    const merged = { ...inherited, ...itemAt(options, at) };
+    const rule = compileRule(merged.rule, { parents: own, idOf: (name) => idOf(name, report), report });
+    return { id: idAt(at), kind: task.kind, after: [...own.values()], rule, ...settingsOf(task, merged) };
+  });
+}
+
+function indexIds(tasks: readonly TaskDefinition[], reportOn: ReportOn): Map<string, number> {
+  const declared = new Map<string, number>();
+  tasks.forEach((task, at) => {
+    const { id } = task;
+    const mistake =
+      typeof id === 'string' ? idMistake(id) : `A task's id must be a string, not ${shown(id)}.`;
+    if (mistake) reportOn(task)(mistake);
+    if (declared.has(String(id)))
+      reportOn(task)(`Duplicate task id "${String(id)}". Give each task its own.`);
+    else declared.set(String(id), at);
+  });
+  return declared;
+}
+
+function readTask({ kind, options: given, body }: TaskDefinition, report: Report): Options {
+  const options: Options = readOptions(kind === 'shell' ? shellShape : taskShape, given, report);
+  if (kind === 'shell') {
+    const words = [body].flat();
+    if (!words.every((word) => typeof word === 'string') || !words[0]?.trim()) {
+      report(`The last argument must be a command, as a string or a list of strings, not ${shown(body)}.`);
+    }
+  } else if (typeof body !== 'function') {
+    report(`The last argument must be the function to run, not ${shown(body)}.`);
+  }
+  if (kind === 'branch' && (options.shadow || options.allowFailure)) {
+    report('A branch cannot be "shadow" or "allowFailure": its children need its choice.');
+  }
+  return options;
+}
+
+function settingsOf(
+  task: TaskDefinition,
+  options: Options,
+): Omit<TaskSpec, 'id' | 'kind' | 'after' | 'rule'> {
+  const { retryDelay = 30 * SECOND } = options;
+  const onlyIfSet = (flag: unknown): true | undefined => (flag ? true : undefined);
+  return {
+    shadow: onlyIfSet(options.shadow),
+    allowFailure: onlyIfSet(options.allowFailure),
+    dependsOnPast: onlyIfSet(options.dependsOnPast),
+    verifies: onlyIfSet(options.verify),
+    retries: options.retries ?? 0,
+    retryDelay,
+    retryBackoff: options.retryBackoff ?? 1,
+    maxRetryDelay: options.maxRetryDelay ?? Math.max(DAY, retryDelay),
+    timeout: options.timeout ?? (task.kind === 'shell' ? 12 * HOUR : 10 * MINUTE),
+    priority: options.priority ?? 0,
+  };
+}

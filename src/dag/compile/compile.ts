@@ -1,0 +1,74 @@
+import { idMistake } from '../../core/ids.ts';
+import type { DagSpec, ScheduleSpec } from '../../core/spec.ts';
+import { spanOf } from '../../core/time/moment.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import type { Dag, Site } from '../definition.ts';
+import { compileTasks, type ReportOn } from './compile-tasks.ts';
+import { isRecord, type OptionsOf, readOptions, type Report } from './read-options.ts';
+import { dagShape, defaultsShape } from './shapes.ts';
+
+export interface DagMistake {
+  dag: string;
+  task?: string;
+  message: string;
+  site: Site;
+}
+
+/** A spec, or else every mistake that stands in its way. */
+export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
+  const mistakes: DagMistake[] = [];
+  const reportOn: ReportOn = (task) => (message) => {
+    mistakes.push({
+      dag: dag.id,
+      task: task && String(task.id),
+      message: message.trim(),
+      site: (task ?? dag).site,
+    });
+  };
+  const report = reportOn();
+  const badId = idMistake(dag.id);
+  if (badId) report(badId);
+  if (dag.misuse) report(dag.misuse);
+  else if (dag.tasks.length === 0) report('The DAG has no task. Declare one with d.task or d.shell.');
+
+  const options = readOptions(dagShape, dag.options, report);
+  const defaults = readOptions(defaultsShape, options.defaults ?? {}, report, 'defaults.');
+  const spec: DagSpec = {
+    id: dag.id,
+    schedule: scheduleOf(options, isRecord(dag.options) ? dag.options : {}, report),
+    timezone: options.timezone ?? 'UTC',
+    datedBy: options.datedBy ?? 'start',
+    skipDates: options.skipDates?.map(({ wall }) => isoOf(wall).slice(0, 10)) ?? [],
+    startPaused: options.startPaused ?? false,
+    maxActiveRuns: options.maxActiveRuns ?? 16,
+    maxActiveTasks: options.maxActiveTasks ?? 100,
+    timeout: options.timeout,
+    tags: options.tags ?? [],
+    owner: options.owner,
+    description: options.description,
+    tasks: compileTasks(dag, defaults, reportOn),
+  };
+  return mistakes.length > 0 ? { mistakes } : { spec, mistakes };
+}
+
+function scheduleOf(
+  options: OptionsOf<typeof dagShape>,
+  given: Record<string, unknown>,
+  report: Report,
+): ScheduleSpec | undefined {
+  const { schedule: cron, timezone = 'UTC', catchup = 'missed', start, firstRun } = options;
+  if (start && firstRun) report('Give "start" or "firstRun", not both.');
+  if (catchup === 'all' && given.start === undefined && given.firstRun === undefined) {
+    report('catchup: "all" needs "start" or "firstRun", to know where to begin.');
+  }
+  const first = start ?? firstRun;
+  const begin = first && {
+    boundary: start ? ('start' as const) : ('end' as const),
+    at: spanOf(first, timezone).first,
+  };
+  const end = options.end && spanOf(options.end, timezone).last;
+  if (begin && end !== undefined && end < begin.at) {
+    report(`end: ${options.end?.text ?? ''} is before the DAG begins, at ${first.text}.`);
+  }
+  return cron === undefined ? undefined : { cron, catchup, begin, end };
+}

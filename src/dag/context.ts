@@ -1,0 +1,54 @@
+import type { Handle } from './handle.ts';
+
+/** Such as `'90s'`, `'5m'` or `'1h30m'`. */
+export type Duration = string;
+
+/** `start` is in the interval and `end` is not. */
+export interface Interval {
+  start: Date;
+  end: Date;
+}
+
+export const SKIP = Symbol.for('millrace.skip');
+
+/** What `ctx.skip` gives. Return it. */
+export interface Skip {
+  readonly [SKIP]: true;
+  readonly reason: string;
+}
+
+/** What a task is handed. In a DAG with no schedule it is `Context<null>`. */
+export interface Context<RunInterval extends Interval | null = Interval> {
+  readonly dag: string;
+  readonly task: string;
+  readonly run: string;
+  /** Counts from 1, and goes on counting after a clear. */
+  readonly try: number;
+  readonly interval: RunInterval;
+  /** The interval's date as `YYYY-MM-DD`; with no schedule, the date on which the run was made. */
+  readonly date: string;
+  /** Unique to the interval and safe in a path: its start in UTC, such as `20230919T2130Z`, or the run's id. */
+  readonly key: string;
+  /** The JSON object that the request gave, or an empty one. */
+  readonly conf: Readonly<Record<string, unknown>>;
+  readonly shadow: boolean;
+  /** Aborts on a timeout, a clear or a cancel, shortly before the process is killed. */
+  readonly signal: AbortSignal;
+  /** An ancestor's output. Throws if that task has not succeeded. */
+  readonly output: <Output = unknown>(task: Handle<Output> | string) => Promise<Output>;
+  /** A secret. From then on it is masked in logs, errors and outputs. */
+  readonly secret: (name: string) => Promise<string>;
+  /**
+   * Has `write` make one file at a temporary path, which then replaces `target` atomically.
+   * Resolves to the target that was written, which for a shadow task is under `_shadow/`.
+   */
+  readonly publish: (target: string, write: (path: string) => unknown) => Promise<string>;
+  /** A local path from which to read what was published at `target`, if anything was. */
+  readonly fetch: (target: string) => Promise<string | undefined>;
+  /** `return ctx.skip(reason)` ends the task as skipped. */
+  readonly skip: (reason?: string) => Skip;
+  /** The engine's clock, which is virtual in tests. */
+  readonly now: () => Date;
+  /** Waits on the engine's clock. The task keeps its slot. */
+  readonly sleep: (duration: Duration) => Promise<void>;
+}

@@ -1,0 +1,85 @@
+import { normalId } from '../core/ids.ts';
+import type { TaskKind } from '../core/spec.ts';
+import type { Context, Interval, Skip } from './context.ts';
+import { DAG, type Dag, declarations, type Site, type TaskDefinition } from './definition.ts';
+import { HANDLE, type Handle, type Json } from './handle.ts';
+import type { DagOptions, ShellOptions, TaskName, TaskOptions } from './options.ts';
+
+type OutputOf<Result> = Json<Exclude<Awaited<Result>, Skip>>;
+type Choice = TaskName | readonly TaskName[] | null | undefined | Skip;
+type Command = string | readonly string[];
+
+/** Declares a DAG's tasks. `options` may always be left out. */
+export interface DagBuilder<I extends Interval | null = Interval> {
+  /** Runs a function. What it returns is the task's output, as JSON; a throw fails the try. */
+  task<Result>(id: string, run: (ctx: Context<I>) => Result): Handle<OutputOf<Result>>;
+  task<Result>(
+    id: string,
+    options: TaskOptions<NoInfer<OutputOf<Result>>, I>,
+    run: (ctx: Context<I>) => Result,
+  ): Handle<OutputOf<Result>>;
+  /**
+   * Runs a bash line, or a program with its arguments. It reads its parents' outputs from the file
+   * `$MILLRACE_INPUTS`, and may write its own to `$MILLRACE_OUTPUT`. Exit code 99 skips.
+   */
+  shell<Output = unknown>(id: string, command: Command): Handle<Output>;
+  shell<Output = unknown>(id: string, options: ShellOptions<Output, I>, command: Command): Handle<Output>;
+  /** Runs a function that returns the direct children to follow. The others are skipped. */
+  branch(id: string, choose: (ctx: Context<I>) => Choice | Promise<Choice>): Handle<string[]>;
+  branch(
+    id: string,
+    options: Omit<TaskOptions<string[], I>, 'shadow' | 'allowFailure'>,
+    choose: (ctx: Context<I>) => Choice | Promise<Choice>,
+  ): Handle<string[]>;
+}
+
+/** Defines a DAG. `millrace check` reports its mistakes. */
+export function dag(
+  id: string,
+  options: DagOptions & { schedule: string },
+  build: (d: DagBuilder) => unknown,
+): Dag;
+export function dag(id: string, options: DagOptions, build: (d: DagBuilder<null>) => unknown): Dag;
+export function dag(id: string, build: (d: DagBuilder<null>) => unknown): Dag;
+export function dag(typedId: unknown, ...rest: unknown[]): Dag {
+  const id = typeof typedId === 'string' ? normalId(typedId) : '';
+  const [options, build] = withOptions(rest);
+  const tasks: TaskDefinition[] = [];
+  const declare =
+    (kind: TaskKind) =>
+    (typed: unknown, ...args: unknown[]): Handle => {
+      if (Object.isFrozen(tasks))
+        throw new Error(`The tasks of ${id} must be declared before dag() returns.`);
+      const [taskOptions, body] = withOptions(args);
+      const taskId = typeof typed === 'string' ? normalId(typed) : typed;
+      tasks.push({ id: taskId, kind, options: taskOptions, body, site: here() });
+      return { [HANDLE]: true, dag: id, id: String(taskId) };
+    };
+
+  let misuse: string | undefined;
+  if (typeof build === 'function') {
+    const builder = { task: declare('task'), shell: declare('shell'), branch: declare('branch') };
+    const built = (build as (d: typeof builder) => unknown)(builder);
+    if (built instanceof Promise) {
+      built.catch(() => undefined);
+      misuse = 'The function that declares the tasks cannot be async. Await at the top of the file instead.';
+    }
+  } else {
+    misuse = 'The last argument of dag() must be a function that declares the tasks: (d) => { d.task(…) }.';
+  }
+  const definition: Dag = { [DAG]: true, id, options, tasks: Object.freeze(tasks), site: here(), misuse };
+  declarations.listener?.(definition);
+  return definition;
+}
+
+function withOptions(args: unknown[]): [options: unknown, last: unknown] {
+  return args.length < 2 ? [{}, args[0]] : [args[0] ?? {}, args[1]];
+}
+
+function here(): Site {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 3;
+  const site = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return site;
+}

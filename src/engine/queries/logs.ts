@@ -1,0 +1,79 @@
+import { findTask, taskAt } from '../../core/graph.ts';
+import { NotFoundError } from '../../core/input-error.ts';
+import { isUnfinished } from '../../core/run/phase.ts';
+import { phaseAt, refOf } from '../../core/run/run.ts';
+import type { Outcome } from '../../core/task-record.ts';
+import { countOf } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { logChunkKey } from '../records/logs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { taskRecords } from '../records/tasks.ts';
+import { type OneRun, readRun } from '../run-selection.ts';
+import { labelOf, type RunLabel } from './run-view.ts';
+
+const PAGE_CHARACTERS = 256 * 1024;
+
+export interface LogQuery extends OneRun {
+  task: string;
+  /** Default: the latest. */
+  try?: number;
+  /** The `next` of the page before. */
+  chunk?: number;
+  /** Prefer a try that is yet to begin to one that has ended. */
+  coming?: boolean;
+}
+
+export interface LogPage extends RunLabel {
+  task: string;
+  try: number;
+  tries: number;
+  text: string;
+  next: number;
+  /** `more` can be read at once, `live` may grow, and `ended` is the last page. */
+  status: 'more' | 'live' | 'ended';
+  outcome?: Outcome['kind'];
+}
+
+export async function readLog(engine: Engine, dag: KnownDag, query: LogQuery): Promise<LogPage> {
+  const run = await readRun(engine, dag, query);
+  const graph = await loadGraph(engine.blobs, run.spec);
+  const index = findTask(graph, query.task);
+  const ref = { ...refOf(run), task: taskAt(graph, index).id };
+  // The record is read first: a try that has ended by then has saved all its chunks.
+  const record = (await taskRecords.read(engine.table, ref))?.value;
+  const latest = record?.tries.at(-1);
+  const tries = latest?.number ?? 0;
+  const fence = run.flights.find(({ task }) => task === index)?.fence;
+  const isCurrent = phaseAt(run, index) === 'dispatched' && latest?.fence === fence;
+  const awaited = isUnfinished(phaseAt(run, index)) && !isCurrent;
+  const number = query.try ?? (query.coming && awaited ? tries + 1 : tries);
+  const page = {
+    ...labelOf(run, graph),
+    task: ref.task,
+    try: number,
+    tries,
+    text: '',
+    next: query.chunk ?? 0,
+  };
+  if (query.coming && number === tries + 1) return { ...page, status: awaited ? 'live' : 'ended' };
+  if (number < 1 || number > tries) {
+    const had =
+      tries === 0
+        ? 'has not run, so it has no log. Ask "millrace why"'
+        : `has had ${countOf(tries, 'try', 'tries')}`;
+    throw new NotFoundError(`In the run ${run.id}, ${ref.task} ${had}.`);
+  }
+
+  while (page.text.length < PAGE_CHARACTERS) {
+    const chunk = await engine.blobs.get(logChunkKey(ref, number, page.next));
+    if (chunk === undefined) {
+      const own = record?.tries.find((one) => one.number === number);
+      if (own && !own.outcome) return { ...page, status: 'live' };
+      return { ...page, text: page.text + (own?.logEnd ?? ''), status: 'ended', outcome: own?.outcome?.kind };
+    }
+    page.text += chunk;
+    page.next++;
+  }
+  return { ...page, status: 'more' };
+}

@@ -1,0 +1,59 @@
+import { taskAt } from '../../core/graph.ts';
+import { phaseAt, refOf } from '../../core/run/run.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { runsOf } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { taskRecords } from '../records/tasks.ts';
+
+/** How far back a streak is counted. */
+const RUNS_READ = 1_000;
+
+export interface ShadowView {
+  dag: string;
+  task: string;
+  verifies: boolean;
+  /** Runs in a row, back from the latest, in which it passed its `verify`. */
+  streak: number;
+  /** The date of the first run in the streak. */
+  since: string | null;
+  lastFailure: { run: string; date: string; reason: string } | null;
+}
+
+/** A run in which a shadow did not get to a result of its own neither adds to its streak nor ends it. */
+export async function viewShadows(
+  { table, blobs }: Engine,
+  { state, graph }: KnownDag,
+): Promise<ShadowView[]> {
+  const views = graph.shadows.map((index): ShadowView => {
+    const { id, verifies = false } = taskAt(graph, index);
+    return { dag: state.id, task: id, verifies, streak: 0, since: null, lastFailure: null };
+  });
+  const counting = new Set(views);
+  let read = 0;
+  for await (const run of runsOf(table, state.id, { newestFirst: true })) {
+    if (counting.size === 0 || read++ >= RUNS_READ) break;
+    const { indexOf } = await loadGraph(blobs, run.spec);
+    const phaseOf = (view: ShadowView): string => phaseAt(run, indexOf.get(view.task) ?? -1);
+    const judged = [...counting].filter((view) =>
+      ['succeeded', 'failed', 'markedFailed'].includes(phaseOf(view)),
+    );
+    const records = await taskRecords.readMany(
+      table,
+      judged.map(({ task }) => ({ ...refOf(run), task })),
+    );
+    for (const [at, view] of judged.entries()) {
+      const outcome = records[at]?.value.tries.at(-1)?.outcome;
+      if (phaseOf(view) !== 'succeeded') {
+        const reason =
+          phaseOf(view) === 'failed' && outcome && 'reason' in outcome ? outcome.reason : 'Marked failed.';
+        view.lastFailure = { run: run.id, date: run.date, reason };
+        counting.delete(view);
+      } else if (outcome?.kind === 'succeeded' && outcome.verified) {
+        view.streak++;
+        view.since = run.date;
+      }
+    }
+  }
+  return views;
+}

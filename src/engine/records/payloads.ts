@@ -1,0 +1,25 @@
+import type { Payload } from '../../core/payload.ts';
+import type { Blobs } from '../ports/blobs.ts';
+import { hashOf } from './format.ts';
+
+/** Text up to this long stays in its record, which then still fits one DynamoDB write unit. */
+export const INLINE_CHARACTERS = 400;
+
+export async function savePayload(blobs: Blobs, json: string): Promise<Payload> {
+  if (json.length <= INLINE_CHARACTERS) return { json };
+  const blob = `values/${hashOf(json)}.json`;
+  await blobs.put(blob, json);
+  return { blob };
+}
+
+export async function loadJson(blobs: Blobs, payload: Payload | undefined): Promise<string | undefined> {
+  if (!payload || 'json' in payload) return payload?.json;
+  const json = await blobs.get(payload.blob);
+  if (json === undefined) throw new Error(`The stored value ${payload.blob} is missing.`);
+  return json;
+}
+
+export async function loadValue(blobs: Blobs, payload: Payload | undefined): Promise<unknown> {
+  const json = await loadJson(blobs, payload);
+  return json === undefined ? undefined : JSON.parse(json);
+}

@@ -1,0 +1,83 @@
+/**
+ * A DAG's runs share a partition. The run of an interval is stored in time order, under its key.
+ * A named run is stored under its name, and a pointer keeps its place in that order.
+ */
+import type { Run, RunRef } from '../../core/run/run.ts';
+import { isIntervalKey, keyAt } from '../../core/time/timeline.ts';
+import type { Key, Table } from '../ports/table.ts';
+import { encode } from './format.ts';
+import { storeOf } from './store.ts';
+
+const PARTITION = 'run#';
+const BY_TIME = 'at#';
+const BY_NAME = 'id#';
+const PAGE = 100;
+
+export const runRecords = storeOf<RunRef, Run>(({ dag, run }) => ({
+  partition: PARTITION + dag,
+  sort: (isIntervalKey(run) ? BY_TIME : BY_NAME) + run,
+}));
+
+export function runRefOf({ partition, sort }: Key): RunRef | undefined {
+  if (!partition.startsWith(PARTITION)) return undefined;
+  return { dag: partition.slice(PARTITION.length), run: sort.slice(BY_TIME.length) };
+}
+
+/** The run's place in time order. */
+export function positionOf({ id, interval, createdAt }: Pick<Run, 'id' | 'interval' | 'createdAt'>): string {
+  return interval ? id : `${keyAt(createdAt)}#${String(createdAt % 60_000).padStart(5, '0')}#${id}`;
+}
+
+/** Comes before a named run is first written. A pointer that leads to no such run is passed over. */
+export async function pointToRun(table: Table, run: Run): Promise<void> {
+  await table.put({
+    partition: PARTITION + run.dag,
+    sort: BY_TIME + positionOf(run),
+    version: 1,
+    body: encode({}),
+  });
+}
+
+export interface RunRange {
+  /** Positions, both included. */
+  from?: string;
+  to?: string;
+  newestFirst?: boolean;
+  /** How many to read at a time. */
+  page?: number;
+}
+
+/** A DAG's runs in time order, read a page at a time. */
+export async function* runsOf(table: Table, dag: string, range: RunRange = {}): AsyncGenerator<Run> {
+  const { newestFirst, page = PAGE } = range;
+  const bounds = { from: BY_TIME + (range.from ?? ''), to: BY_TIME + (range.to ?? '~') };
+  for (let last: string | undefined; ;) {
+    const rows = await table.range({
+      partition: PARTITION + dag,
+      ...bounds,
+      descending: newestFirst,
+      limit: page + 1,
+    });
+    for (const row of rows) {
+      if (row.sort === last) continue;
+      last = row.sort;
+      const name = row.sort.split('#')[3];
+      const stored =
+        name === undefined ? runRecords.fromRow(row) : await runRecords.read(table, { dag, run: name });
+      if (stored && BY_TIME + positionOf(stored.value) === row.sort) yield stored.value;
+    }
+    if (last === undefined || rows.length <= page) return;
+    bounds[newestFirst ? 'to' : 'from'] = last;
+  }
+}
+
+export async function firstRunOf(table: Table, dag: string, range: RunRange): Promise<Run | undefined> {
+  for await (const run of runsOf(table, dag, { ...range, page: 1 })) return run;
+  return undefined;
+}
+
+/** Every unfinished run has a due time, so the index lists them without a look at history. */
+export async function unfinishedRuns(table: Table, dag: string): Promise<RunRef[]> {
+  const due = await table.due(Number.MAX_SAFE_INTEGER);
+  return due.flatMap((key) => runRefOf(key) ?? []).filter((ref) => ref.dag === dag);
+}

@@ -1,0 +1,47 @@
+import { type DagState, deployed } from '../../core/dag-state.ts';
+import type { Graph } from '../../core/graph.ts';
+import { enforceLimit, limits } from '../../core/limits.ts';
+import type { Engine } from '../engine.ts';
+import { asIfDeployed, type KnownDag } from '../known-dag.ts';
+import { nudge } from '../send-nudge.ts';
+import { allDags, dagRecords } from '../records/dags.ts';
+import { encode } from '../records/format.ts';
+import { saveGraph } from '../records/specs.ts';
+
+/** Changes a DAG's record, deploying it first if it is fresh from its file, and has a scheduler look at it. */
+export async function changeDag(
+  engine: Engine,
+  { state: { id }, graph, undeployed }: KnownDag,
+  change: (state: DagState) => DagState,
+): Promise<void> {
+  const { clock } = engine;
+  if (undeployed) await saveGraph(engine.blobs, graph);
+  const apply = (before: DagState | undefined): DagState | undefined => {
+    const state = change(before && !undeployed ? before : deployed(before, graph, clock.now()));
+    return encode(state) === encode(before) ? undefined : state;
+  };
+  await dagRecords.update(engine.table, id, apply, clock.now());
+  await nudge(engine, { dag: id });
+}
+
+/** Deploys these DAGs, and leaves any other as it is. */
+export async function deploy(engine: Engine, graphs: readonly Graph[]): Promise<void> {
+  enforceLimit(graphs.length, limits.dags, 'DAGs', 'Split them between deployments.');
+  for (const graph of graphs) {
+    const dag = await asIfDeployed(engine, graph);
+    if (dag.undeployed) await changeDag(engine, dag, (state) => state);
+  }
+}
+
+/** Stops scheduling every DAG but these. Their history stays, and they catch up if they return. */
+export async function retireOthers(engine: Engine, kept: readonly Graph[], reason: string): Promise<void> {
+  const ids = new Set(kept.map((graph) => graph.spec.id));
+  for (const { id, absent } of await allDags(engine.table)) {
+    if (ids.has(id) || absent === reason) continue;
+    await dagRecords.update(engine.table, id, (state) => state && { ...state, absent: reason });
+  }
+}
+
+export function setPaused(engine: Engine, dag: KnownDag, paused: boolean): Promise<void> {
+  return changeDag(engine, dag, (state) => ({ ...state, paused }));
+}

@@ -1,0 +1,58 @@
+/** The one way in which a request changes a run. It dispatches nothing: that is for the step that follows. */
+import type { Graph } from '../../core/graph.ts';
+import { absorb } from '../../core/run/absorb.ts';
+import { closeDraft, type Draft, openDraft } from '../../core/run/draft.ts';
+import { isAtRest, onGraph, type Run, type RunRef } from '../../core/run/run.ts';
+import { settle } from '../../core/run/settle.ts';
+import type { Engine } from '../engine.ts';
+import { nudge } from '../send-nudge.ts';
+import { pointToRun, runRecords } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { nextVersion, type Stored } from '../records/store.ts';
+import { inspectTasks } from './inspect-tasks.ts';
+import { inFlight } from './step-run.ts';
+
+export interface RunChange {
+  /** The graph that a run at rest takes. */
+  newest?: Graph;
+  /** The run to start from, if there is none. */
+  blank?: Run;
+  /** Returns false to leave the run as it is. After a conflict it is called again, on a fresh draft. */
+  apply(draft: Draft): boolean;
+}
+
+/** Resolves to the run as it then stands. */
+export async function changeRun(engine: Engine, ref: RunRef, change: RunChange): Promise<Run | undefined> {
+  const { table } = engine;
+  for (;;) {
+    const stored = await runRecords.read(table, ref);
+    const draft = await draftOf(engine, stored, change);
+    if (!draft || !change.apply(draft)) return stored?.value;
+    settle(draft);
+    const run = { ...closeDraft(draft), touched: true };
+    if (!stored && !run.interval) await pointToRun(table, run);
+    if (!(await runRecords.write(table, ref, { value: run, version: draft.version, due: draft.now })))
+      continue;
+    await inspectTasks(engine, run, []);
+    await nudge(engine, ref);
+    return run;
+  }
+}
+
+/** The run as a request finds it, with the results that tasks have recorded since its last step. */
+export async function draftOf(
+  engine: Engine,
+  stored: Stored<Run> | undefined,
+  { newest, blank }: Omit<RunChange, 'apply'>,
+): Promise<Draft | undefined> {
+  const run = stored?.value ?? blank;
+  if (!run) return undefined;
+  const own = run.spec === newest?.hash ? newest : await loadGraph(engine.blobs, run.spec);
+  const graph = newest && isAtRest(run) ? newest : own;
+  const draft = openDraft(onGraph(run, own, graph), graph, engine.clock.now(), nextVersion(stored));
+  if (run.flights.length > 0) {
+    absorb(draft, await inspectTasks(engine, run, inFlight(run, own, Infinity)));
+    settle(draft);
+  }
+  return draft;
+}

@@ -1,0 +1,92 @@
+import type { DagState, Place } from '../../core/dag-state.ts';
+import type { Graph } from '../../core/graph.ts';
+import { planPlaces } from '../../core/places.ts';
+import { join, takePlace, yieldPlace } from '../../core/run/requests.ts';
+import { blankRun, type Request, type Run } from '../../core/run/run.ts';
+import type { Engine } from '../engine.ts';
+import { nudge, wakeAt } from '../send-nudge.ts';
+import { dagRecords } from '../records/dags.ts';
+import { encode } from '../records/format.ts';
+import { runRecords } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { nextVersion, steadyDue } from '../records/store.ts';
+import { firstInLine, leaveLine } from '../records/waiters.ts';
+import { changeRun } from './change-run.ts';
+
+/** A long catch-up over skipped dates goes on under a new nudge, so that a step stays short. */
+const ROUNDS = 8;
+
+/** Takes back the places of runs that have ended, and grants them to intervals and runs that wait. */
+export async function stepDag(engine: Engine, dag: string): Promise<void> {
+  for (let round = 0; round < ROUNDS; round++) if ((await grantPlaces(engine, dag)) === 'done') return;
+  await nudge(engine, { dag });
+}
+
+async function grantPlaces(engine: Engine, dag: string): Promise<'done' | 'again'> {
+  const { table, timing, schedules } = engine;
+  const stored = await dagRecords.read(table, dag);
+  if (!stored) return 'done';
+  const before = stored.value;
+  const graph = await loadGraph(engine.blobs, before.spec);
+  const holders = await seatAll(engine, before, graph);
+  // The line is read after the holders: a run that joins it later then finds their ends for itself.
+  const waiting = await stillWaiting(engine, before, graph);
+
+  const now = engine.clock.now();
+  const version = nextVersion(stored);
+  const plan = planPlaces(before, graph.spec, { now, version, timing, schedules, holders, waiting });
+  if (plan.evict !== undefined) {
+    await changeRun(engine, { dag, run: plan.evict }, { apply: yieldPlace });
+    return 'again';
+  }
+  const due = steadyDue(stored, plan.due, now);
+  if (due === stored.due && encode(plan.state) === encode(before)) return 'done';
+  if (!(await dagRecords.write(table, dag, { value: plan.state, version, due }))) return 'again';
+  if (due !== stored.due && due !== undefined && due > now) await wakeAt(engine, { dag }, due);
+  return plan.state.places.some((place) => place.ticket === version) ? 'again' : 'done';
+}
+
+/** Has each run use its ticket, oldest first, so that a run never looks for a past that is yet to be written. */
+async function seatAll(engine: Engine, { id: dag, places }: DagState, graph: Graph): Promise<Run[]> {
+  const stored = await runRecords.readMany(
+    engine.table,
+    places.map(({ run }) => ({ dag, run })),
+  );
+  const holders: Run[] = [];
+  for (const [at, place] of places.entries()) {
+    const known = stored[at]?.value;
+    const run = known && known.ticket >= place.ticket ? known : await seat(engine, graph, place);
+    if (run) holders.push(run);
+  }
+  return holders;
+}
+
+function seat(engine: Engine, graph: Graph, { run, ticket, open }: Place): Promise<Run | undefined> {
+  const request: Request = { id: `schedule-${ticket}`, origin: 'schedule', at: engine.clock.now() };
+  return changeRun(
+    engine,
+    { dag: graph.spec.id, run },
+    {
+      newest: open && graph,
+      blank: open && blankRun(graph, run, open.interval, request),
+      apply(draft) {
+        if (draft.run.ticket >= ticket) return false;
+        if (open?.noPast) draft.run.noPast = true;
+        if (open && join(draft).length > 0) draft.run.request = { ...request, conf: draft.run.request.conf };
+        takePlace(draft, ticket);
+        return true;
+      },
+    },
+  );
+}
+
+/** The first runs in line, once those that have had their place are struck off. */
+async function stillWaiting({ table }: Engine, { id, places }: DagState, { spec }: Graph): Promise<string[]> {
+  const tickets = new Map(places.map(({ run, ticket }) => [run, ticket]));
+  const waiting: string[] = [];
+  for (const waiter of await firstInLine(table, id, places.length + spec.maxActiveRuns + 1)) {
+    if (waiter.ticket < (tickets.get(waiter.run) ?? 0)) await leaveLine(table, id, waiter);
+    else waiting.push(waiter.run);
+  }
+  return waiting;
+}

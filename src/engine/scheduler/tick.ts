@@ -1,0 +1,36 @@
+import type { Run } from '../../core/run/run.ts';
+import type { Engine } from '../engine.ts';
+import { type Nudge, nudgeMessage } from '../nudges.ts';
+import type { Key } from '../ports/table.ts';
+import { DAGS_PARTITION } from '../records/dags.ts';
+import { runRefOf } from '../records/runs.ts';
+import { stepDag } from './step-dag.ts';
+import { stepRun } from './step-run.ts';
+
+function nudgeFor(key: Key): Nudge[] {
+  const target = key.partition === DAGS_PARTITION ? { dag: key.sort } : runRefOf(key);
+  return target ? [target] : [];
+}
+
+/** Nudges all that is due before the next tick, each at its time. Whatever a lost message left undone is among it. */
+export async function tick({ table, clock, timing, nudges }: Engine): Promise<void> {
+  const due = await table.due(clock.now() + timing.tick);
+  const now = clock.now();
+  const messages = due.flatMap((key) =>
+    nudgeFor(key).map((one) => nudgeMessage(one, Math.max(key.due - now, 0))),
+  );
+  if (messages.length > 0) await nudges.send(messages);
+}
+
+/** Takes up everything unfinished at once, for an engine whose queues began empty. */
+export async function takeOver({ table, nudges }: Engine): Promise<void> {
+  const unfinished = (await table.due(Number.MAX_SAFE_INTEGER)).flatMap(nudgeFor);
+  await nudges.send(unfinished.map((one) => nudgeMessage({ ...one, resend: true })));
+}
+
+/** Resolves to the run, if the nudge was for one. */
+export async function serveNudge(engine: Engine, { dag, run, ...news }: Nudge): Promise<Run | undefined> {
+  if (run !== undefined) return stepRun(engine, { dag, run }, news);
+  await stepDag(engine, dag);
+  return undefined;
+}

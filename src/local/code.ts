@@ -1,0 +1,82 @@
+/** A project's code on this machine: its files, as last loaded, and the processes that run them. */
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { InputError } from '../core/input-error.ts';
+import { SECOND } from '../core/time/duration.ts';
+import type { Config } from '../dag/config.ts';
+import { createPool, type Pool } from '../runner/process/pool.ts';
+import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
+import { configFilesIn, findDagFiles } from '../runner/project/find-files.ts';
+import { formatMistake, type Mistake } from '../runner/project/inspection.ts';
+import { assembleProject, type Project } from '../runner/project/project.ts';
+import type { Paths } from './workspace.ts';
+
+/** Once a command has the DAG that it wants, it waits this long for other files, in case one repeats its id. */
+const STRAGGLER_MS = 2 * SECOND;
+
+export interface Code {
+  pool: Pool;
+  loadFile: FileLoader;
+  /** Loads every DAG file. Given a DAG's id, it does not wait long for any other. */
+  loadProject(wanted?: string): Promise<Project>;
+  loadConfig(): Promise<{ config: Config; mistakes: Mistake[] }>;
+  close(): Promise<void>;
+}
+
+export function openCode({ root, dags }: Paths): Code {
+  const files = findDagFiles(dags);
+  const pool = createPool(root);
+  // It starts up while the bundler does.
+  pool.warm(1, 'inspector');
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'millrace-')));
+  const loader = import('../runner/project/file-loader.ts').then((module) =>
+    module.createFileLoader(pool, root, folder),
+  );
+  const loadFile: FileLoader = async (file, holds) => (await loader)(file, holds);
+
+  function loadProject(wanted?: string): Promise<Project> {
+    const loaded: (LoadedFile | undefined)[] = files.map(() => undefined);
+    let straggling: NodeJS.Timeout | undefined;
+    return new Promise<void>((resolve, reject) => {
+      const loads = files.map(async (file, at) => {
+        const one = (loaded[at] = await loadFile(file, 'dags'));
+        if (one.specs.some(({ id }) => id === wanted))
+          straggling ??= setTimeout(resolve, STRAGGLER_MS).unref();
+      });
+      Promise.all(loads).then(() => {
+        resolve();
+      }, reject);
+    }).then(() =>
+      assembleProject(
+        loaded.filter((one) => one !== undefined),
+        root,
+      ),
+    );
+  }
+
+  return {
+    pool,
+    loadFile,
+    loadProject,
+    async loadConfig() {
+      const [file, ...others] = configFilesIn(root).filter((path) => existsSync(path));
+      if (file === undefined) return { config: {}, mistakes: [] };
+      const loaded = await loadFile(file, 'config');
+      const { mistakes } = assembleProject([loaded], root);
+      for (const other of others)
+        mistakes.push({ file: relative(root, other), message: 'A project has one config file.' });
+      return { config: loaded.config ?? {}, mistakes };
+    },
+    async close() {
+      await pool.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export async function requireConfig(code: Code): Promise<Config> {
+  const { config, mistakes } = await code.loadConfig();
+  if (mistakes.length > 0) throw new InputError(mistakes.map(formatMistake).join('\n'));
+  return config;
+}

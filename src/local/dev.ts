@@ -1,0 +1,59 @@
+/** The standing local engine: it follows every schedule, and reloads files as they change. */
+import type { Graph } from '../core/graph.ts';
+import type { DagSpec } from '../core/spec.ts';
+import { graphFor } from '../engine/records/specs.ts';
+import { deploy, retireOthers } from '../engine/requests/deploy.ts';
+import type { Host } from '../runner/host.ts';
+import type { Project } from '../runner/project/project.ts';
+import { type Code, requireConfig } from './code.ts';
+import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
+import { watchProject } from './watch-project.ts';
+import type { Workspace } from './workspace.ts';
+
+const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.';
+
+export interface DevOptions extends Pick<LocalEngineOptions, 'slots' | 'watcher' | 'onStep' | 'onError'> {
+  onProject(project: Project): void;
+}
+
+/** Resolves to the function that stops it. */
+export async function startDev(
+  workspace: Workspace,
+  code: Code,
+  options: DevOptions,
+): Promise<() => Promise<void>> {
+  const config = await requireConfig(code);
+  const graphs = new WeakMap<DagSpec, Graph>();
+  let dags: Project['dags'] = new Map();
+  let complete = false;
+  let host: Host | undefined;
+
+  async function onProject(project: Project, isComplete: boolean): Promise<void> {
+    dags = project.dags;
+    complete ||= isComplete;
+    const current = [...dags.values()].map(({ spec }) => {
+      const graph = graphs.get(spec) ?? graphFor(spec);
+      graphs.set(spec, graph);
+      return graph;
+    });
+    const engine = host?.engine ?? workspace.engine;
+    await deploy(engine, current);
+    if (isComplete) await retireOthers(engine, current, ABSENT);
+    host ??= startLocalEngine(workspace, {
+      ...options,
+      config,
+      pool: code.pool,
+      scope: 'everything',
+      // Until every file has had its chance, a DAG that has not loaded is left as it is.
+      serves: ({ dag }) => complete || dags.has(dag),
+      bundleOf: (dag) => dags.get(dag)?.bundle,
+    });
+    options.onProject(project);
+  }
+
+  const stopWatching = await watchProject(workspace.paths, code, { onProject, onError: options.onError });
+  return async () => {
+    await stopWatching();
+    await host?.stop();
+  };
+}

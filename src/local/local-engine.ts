@@ -1,0 +1,62 @@
+import { availableParallelism } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Run } from '../core/run/run.ts';
+import type { Config } from '../dag/config.ts';
+import type { Nudge } from '../engine/nudges.ts';
+import { takeOver, tick } from '../engine/scheduler/tick.ts';
+import { folderStore } from '../runner/folder-store.ts';
+import { createHost, type Host } from '../runner/host.ts';
+import type { Pool } from '../runner/process/pool.ts';
+import { type Bundle, processSandbox } from '../runner/process/process-sandbox.ts';
+import type { TryWatcher } from '../runner/task-runner.ts';
+import { envSecrets } from './env-secrets.ts';
+import type { Scope } from './presence.ts';
+import type { Workspace } from './workspace.ts';
+
+const GATHER_MS = 4;
+
+export interface LocalEngineOptions {
+  config: Config;
+  slots?: number;
+  pool: Pool;
+  bundleOf: (dag: string) => Bundle | undefined;
+  scope: Scope;
+  serves?: (nudge: Nudge) => boolean;
+  watcher?: TryWatcher;
+  onStep?: (run: Run) => void;
+  onError: (error: unknown) => void;
+}
+
+export function slotsOf({ config, slots }: Pick<LocalEngineOptions, 'config' | 'slots'>): number {
+  return slots ?? config.local?.slots ?? Math.max(availableParallelism(), 4);
+}
+
+/** Wires the local adapters into a running engine, which at once takes up all that is unfinished in its scope. */
+export function startLocalEngine({ paths, engine, presence }: Workspace, options: LocalEngineOptions): Host {
+  const { config, scope, onError } = options;
+  const owner = engine.newId();
+  const withdraw = presence.announce(owner, scope);
+  const host = createHost(
+    { ...engine, schedules: scope === 'everything' },
+    {
+      ...options,
+      owner,
+      slots: slotsOf(options),
+      gatherFor: GATHER_MS,
+      sandbox: processSandbox(options.pool, options.bundleOf),
+      secrets: envSecrets(paths.root),
+      data: folderStore(resolve(paths.root, config.local?.data ?? 'data')),
+      scratch: join(paths.home, 'scratch'),
+    },
+  );
+  takeOver(host.engine).catch(onError);
+  const ticker = setInterval(() => void tick(host.engine).catch(onError), engine.timing.tick);
+  return {
+    ...host,
+    async stop() {
+      clearInterval(ticker);
+      await host.stop();
+      withdraw();
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { watch } from 'chokidar';
+import { stop as stopBundler } from 'esbuild';
+import type { LoadedFile } from '../runner/project/file-loader.ts';
+import { findDagFiles } from '../runner/project/find-files.ts';
+import { assembleProject, type Project } from '../runner/project/project.ts';
+import type { Code } from './code.ts';
+import type { Paths } from './workspace.ts';
+
+/** An editor saves in several steps. */
+const SETTLE_MS = 100;
+/** A file that hangs holds the others back for no longer than this. */
+const STRAGGLER_MS = 2000;
+
+export interface ProjectListener {
+  /** `complete` is false while some file is still loading. Calls do not overlap. */
+  onProject(project: Project, complete: boolean): Promise<void>;
+  onError: (error: unknown) => void;
+}
+
+/** Loads the project, and again whatever a change touches. Returns the function that stops it. */
+export async function watchProject(
+  { root, dags }: Paths,
+  code: Code,
+  listener: ProjectListener,
+): Promise<() => Promise<void>> {
+  const loaded = new Map<string, LoadedFile>();
+  const loading = new Map<string, Promise<LoadedFile>>();
+  const changed = new Set<string>();
+  let publishing = Promise.resolve();
+  let settling: NodeJS.Timeout | undefined;
+  let straggling: NodeJS.Timeout | undefined;
+  let stopped = false;
+
+  function publish(): void {
+    clearTimeout(straggling);
+    straggling = undefined;
+    if (stopped) return;
+    const complete = loading.size === 0;
+    if (complete) void stopBundler();
+    const files = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
+    publishing = publishing
+      .then(() => listener.onProject(assembleProject(files, root), complete))
+      .catch(listener.onError);
+  }
+
+  async function load(file: string): Promise<void> {
+    const attempt = code.loadFile(file, 'dags');
+    loading.set(file, attempt);
+    const result = await attempt;
+    if (loading.get(file) !== attempt || stopped) return;
+    loading.delete(file);
+    loaded.set(file, withLastGood(result, loaded.get(file)));
+    watcher.add(result.inputs.filter((input) => !input.startsWith(dags)));
+    if (loading.size === 0) publish();
+    else straggling ??= setTimeout(publish, STRAGGLER_MS);
+  }
+
+  function reload(): void {
+    const files = new Set(existsSync(dags) ? findDagFiles(dags) : []);
+    for (const known of [loaded, loading])
+      for (const file of known.keys()) if (!files.has(file)) known.delete(file);
+    for (const file of files) {
+      const last = loaded.get(file);
+      const current =
+        last?.mistakes.length === 0 && !last.inputs.some((input) => changed.has(input)) && !changed.has(file);
+      if (!current) load(file).catch(listener.onError);
+    }
+    changed.clear();
+    if (loading.size === 0) publish();
+  }
+
+  const ignored = (path: string): boolean =>
+    /\/(node_modules|\.[^/]+)(\/|$)/.test(path.replace(root, '').replace(dags, ''));
+  const watcher = watch(dags, { ignoreInitial: true, ignored });
+  watcher.on('error', listener.onError).on('all', (_event, path) => {
+    changed.add(path);
+    clearTimeout(settling);
+    settling = setTimeout(reload, SETTLE_MS);
+  });
+  await new Promise<void>((resolve) => watcher.on('ready', resolve));
+  reload();
+
+  return async () => {
+    stopped = true;
+    clearTimeout(settling);
+    clearTimeout(straggling);
+    await watcher.close();
+    await publishing;
+  };
+}
+
+/** A bad edit does not take a running DAG down: its last good version stays until the file is mended. */
+function withLastGood(next: LoadedFile, last: LoadedFile | undefined): LoadedFile {
+  if (next.mistakes.length === 0 || !last || last.specs.length === 0) return next;
+  return { ...next, bundle: last.bundle, specs: last.specs, inputs: [...next.inputs, ...last.inputs] };
+}

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { MINUTE, SECOND } from '../core/time/duration.ts';
+import type { Timing } from '../core/timing.ts';
+import type { Engine } from '../engine/engine.ts';
+import { systemClock } from '../engine/system-clock.ts';
+import { folderBlobs } from './folder-blobs.ts';
+import { type Presence, presenceIn } from './presence.ts';
+import { sqliteTable } from './sqlite-table.ts';
+
+export interface Paths {
+  /** The project's folder: where the config, `.env` and the data root are, and where tasks run. */
+  root: string;
+  dags: string;
+  /** The state folder. */
+  home: string;
+}
+
+/** A project's state on this machine. */
+export interface Workspace {
+  paths: Paths;
+  /** For requests and queries. It sends no message: a running engine finds what they made due. */
+  engine: Engine;
+  presence: Presence;
+  close(): void;
+}
+
+const timing: Timing = {
+  tick: 500,
+  lease: 20 * SECOND,
+  renew: SECOND,
+  look: { first: 5 * SECOND, most: 30 * SECOND },
+  recheck: { first: 10 * SECOND, most: 10 * MINUTE },
+  logFlush: 250,
+};
+
+export function openWorkspace(paths: Paths): Workspace {
+  const table = sqliteTable(join(paths.home, 'state.db'));
+  const presence = presenceIn(paths.home);
+  const nowhere = { send: () => Promise.resolve() };
+  const engine: Engine = {
+    table,
+    blobs: folderBlobs(join(paths.home, 'blobs')),
+    clock: systemClock,
+    nudges: nowhere,
+    work: nowhere,
+    owners: { isGone: presence.isGone, interrupt: () => undefined },
+    timing,
+    schedules: false,
+    newId: () => randomBytes(5).toString('hex'),
+  };
+  return {
+    paths,
+    engine,
+    presence,
+    close() {
+      table.close();
+    },
+  };
+}

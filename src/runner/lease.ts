@@ -1,0 +1,115 @@
+/** A runner's hold on one task, from its claim to its outcome. */
+import {
+  claim,
+  endTry,
+  isRevoked,
+  type TaskRecord,
+  type TryEnd,
+  untouchedTask,
+} from '../core/task-record.ts';
+import { SECOND } from '../core/time/duration.ts';
+import type { Engine } from '../engine/engine.ts';
+import { type Cancel, sleep } from '../engine/ports/clock.ts';
+import { nextVersion, type Stored } from '../engine/records/store.ts';
+import { taskRecords } from '../engine/records/tasks.ts';
+import type { TaskWork } from '../engine/task-workload.ts';
+
+/** An owner that cannot renew stops its task this long before the lease ends, so it is dead by then. */
+const STOP_MARGIN = 4 * SECOND;
+const WRITE_ATTEMPTS = 6;
+
+export interface Claimant {
+  owner: string;
+  token: string;
+  code: string | undefined;
+}
+
+export interface HeldLease {
+  tryNumber: number;
+  /** Renews the lease from now on. `onLoss` hears once it is revoked, taken or about to run out. */
+  keep(onLoss: (reason: string) => void): void;
+  /** Renews it now. True if the try still owns its task. */
+  confirm(): Promise<boolean>;
+  /** Records the try's end and lets go, unless the task has been taken from it. */
+  finish(end: TryEnd): Promise<void>;
+}
+
+/** Resolves to undefined if the dispatch is stale, or if somebody else has claimed it. */
+export async function claimTask(
+  engine: Engine,
+  work: TaskWork,
+  claimant: Claimant,
+): Promise<HeldLease | undefined> {
+  const { table, clock, timing } = engine;
+  const { owner, token, code } = claimant;
+  const isMine = (record: TaskRecord): boolean => record.lease?.token === token;
+  let known: Stored<TaskRecord> | undefined;
+
+  /** Resolves to the record as it then stands. Every `change` leaves alone a record that it has already changed. */
+  async function write(change: (record: TaskRecord) => TaskRecord | undefined): Promise<TaskRecord> {
+    for (let failures = 0; ; known = undefined) {
+      try {
+        const stored = known ?? (await taskRecords.read(table, work));
+        const value = change(stored?.value ?? untouchedTask);
+        if (!value) return stored?.value ?? untouchedTask;
+        const next = { value, version: nextVersion(stored) };
+        if (await taskRecords.write(table, work, next)) return (known = next).value;
+      } catch (error) {
+        if (++failures >= WRITE_ATTEMPTS) throw error;
+        await sleep(clock, 50 * 2 ** failures);
+      }
+    }
+  }
+
+  const { id: request, origin, conf } = work.request;
+  const claimed = await write((record) => {
+    const startedAt = clock.now();
+    const lease = { owner, token, until: startedAt + timing.lease };
+    return claim(record, lease, { fence: work.fence, request, origin, conf, code, startedAt });
+  });
+  if (!isMine(claimed)) return undefined;
+
+  let onLoss: ((reason: string) => void) | undefined;
+  let cancelRenewal: Cancel | undefined;
+  let cancelExpiry: Cancel | undefined;
+
+  function expireAt({ lease }: TaskRecord): void {
+    cancelExpiry?.();
+    if (!onLoss || !lease) return;
+    cancelExpiry = clock.after(lease.until - STOP_MARGIN - clock.now(), () =>
+      onLoss?.('The lease could not be renewed.'),
+    );
+  }
+
+  function renewLater(): void {
+    if (!onLoss) return;
+    // A renewal that fails is tried again, and the expiry stops the task if none succeeds.
+    cancelRenewal = clock.after(timing.renew, () => void confirm().then(renewLater, renewLater));
+  }
+
+  async function confirm(): Promise<boolean> {
+    const owns = (record: TaskRecord): boolean => isMine(record) && !isRevoked(record);
+    const record = await write((current) =>
+      owns(current) ? { ...current, lease: { owner, token, until: clock.now() + timing.lease } } : undefined,
+    );
+    if (owns(record)) expireAt(record);
+    else onLoss?.('The task was cleared, marked or cancelled, or has passed to another try.');
+    return owns(record);
+  }
+
+  return {
+    tryNumber: claimed.tries.at(-1)?.number ?? 1,
+    keep(listener) {
+      onLoss = listener;
+      expireAt(claimed);
+      renewLater();
+    },
+    confirm,
+    async finish(end) {
+      onLoss = undefined;
+      cancelRenewal?.();
+      cancelExpiry?.();
+      await write((record) => (isMine(record) ? endTry(record, end) : undefined));
+    },
+  };
+}

@@ -1,0 +1,120 @@
+/** The program of a warm child process. It loads bundles, and runs one job at a time. */
+import { writeSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { InputError } from '../../core/input-error.ts';
+import { isDag, type TaskDefinition } from '../../dag/definition.ts';
+import { sleep } from '../../engine/ports/clock.ts';
+import { systemClock } from '../../engine/system-clock.ts';
+import { missingCode, type Services, type TryRequest, type TryResult } from '../sandbox.ts';
+import { failureOf, perform } from '../task/perform.ts';
+import { endOfOutput, type FromChild, type Job, type ToChild } from './protocol.ts';
+
+const [token = '', role] = process.argv.splice(2);
+const sendToParent = process.send?.bind(process);
+// Libraries that find a channel use it to talk to process managers.
+process.send = undefined;
+const send = (message: FromChild): void => void sendToParent?.(message);
+const print = (text: string): void => void writeSync(1, text);
+
+// A task that prints in a tight loop must wait for its reader, and not fill memory with what is unsent.
+for (const stream of [process.stdout, process.stderr]) {
+  (stream as unknown as { _handle: { setBlocking(on: boolean): void } })._handle.setBlocking(true);
+}
+
+const inspector = (): Promise<typeof import('../project/inspect-bundle.ts')> =>
+  import('../project/inspect-bundle.ts');
+if (role === 'inspector') void inspector();
+
+const home = process.cwd();
+const bundles = new Map<string, Map<string, TaskDefinition>>();
+const calls = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
+let callsMade = 0;
+let current: { job: Job; control?: AbortController } | undefined;
+let idleResources: number | undefined;
+
+async function tasksIn(bundle: string): Promise<Map<string, TaskDefinition>> {
+  const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
+  const dags = [module.default].flat().filter(isDag);
+  const tasks = new Map(
+    dags.flatMap((dag) => dag.tasks.map((task) => [`${dag.id}/${String(task.id)}`, task])),
+  );
+  bundles.set(bundle, tasks);
+  send({ type: 'loaded' });
+  return tasks;
+}
+
+function servicesFor(job: Job): Services {
+  const call =
+    <Value>(service: keyof Services) =>
+    (...args: string[]): Promise<Value> =>
+      new Promise((resolve, reject) => {
+        if (current?.job !== job) throw new Error('The try that this context belongs to has ended.');
+        calls.set(++callsMade, ({ value, error }) => {
+          if (error === undefined) resolve(value as Value);
+          else reject(new InputError(error));
+        });
+        send({ type: 'call', call: callsMade, service, args });
+      });
+  return {
+    output: call('output'),
+    inputs: call('inputs'),
+    secret: call('secret'),
+    scratch: call('scratch'),
+    publish: call('publish'),
+    fetch: call('fetch'),
+  };
+}
+
+async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal): Promise<TryResult> {
+  const task = (bundles.get(job.bundle) ?? (await tasksIn(job.bundle))).get(`${request.dag}/${request.task}`);
+  if (!task) return missingCode(request);
+  const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
+  return perform(task, request, { services: servicesFor(job), signal, now: Date.now, sleep: wait, print });
+}
+
+async function run(job: Job): Promise<void> {
+  idleResources ??= process.getActiveResourcesInfo().filter((kind) => kind === 'PipeWrap').length;
+  const own: NonNullable<typeof current> = (current = { job });
+  const signal = (): AbortSignal => (own.control ??= new AbortController()).signal;
+  const result =
+    job.type === 'try'
+      ? await runTry(job, job.request, signal)
+      : await (await inspector()).inspectBundle(job.bundle, job.holds);
+  // A rejection that nobody handled surfaces here, while it can still be laid at this job's door.
+  await setImmediate();
+  finish(result, isClean() || (await setImmediate().then(isClean)));
+}
+
+function isClean(): boolean {
+  return (
+    calls.size === 0 &&
+    process.getActiveResourcesInfo().length <= (idleResources ?? 0) &&
+    process.cwd() === home
+  );
+}
+
+function finish(result: Extract<FromChild, { type: 'done' }>['result'], reusable: boolean): void {
+  if (!current) return;
+  current = undefined;
+  print(endOfOutput(token));
+  send({ type: 'done', result, reusable });
+}
+
+function crash(error: unknown): void {
+  const failure = failureOf(error, print);
+  if (current?.job.type === 'try') finish(failure, false);
+  else process.exit(1);
+}
+
+process.on('uncaughtException', crash);
+process.on('message', (message: ToChild) => {
+  if (message.type === 'reply') {
+    calls.get(message.call)?.(message);
+    calls.delete(message.call);
+  } else if (message.type === 'abort') {
+    if (current) (current.control ??= new AbortController()).abort(new Error(message.reason));
+  } else {
+    run(message).catch(crash);
+  }
+});

@@ -1,0 +1,80 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { formatDuration, MINUTE } from '../../core/time/duration.ts';
+import { missingCode, type Sandbox, type TryResult } from '../sandbox.ts';
+import type { Pool } from './pool.ts';
+import { describeExit, type Exit } from './spawn-guarded.ts';
+
+/** Far longer than a file had when it was first loaded, as the machine may now be busy. */
+const LOAD_LIMIT = 2 * MINUTE;
+const LAST_WORDS = 16 * 1024;
+
+export interface Bundle {
+  path: string;
+  version: string;
+}
+
+/** Runs each try in a warm child process, from the bundle that holds its DAG. */
+export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | undefined): Sandbox {
+  let oomKills = countOomKills();
+
+  function resultOf(exit: Exit, lastWords: string): TryResult {
+    const before = oomKills;
+    oomKills = countOomKills();
+    if (lastWords.includes('heap out of memory') || (exit.signal === 'SIGKILL' && oomKills > before)) {
+      return { kind: 'failed', reason: 'It ran out of memory.' };
+    }
+    const reason = `Its process ${describeExit(exit)} before the task had ended.`;
+    return exit.signal === 'SIGKILL' || exit.error
+      ? { kind: 'lost', cause: 'died', reason }
+      : { kind: 'failed', reason };
+  }
+
+  return {
+    codeVersion: (dag) => bundleOf(dag)?.version,
+    start(request, hooks) {
+      const bundle = bundleOf(request.dag);
+      if (!bundle) return { result: Promise.resolve(missingCode(request)), stop: () => undefined };
+      const child = pool.take();
+      let lastWords = '';
+      let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
+      const ended = child.run(
+        { type: 'try', bundle: bundle.path, request },
+        {
+          services: hooks.services,
+          began() {
+            clearTimeout(loading);
+            loading = 'done';
+            hooks.began();
+          },
+          log(text) {
+            lastWords = (lastWords + text.slice(-LAST_WORDS)).slice(-LAST_WORDS);
+            hooks.log(text);
+          },
+        },
+      );
+      loading ??= setTimeout(() => {
+        loading = 'too slow';
+        child.kill();
+      }, LOAD_LIMIT);
+      const result = ended.then((end): TryResult => {
+        clearTimeout(loading);
+        pool.give(child);
+        if (loading === 'too slow')
+          return { kind: 'failed', reason: `Its file did not load in ${formatDuration(LOAD_LIMIT)}.` };
+        return 'result' in end ? end.result : resultOf(end.exit, lastWords);
+      });
+      return {
+        result,
+        stop(reason) {
+          child.stop(reason);
+        },
+      };
+    },
+  };
+}
+
+/** Linux counts the processes that it has killed for memory. Any other SIGKILL is no fault of the task. */
+function countOomKills(): number {
+  const stats = existsSync('/proc/vmstat') ? readFileSync('/proc/vmstat', 'utf8') : '';
+  return Number(/^oom_kill (\d+)/m.exec(stats)?.[1] ?? 0);
+}

@@ -1,0 +1,56 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { formatDuration, SECOND } from '../../core/time/duration.ts';
+import { clip } from '../../core/words.ts';
+import type { Pool } from '../process/pool.ts';
+import type { Bundle } from '../process/process-sandbox.ts';
+import { describeExit } from '../process/spawn-guarded.ts';
+import { bundleFile } from './bundle-file.ts';
+import { type Inspection, onlyMistakes } from './inspection.ts';
+
+const LOAD_LIMIT = 15 * SECOND;
+/** How long a file may keep the next one waiting. After that, the next gets a process of its own. */
+const TURN = SECOND;
+
+export interface LoadedFile extends Inspection {
+  file: string;
+  inputs: string[];
+  bundle?: Bundle;
+}
+
+export type FileLoader = (file: string, holds: 'dags' | 'config') => Promise<LoadedFile>;
+
+/** Loads files in child processes, so that one that throws, exits or hangs harms no other. */
+export function createFileLoader(pool: Pool, root: string, bundlesFolder: string): FileLoader {
+  let line: Promise<unknown> = Promise.resolve();
+
+  async function inspect(bundle: Bundle, holds: 'dags' | 'config'): Promise<Inspection> {
+    const child = pool.take();
+    const began = performance.now();
+    const limit = setTimeout(() => {
+      child.kill();
+    }, LOAD_LIMIT);
+    let said = '';
+    const end = await child.run(
+      { type: 'inspect', bundle: bundle.path, holds },
+      { log: (text) => (said = text) },
+    );
+    clearTimeout(limit);
+    pool.give(child);
+    if ('result' in end) return end.result;
+    const what =
+      performance.now() - began >= LOAD_LIMIT - TURN
+        ? `timed out after ${formatDuration(LOAD_LIMIT)}`
+        : `ended its process, which ${describeExit(end.exit)}`;
+    const message = `Loading the file ${what}. Move its work from the top level into a task. ${clip(said.trim(), 300)}`;
+    return onlyMistakes({ message: message.trim() });
+  }
+
+  return async (file, holds) => {
+    const { bundle, inputs, mistakes } = await bundleFile(file, root, bundlesFolder);
+    if (!bundle) return { file, inputs, ...onlyMistakes(...mistakes) };
+    const turn = line;
+    const inspection = turn.then(() => inspect(bundle, holds));
+    line = turn.then(() => Promise.race([inspection, delay(TURN, undefined, { ref: false })]));
+    return { file, inputs, bundle, ...(await inspection) };
+  };
+}

@@ -1,0 +1,53 @@
+/** Runs a user's file and checks what it exports. Only child processes import this. */
+import { pathToFileURL } from 'node:url';
+import { compileConfig } from '../../dag/compile/compile-config.ts';
+import { compile } from '../../dag/compile/compile.ts';
+import { type Dag, declarations, isDag } from '../../dag/definition.ts';
+import { placeOf } from '../stack.ts';
+import { type Inspection, onlyMistakes } from './inspection.ts';
+
+/** A module runs once in a process, so what it made is remembered for a second look. */
+const madeBy = new Map<string, Dag[]>();
+
+export async function inspectBundle(bundle: string, holds: 'dags' | 'config'): Promise<Inspection> {
+  const made = madeBy.get(bundle) ?? [];
+  madeBy.set(bundle, made);
+  declarations.listener = (dag) => made.push(dag);
+  try {
+    const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
+    return holds === 'dags' ? inspectDags(module.default, made) : inspectConfig(module.default);
+  } catch (error) {
+    return onlyMistakes({ ...placeOf(error), message: `Loading the file threw ${String(error)}` });
+  } finally {
+    declarations.listener = undefined;
+  }
+}
+
+function inspectDags(exported: unknown, made: readonly Dag[]): Inspection {
+  const items = [exported].flat();
+  const dags = items.filter(isDag);
+  const inspection = onlyMistakes();
+  if (dags.length > 0 && dags.length < items.length) {
+    inspection.mistakes.push({
+      message: 'The default export holds something that is not a DAG. Export only DAGs.',
+    });
+  }
+  for (const dag of dags) {
+    const { spec, mistakes } = compile(dag);
+    if (spec) inspection.specs.push(spec);
+    for (const { site, ...mistake } of mistakes) inspection.mistakes.push({ ...placeOf(site), ...mistake });
+  }
+  for (const { id, site } of made.filter((dag) => !dags.includes(dag))) {
+    const message =
+      'The DAG is not exported. Write "export default dag(…)", or export an array of DAGs by default.';
+    inspection.unexported.push({ ...placeOf(site), dag: id, message });
+  }
+  return inspection;
+}
+
+function inspectConfig(exported: unknown): Inspection {
+  if (exported === undefined) return onlyMistakes({ message: 'Write "export default defineConfig({ … })".' });
+  const inspection = onlyMistakes();
+  inspection.config = compileConfig(exported, (message) => inspection.mistakes.push({ message }));
+  return inspection;
+}

@@ -1,0 +1,55 @@
+/** The line between the runner, which holds the lease, and the place where a task's own code runs. */
+import type { Outcome } from '../core/task-record.ts';
+
+export interface TryRequest {
+  dag: string;
+  task: string;
+  run: string;
+  try: number;
+  interval?: { start: number; end: number };
+  date: string;
+  /** JSON text. */
+  conf: string;
+  shadow: boolean;
+}
+
+/** What a try may ask of its runner. Arguments and results are plain, as they may cross a process boundary. */
+export interface Services {
+  /** JSON text. */
+  output(task: string): Promise<string | undefined>;
+  /** The outputs of the parents that succeeded, as the text of one JSON object. */
+  inputs(): Promise<string>;
+  secret(name: string): Promise<string>;
+  /** A new, empty folder that lasts as long as the try. */
+  scratch(): Promise<string>;
+  publish(target: string, file: string): Promise<string>;
+  fetch(target: string): Promise<string | undefined>;
+}
+
+export type TryResult =
+  | { kind: 'succeeded'; output?: string; verified?: boolean }
+  | Extract<Outcome, { kind: 'failed' | 'skipped' | 'lost' }>;
+
+export interface TryHooks {
+  services: Services;
+  /** The task's code is loaded and about to run. Its timeout counts from here. */
+  began(): void;
+  log(text: string): void;
+}
+
+export interface RunningTry {
+  /** Settles once nothing of the try runs any more. It never rejects. */
+  result: Promise<TryResult>;
+  /** Aborts the task's signal, and then ends it by force. */
+  stop(reason: string): void;
+}
+
+export interface Sandbox {
+  /** The version of a DAG's deployed code. */
+  codeVersion(dag: string): string | undefined;
+  start(request: TryRequest, hooks: TryHooks): RunningTry;
+}
+
+export function missingCode({ dag, task }: TryRequest): TryResult {
+  return { kind: 'lost', cause: 'missing', reason: `The deployed code has no task "${task}" in ${dag}.` };
+}

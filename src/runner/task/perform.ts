@@ -1,0 +1,58 @@
+import { inspect } from 'node:util';
+import { normalId } from '../../core/ids.ts';
+import { InputError } from '../../core/input-error.ts';
+import { SKIP, type Skip } from '../../dag/context.ts';
+import type { TaskDefinition } from '../../dag/definition.ts';
+import { hasMark, isHandle } from '../../dag/handle.ts';
+import type { TaskOptions } from '../../dag/options.ts';
+import type { TryRequest, TryResult } from '../sandbox.ts';
+import { withoutOwnFrames } from '../stack.ts';
+import { type AnyContext, createContext, type Surroundings } from './create-context.ts';
+import { outputJson } from './output-json.ts';
+import { runShell } from './run-shell.ts';
+
+/** Does a task's work, then its `verify`. It never rejects. */
+export async function perform(
+  task: TaskDefinition,
+  request: TryRequest,
+  around: Surroundings,
+): Promise<TryResult> {
+  const publishing = new Set<Promise<string>>();
+  const ctx = createContext(request, around, publishing);
+  try {
+    const result = await (typeof task.body === 'function'
+      ? (task.body as (ctx: AnyContext) => unknown)(ctx)
+      : runShell(task, ctx, around));
+    if (publishing.size > 0) await Promise.all(publishing);
+    if (hasMark(result, SKIP)) return { kind: 'skipped', reason: describe((result as Skip).reason) };
+
+    const output = outputJson(task.kind === 'branch' ? idsOf(result) : result);
+    const { verify } = task.options as TaskOptions<unknown, AnyContext['interval']>;
+    if (!verify) return { kind: 'succeeded', output };
+    const verdict = await verify(ctx, output === undefined ? undefined : JSON.parse(output));
+    if (verdict === false) throw new InputError('Its verify returned false.');
+    return { kind: 'succeeded', output, verified: !hasMark(verdict, SKIP) };
+  } catch (error) {
+    return failureOf(error, around.print);
+  }
+}
+
+export function failureOf(error: unknown, print: (text: string) => void): TryResult {
+  const plain = error instanceof InputError;
+  print(`${plain ? error.message : withoutOwnFrames(inspect(error))}\n`);
+  return { kind: 'failed', reason: plain ? error.message : describe(error) };
+}
+
+function describe(thrown: unknown): string {
+  if (thrown instanceof Error)
+    return thrown.name === 'Error' ? thrown.message : `${thrown.name}: ${thrown.message}`;
+  return typeof thrown === 'string' ? thrown : inspect(thrown);
+}
+
+function idsOf(choice: unknown): string[] {
+  return [choice ?? []].flat().map((name: unknown) => {
+    if (isHandle(name)) return name.id;
+    if (typeof name === 'string') return normalId(name);
+    throw new InputError(`A branch must return the ids of the children to follow, not ${inspect(name)}.`);
+  });
+}

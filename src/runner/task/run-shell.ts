@@ -1,0 +1,103 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { InputError, messageOf } from '../../core/input-error.ts';
+import type { TaskDefinition } from '../../dag/definition.ts';
+import type { ShellOptions } from '../../dag/options.ts';
+import { describeExit, spawnGuarded } from '../process/spawn-guarded.ts';
+import { variableFor } from '../variable-for.ts';
+import type { AnyContext, Surroundings } from './create-context.ts';
+import { checkOutputSize } from './output-json.ts';
+
+const SKIP_CODE = 99;
+const NOT_FOUND_CODE = 127;
+
+/** Runs a shell task's command. Values reach it as variables and files, and are never pasted into it. */
+export async function runShell(
+  task: TaskDefinition,
+  ctx: AnyContext,
+  { services }: Surroundings,
+): Promise<unknown> {
+  const options = task.options as ShellOptions;
+  const cwd = resolve(options.cwd ?? '.');
+  if (!existsSync(cwd)) throw new InputError(`Its cwd, ${cwd}, does not exist.`);
+  const folder = await services.scratch();
+  const files = {
+    MILLRACE_INPUTS: join(folder, 'inputs.json'),
+    MILLRACE_OUTPUT: join(folder, 'output.json'),
+  };
+  writeFileSync(files.MILLRACE_INPUTS, await services.inputs());
+  const env = {
+    PYTHONUNBUFFERED: '1',
+    ...process.env,
+    ...(await ownVariables(options, ctx)),
+    ...variablesOf(ctx),
+    ...files,
+  };
+
+  // With -e and pipefail, a step that fails in the middle of a line fails the task.
+  const argv =
+    typeof task.body === 'string'
+      ? ['bash', '-e', '-o', 'pipefail', '-c', task.body]
+      : (task.body as string[]);
+  ctx.signal.throwIfAborted();
+  const command = spawnGuarded(argv, { cwd, env, output: 'inherit' });
+  ctx.signal.addEventListener('abort', command.askToEnd);
+  const exit = await command.ended;
+  ctx.signal.removeEventListener('abort', command.askToEnd);
+
+  if (exit.code === SKIP_CODE) return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
+  if (exit.code === 0) return readOutput(files.MILLRACE_OUTPUT);
+  const hint = exit.code === NOT_FOUND_CODE ? ', which usually means that a program was not found' : '';
+  throw new InputError(`The command ${describeExit(exit)}${hint}.`);
+}
+
+async function ownVariables(
+  { env = {}, secrets = {} }: ShellOptions,
+  ctx: AnyContext,
+): Promise<NodeJS.ProcessEnv> {
+  const variables: NodeJS.ProcessEnv = {};
+  for (const [name, value] of Object.entries(env)) if (value !== undefined) variables[name] = String(value);
+  for (const [key, name] of Object.entries(secrets)) {
+    variables[Array.isArray(secrets) ? variableFor(name) : key] = await ctx.secret(name);
+  }
+  return variables;
+}
+
+function variablesOf(ctx: AnyContext): NodeJS.ProcessEnv {
+  return {
+    MILLRACE_DAG: ctx.dag,
+    MILLRACE_TASK: ctx.task,
+    MILLRACE_RUN: ctx.run,
+    MILLRACE_TRY: String(ctx.try),
+    MILLRACE_DATE: ctx.date,
+    MILLRACE_KEY: ctx.key,
+    MILLRACE_START: ctx.interval?.start.toISOString() ?? '',
+    MILLRACE_END: ctx.interval?.end.toISOString() ?? '',
+    MILLRACE_CONF: JSON.stringify(ctx.conf),
+    MILLRACE_SHADOW: String(ctx.shadow),
+  };
+}
+
+function readOutput(file: string): unknown {
+  if (!existsSync(file)) return undefined;
+  checkOutputSize(statSync(file).size);
+  const text = new TextDecoder().decode(readFileSync(file)).trim();
+  let output: unknown;
+  try {
+    output = text === '' ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`What the command wrote to $MILLRACE_OUTPUT is not JSON: ${messageOf(error)}.`);
+  }
+  const inexact = inexactInteger(text);
+  if (inexact)
+    throw new InputError(
+      `$MILLRACE_OUTPUT holds ${inexact}, too large to keep exactly. Write it as a string.`,
+    );
+  return output;
+}
+
+/** Python writes 64-bit ids and nanosecond times as plain integers, which a JavaScript number would round. */
+function inexactInteger(json: string): string | undefined {
+  const numbers = json.replace(/\\./g, '').replace(/"[^"]*"/g, '""');
+  return numbers.match(/(?<![\d.])\d{16,}(?![\d.eE])/g)?.find((digits) => String(Number(digits)) !== digits);
+}

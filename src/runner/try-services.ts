@@ -1,0 +1,118 @@
+import { existsSync, rmdir, rmSync, statSync } from 'node:fs';
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { findTask, type Graph, reach, taskAt } from '../core/graph.ts';
+import { InputError } from '../core/input-error.ts';
+import { stateOf } from '../core/run/phase.ts';
+import { phaseAt, type Run } from '../core/run/run.ts';
+import type { Engine } from '../engine/engine.ts';
+import { slugOf } from '../engine/records/logs.ts';
+import { loadJson } from '../engine/records/payloads.ts';
+import { runRecords } from '../engine/records/runs.ts';
+import { taskRecords } from '../engine/records/tasks.ts';
+import type { TaskWork } from '../engine/task-workload.ts';
+import { type DataStore, parseTarget, shadowTarget } from './data-store.ts';
+import type { Masker } from './masker.ts';
+import type { Services } from './sandbox.ts';
+
+export interface Secrets {
+  /** Throws, saying where to put it, if there is none of that name. */
+  get(name: string): Promise<string>;
+}
+
+/** What a runner lends to its tries. */
+export interface Resources {
+  secrets: Secrets;
+  data: DataStore;
+  /** The folder that holds each try's temporary files. */
+  scratch: string;
+}
+
+export interface TrySetting extends Resources {
+  work: TaskWork;
+  graph: Graph;
+  masker: Masker;
+  /** Throws unless the try still owns its task. */
+  confirm: () => Promise<void>;
+}
+
+/** Removes what a task's earlier tries left behind. */
+export function clearLeftovers({ data, scratch }: Resources, work: TaskWork): void {
+  const slug = slugOf(work);
+  data.fence(slug);
+  rmSync(join(scratch, slug), { recursive: true, force: true });
+}
+
+export function tryServices({ table, blobs }: Engine, setting: TrySetting): Services & { release(): void } {
+  const { work, graph, data } = setting;
+  let folder: string | undefined;
+
+  async function readRun(): Promise<Run> {
+    const stored = await runRecords.read(table, work);
+    if (stored?.value.spec !== work.spec) throw new Error('The run has moved on from this try.');
+    return stored.value;
+  }
+
+  async function outputsOf(tasks: number[]): Promise<(string | undefined)[]> {
+    const refs = tasks.map((task) => ({ dag: work.dag, run: work.run, task: taskAt(graph, task).id }));
+    const outputs: (string | undefined)[] = [];
+    for (const stored of await taskRecords.readMany(table, refs))
+      outputs.push(await loadJson(blobs, stored?.value.output));
+    return outputs;
+  }
+
+  async function scratch(): Promise<string> {
+    folder = join(setting.scratch, slugOf(work), String(work.fence));
+    await mkdir(folder, { recursive: true });
+    return mkdtemp(`${folder}/`);
+  }
+
+  return {
+    async output(id) {
+      const [own, task] = [findTask(graph, work.task), findTask(graph, id)];
+      const isAncestor =
+        taskAt(graph, own).after.includes(task) ||
+        (task !== own && reach(graph, [own], 'upstream').has(task));
+      if (!isAncestor) throw new InputError(`"${id}" is not upstream of "${work.task}". Add it to "after".`);
+      if (taskAt(graph, task).shadow)
+        throw new InputError(`"${id}" is a shadow task, so no task may read its output.`);
+      const state = stateOf(phaseAt(await readRun(), task));
+      if (state !== 'success')
+        throw new InputError(`"${id}" has no output, as it has not succeeded: it is ${state}.`);
+      return (await outputsOf([task]))[0];
+    },
+    async inputs() {
+      const run = await readRun();
+      const parents = taskAt(graph, findTask(graph, work.task)).after.filter(
+        (parent) => !taskAt(graph, parent).shadow && stateOf(phaseAt(run, parent)) === 'success',
+      );
+      const outputs = await outputsOf(parents);
+      return `{${parents.map((parent, at) => `${JSON.stringify(taskAt(graph, parent).id)}:${outputs[at] ?? 'null'}`).join()}}`;
+    },
+    async secret(name) {
+      const secret = await setting.secrets.get(name);
+      setting.masker.add(secret);
+      return secret;
+    },
+    scratch,
+    async publish(typed, file) {
+      const wanted = parseTarget(typed);
+      const target = taskAt(graph, findTask(graph, work.task)).shadow ? shadowTarget(wanted) : wanted;
+      if (!existsSync(file) || !statSync(file).isFile()) {
+        throw new InputError(
+          `Nothing to publish at ${wanted}: write one file at the path that ctx.publish gives, and await it.`,
+        );
+      }
+      await data.publish(target, file, { slug: slugOf(work), confirm: setting.confirm });
+      rmSync(file, { force: true });
+      return target;
+    },
+    fetch: async (target) => data.fetch(parseTarget(target), scratch),
+    release() {
+      if (folder === undefined) return;
+      rmSync(folder, { recursive: true, force: true });
+      // The task's folder goes too, unless a newer try is using it.
+      rmdir(join(folder, '..'), () => undefined);
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { InputError } from '../core/input-error.ts';
+import { parseMoment, spanOf } from '../core/time/moment.ts';
+import { isoOf } from '../core/time/zone.ts';
+import { compileConfig } from '../dag/compile/compile-config.ts';
+import type { Config } from '../dag/config.ts';
+import type { Dag } from '../dag/definition.ts';
+import { readDag } from '../engine/known-dag.ts';
+import { type DagView, viewDag } from '../engine/queries/dag-view.ts';
+import { type RunSummary, type RunView, viewRun } from '../engine/queries/run-view.ts';
+import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
+import { type Explanation, why, type WhyQuery } from '../engine/queries/why.ts';
+import { runsOf } from '../engine/records/runs.ts';
+import {
+  type Amendment,
+  type AmendOptions,
+  cancel,
+  type CancelOptions,
+  clear,
+  mark,
+} from '../engine/requests/amend.ts';
+import { deploy, retireOthers, setPaused } from '../engine/requests/deploy.ts';
+import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
+import { prepareCode, requireStubbedTasks, type Stubs } from './test-code.ts';
+import { virtualEngine } from './virtual-engine.ts';
+
+export interface SimulateOptions {
+  /** Where the virtual clock starts. A time with no offset is in UTC. Default: the real time. */
+  now?: string | Date;
+  config?: Config;
+  stubs?: Stubs;
+  secrets?: Readonly<Record<string, string>>;
+  /** Tasks at once. Default: no limit. */
+  slots?: number;
+  /** The data root. Default: a temporary folder, removed when the process exits. */
+  data?: string;
+}
+
+/** The real engine on a virtual clock. Requests are recorded at once, and tasks run during `until`. */
+export interface Simulation {
+  /** The data root. */
+  readonly data: string;
+  now(): Date;
+  /** Does all that is due up to and including a time. A bare date is its first moment, in UTC. */
+  until(time: string | Date): Promise<void>;
+  /** Oldest first. */
+  runs(dag: string): Promise<RunView[]>;
+  /** Replaces the deployed DAGs with these. */
+  deploy(dags: readonly Dag[]): Promise<void>;
+  pause(dag: string): Promise<void>;
+  resume(dag: string): Promise<void>;
+  trigger(dag: string, options?: TriggerOptions): Promise<RunSummary>;
+  clear(dag: string, options: AmendOptions): Promise<Amendment>;
+  mark(dag: string, state: 'success' | 'failed' | 'skipped', options: AmendOptions): Promise<Amendment>;
+  cancel(dag: string, options: CancelOptions): Promise<Amendment>;
+  status(dag: string): Promise<DagView>;
+  why(dag: string, query?: WhyQuery): Promise<Explanation>;
+  shadows(dag: string): Promise<ShadowView[]>;
+}
+
+let temporaryRoot: string | undefined;
+
+/** Nothing is made on disk until a task publishes. */
+function temporaryFolder(): string {
+  if (temporaryRoot === undefined) {
+    const root = (temporaryRoot = join(tmpdir(), `millrace-simulation-${randomUUID()}`));
+    process.on('exit', () => {
+      rmSync(root, { recursive: true, force: true });
+    });
+  }
+  return join(temporaryRoot, randomUUID());
+}
+
+function instantOf(time: string | Date): number {
+  return spanOf(parseMoment(time), 'UTC').first;
+}
+
+export async function simulate(dags: readonly Dag[], options: SimulateOptions = {}): Promise<Simulation> {
+  const { stubs = {}, secrets = {}, slots = Infinity } = options;
+  compileConfig(options.config ?? {}, (message) => {
+    throw new InputError(`config: ${message}`);
+  });
+  let code = prepareCode(dags, stubs);
+  requireStubbedTasks(code, stubs);
+  const scratch = temporaryFolder();
+  const data = resolve(options.data ?? join(scratch, 'data'));
+  const virtual = virtualEngine({
+    now: instantOf(options.now ?? new Date()),
+    slots,
+    secrets,
+    data,
+    scratch,
+    findTask: (dag, task) => code.tasks.get(`${dag}/${task}`),
+  });
+  const { engine } = virtual;
+  await deploy(engine, code.graphs);
+
+  return {
+    data,
+    now: () => new Date(engine.clock.now()),
+    async until(typed) {
+      const [time, now] = [instantOf(typed), engine.clock.now()];
+      if (time < now) throw new InputError(`The clock cannot go back from ${isoOf(now)} to ${isoOf(time)}.`);
+      await virtual.runUntil(time);
+    },
+    async runs(id) {
+      const views: RunView[] = [];
+      for await (const run of runsOf(engine.table, (await readDag(engine, id)).state.id))
+        views.push(await viewRun(engine, run));
+      return views;
+    },
+    async deploy(next) {
+      code = prepareCode(next, stubs);
+      await deploy(engine, code.graphs);
+      await retireOthers(engine, code.graphs, 'It is no longer deployed.');
+    },
+    pause: async (id) => setPaused(engine, await readDag(engine, id), true),
+    resume: async (id) => setPaused(engine, await readDag(engine, id), false),
+    trigger: async (id, request = {}) => trigger(engine, await readDag(engine, id), request),
+    clear: async (id, request) => clear(engine, await readDag(engine, id), request),
+    mark: async (id, state, request) => mark(engine, await readDag(engine, id), state, request),
+    cancel: async (id, request) => cancel(engine, await readDag(engine, id), request),
+    status: async (id) => viewDag(engine, await readDag(engine, id), 10),
+    why: async (id, query = {}) => why(engine, await readDag(engine, id), query),
+    shadows: async (id) => viewShadows(engine, await readDag(engine, id)),
+  };
+}

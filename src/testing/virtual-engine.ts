@@ -1,0 +1,101 @@
+/** Wires the test adapters into an engine that works only while its clock is being moved. */
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '../core/input-error.ts';
+import { limits } from '../core/limits.ts';
+import { DAY, MINUTE } from '../core/time/duration.ts';
+import type { Timing } from '../core/timing.ts';
+import type { TaskDefinition } from '../dag/definition.ts';
+import type { Engine } from '../engine/engine.ts';
+import { takeOver, tick } from '../engine/scheduler/tick.ts';
+import { folderStore } from '../runner/folder-store.ts';
+import { createHost } from '../runner/host.ts';
+import { inlineSandbox } from './inline-sandbox.ts';
+import { memoryBlobs } from './memory-blobs.ts';
+import { memoryTable } from './memory-table.ts';
+import { virtualClock } from './virtual-clock.ts';
+
+/** Nothing is lost here and no owner dies, so the safety nets can be slow, and a year has few events. */
+const timing: Timing = {
+  tick: 0,
+  lease: 2 * limits.durationMs,
+  renew: limits.durationMs,
+  look: { first: 30 * DAY, most: 30 * DAY },
+  recheck: { first: 30 * DAY, most: 30 * DAY },
+  logFlush: MINUTE,
+};
+
+export interface VirtualEngineOptions {
+  now: number;
+  slots: number;
+  secrets: Readonly<Record<string, string>>;
+  data: string;
+  scratch: string;
+  findTask: (dag: string, task: string) => TaskDefinition | undefined;
+}
+
+export interface VirtualEngine {
+  engine: Engine;
+  /** Does all that is due up to and including a time. */
+  runUntil(time: number): Promise<void>;
+}
+
+export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
+  const clock = virtualClock(options.now);
+  const table = memoryTable();
+  const sandbox = inlineSandbox(clock, options.findTask);
+  const secrets = new Map(Object.entries(options.secrets));
+  const errors: unknown[] = [];
+  let ids = 0;
+  let moving = false;
+
+  const owners = { isGone: () => false, interrupt: () => undefined };
+  const newId = (): string => String(++ids).padStart(6, '0');
+  const { engine } = createHost(
+    { table, blobs: memoryBlobs(), clock, owners, timing, schedules: true, newId },
+    {
+      owner: 'simulation',
+      slots: options.slots,
+      sandbox,
+      serves: () => moving,
+      secrets: {
+        get(name) {
+          const secret = secrets.get(name);
+          if (secret !== undefined) return Promise.resolve(secret);
+          return Promise.reject(
+            new InputError(`There is no secret "${name}". Give it in the option "secrets".`),
+          );
+        },
+      },
+      data: folderStore(options.data),
+      scratch: join(options.scratch, 'scratch'),
+      onError: (error) => errors.push(error),
+    },
+  );
+
+  /** The engine's own steps are all microtasks, so they are done by the next turn of the event loop. */
+  async function settle(): Promise<void> {
+    for (await setImmediate(); sandbox.isBusy(); await setImmediate()) await sandbox.progress();
+    if (errors.length > 0) throw errors.shift();
+  }
+
+  return {
+    engine,
+    async runUntil(time) {
+      if (moving) throw new InputError('The simulation is already running. Await each call of until().');
+      moving = true;
+      try {
+        await takeOver(engine);
+        await settle();
+        for (let next; (next = Math.min(clock.nextTimer(), table.earliestDue())) <= time; await settle()) {
+          const timerFirst = clock.nextTimer() <= next;
+          clock.stepTowards(next);
+          if (!timerFirst) await tick(engine);
+        }
+        clock.stepTowards(time);
+      } finally {
+        moving = false;
+      }
+    },
+  };
+}
