@@ -30,22 +30,32 @@ export function workloadMessage<Body>(type: WorkloadType<Body>, body: Body): Mes
   };
 }
 
+/** Lets the executor start other work while a handler only records its result. */
+export type FreeSlot = () => void;
+
 /** An executor supports the types that it has a handler for. */
 export interface Handler {
   accepts(workload: Workload): boolean;
-  handle(workload: Workload): Promise<void>;
+  handle(workload: Workload, freeSlot: FreeSlot): Promise<void>;
 }
 
-export function handlerFor<Body>(type: WorkloadType<Body>, handle: (body: Body) => Promise<void>): Handler {
+export function handlerFor<Body>(
+  type: WorkloadType<Body>,
+  handle: (body: Body, freeSlot: FreeSlot) => Promise<void>,
+): Handler {
   return {
     accepts: (workload) => workload.type === type.name && workload.version <= type.version,
-    handle: (workload) => handle(workload.body as Body),
+    handle: (workload, freeSlot) => handle(workload.body as Body, freeSlot),
   };
 }
 
-export async function handleWorkload(handlers: readonly Handler[], workload: Workload): Promise<void> {
+export async function handleWorkload(
+  handlers: readonly Handler[],
+  workload: Workload,
+  freeSlot: FreeSlot = () => undefined,
+): Promise<void> {
   const handler = handlers.find((one) => one.accepts(workload));
   if (!handler)
     throw new Error(`This executor cannot run "${workload.type}" work of version ${workload.version}.`);
-  await handler.handle(workload);
+  await handler.handle(workload, freeSlot);
 }

@@ -28,32 +28,39 @@ export function createExecutor({
   onError,
 }: ExecutorOptions): Executor {
   const backgroundSlots = Math.max(backgroundShare(slots), 1);
-  const running = new Set<Promise<void>>();
+  const handling = new Set<Promise<void>>();
+  const inSlots = new Set<Message<Workload>>();
   let inBackground = 0;
   let wakes = 0;
   let filling: Promise<void> | undefined;
   let draining = false;
 
-  function start({ body, tier }: Message<Workload>): void {
-    const background = Number(tier === tiers.background);
+  function start(message: Message<Workload>): void {
+    const background = Number(message.tier === tiers.background);
+    const freeSlot = (): void => {
+      if (inSlots.delete(message)) inBackground -= background;
+      wake();
+    };
+    inSlots.add(message);
     inBackground += background;
-    const work = handleWorkload(handlers, body)
+    const work = handleWorkload(handlers, message.body, freeSlot)
       .catch(onError)
       .then(() => {
-        inBackground -= background;
-        running.delete(work);
-        wake();
+        handling.delete(work);
+        freeSlot();
       });
-    running.add(work);
+    handling.add(work);
   }
 
   async function fill(): Promise<void> {
-    while (running.size < slots && !draining) {
+    while (inSlots.size < slots && !draining) {
       const seen = wakes;
-      const lastSlot = running.size === slots - 1;
-      const liveOnly = inBackground >= backgroundSlots || (lastSlot && expectsLiveWork());
+      const lastSlot = inSlots.size === slots - 1;
+      const resultsOnTheWay = handling.size > inSlots.size;
+      const liveOnly =
+        inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
       const [message] = await queue.receive(1, liveOnly ? tiers.live : tiers.background);
-      if (message) start(message);
+      if (message) start({ ...message });
       else if (wakes === seen) break;
     }
     filling = undefined;
@@ -61,16 +68,16 @@ export function createExecutor({
 
   function wake(): void {
     wakes++;
-    if (running.size < slots && !draining) filling ??= fill().catch(onError);
+    if (inSlots.size < slots && !draining) filling ??= fill().catch(onError);
   }
 
   return {
     wake,
-    isIdle: () => running.size === 0 && !filling,
+    isIdle: () => handling.size === 0 && !filling,
     async drain() {
       draining = true;
       await filling;
-      await Promise.all(running);
+      await Promise.all(handling);
     },
   };
 }

@@ -13,7 +13,7 @@ import { loadJson, savePayload } from '../engine/records/payloads.ts';
 import { loadGraph } from '../engine/records/specs.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
 import { type TaskWork, taskWorkload } from '../engine/task-workload.ts';
-import { type Handler, handlerFor } from '../engine/workloads.ts';
+import { type FreeSlot, type Handler, handlerFor } from '../engine/workloads.ts';
 import { claimTask, type HeldLease } from './lease.ts';
 import { createMasker } from './masker.ts';
 import type { Sandbox, TryResult } from './sandbox.ts';
@@ -55,7 +55,7 @@ export function createTaskRunner(engine: Engine, options: RunnerOptions): TaskRu
   let claims = 0;
   let handingBack = false;
 
-  async function runTask(work: TaskWork): Promise<void> {
+  async function runTask(work: TaskWork, freeSlot: FreeSlot): Promise<void> {
     const graph = await loadGraph(blobs, work.spec);
     const conf = (await loadJson(blobs, work.request.conf)) ?? '{}';
     const token = `${owner}.${(claims++).toString(36)}`;
@@ -79,7 +79,10 @@ export function createTaskRunner(engine: Engine, options: RunnerOptions): TaskRu
       };
     }
     const endedAt = clock.now();
-    await lease.finish({ ...end, endedAt, logEnd: await log.close() });
+    const logEnd = await log.close();
+    // The next claim can then share a commit with this outcome.
+    freeSlot();
+    await lease.finish({ ...end, endedAt, logEnd });
     watcher?.ended?.(work, tryNumber, end.outcome);
     await nudge(engine, { dag: work.dag, run: work.run, tasks: [work.task] });
   }
