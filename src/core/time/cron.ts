@@ -85,11 +85,17 @@ function readFields(text: string): Cron {
 function readDays(day: string, weekday: string): DayTest {
   const byDay = day.split(',').map(readDay);
   const byWeekday = weekday.split(',').map(readWeekday);
+  const counted = weekday.split(',').filter((part) => /#|^l|l$/.test(part)).length;
+  const mixed =
+    counted > 0 ? day !== '*' || counted < byWeekday.length : day.includes('w') && weekday !== '*';
+  if (mixed) {
+    throw new InputError(
+      'beside "W", "#" or a last weekday, Airflow ignores other days and cron does not. Give only one kind of day.',
+    );
+  }
   const open = (text: string, field: Field, other: string): boolean =>
     text === '*' ||
-    (other.includes('*') &&
-      !/^l|,l|[l#w]($|,|\d)/.test(text) &&
-      valuesOf(text, field).length > field.max - field.min);
+    (other.includes('*') && !/[l#]|\dw/.test(text) && valuesOf(text, field).length > field.max - field.min);
   const tests = open(day, DAY_FIELD, weekday)
     ? byWeekday
     : open(weekday, WEEKDAY_FIELD, day)
@@ -109,7 +115,7 @@ function readDay(part: string): DayTest {
     const wanted = valueOf(near, DAY_FIELD);
     return (date) => date.getUTCDate() === workdayNearest(wanted, date);
   }
-  const days = new Set(valuesOf(part, DAY_FIELD));
+  const days = new Set(valuesOf(part.replace(/-l(?=\/|$)/, '-31'), DAY_FIELD));
   return (date) => days.has(date.getUTCDate());
 }
 
@@ -135,7 +141,6 @@ function readWeekday(part: string): DayTest {
 
 /** The values of a list of ranges, ascending. A range such as `22-2` or `fri-mon` wraps around. */
 function valuesOf(list: string, field: Field): number[] {
-  const size = field.max - field.min + 1;
   const values = new Set<number>();
   for (const part of list.split(',')) {
     const [, from, to, step] = /^(\*|\w+)(?:-(\w+))?(?:\/(\d+))?$/.exec(part) ?? [];
@@ -143,18 +148,26 @@ function valuesOf(list: string, field: Field): number[] {
       throw new InputError(`cannot read "${part}" as the ${field.name}.`);
     }
     const first = from === '*' ? field.min : valueOf(from, field);
-    const last = to !== undefined ? valueOf(to, field) : from === '*' || step ? field.max : first;
-    if (to !== undefined && first === last) {
+    const isRange = to !== undefined || step !== undefined || from === '*';
+    const wholeWeek = field === WEEKDAY_FIELD && first === 0 && to === '7' && from !== '7';
+    const last = !isRange ? first : to === undefined || wholeWeek ? field.max : valueOf(to, field);
+    if (isRange && first === last) {
       throw new InputError(
-        `"${part}" is every ${field.name} in Airflow and one in cron. Write "*" or "${from}".`,
+        `"${part}" spans every ${field.name} in Airflow and one in cron. Write "*${step ? `/${step}` : ''}" or "${from}".`,
       );
     }
-    const length = last >= first ? last - first : last - first + size;
-    for (let ahead = 0; ahead <= length; ahead += Number(step ?? 1)) {
-      values.add(((first + ahead - field.min) % size) + field.min);
-    }
+    for (const value of rangeOf(first, last, Number(step ?? 1), field)) values.add(value);
   }
   return [...values].sort((a, b) => a - b);
+}
+
+/** A step does not carry evenly over a wrap: it resumes where Airflow's does, so a migrated DAG keeps its ticks. */
+function rangeOf(first: number, last: number, step: number, field: Field): number[] {
+  const upTo = (from: number, to: number): number[] =>
+    Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, at) => from + at * step);
+  if (first <= last) return upTo(first, last);
+  const skip = step - ((field.max - first) % step);
+  return [...upTo(first, field.max), ...upTo(field.min + (skip > 1 ? skip : 0), last)];
 }
 
 function valueOf(word: string, field: Field): number {
@@ -163,7 +176,7 @@ function valueOf(word: string, field: Field): number {
   // Sunday is both 0 and 7.
   const max = field === WEEKDAY_FIELD ? 7 : field.max;
   const value = /^\d+$/.test(word) ? Number(word) : NaN;
-  if (value >= field.min && value <= max) return value;
+  if (value >= field.min && value <= max) return value > field.max ? field.min : value;
   throw new InputError(`the ${field.name} must be from ${field.min} to ${max}, and is "${word}".`);
 }
 

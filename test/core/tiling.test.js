@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../src/core/time/duration.ts';
+import { intervalAt, intervalBefore, keyAt, withSchedule } from '../../src/core/time/timeline.ts';
+
+/** Changes of an hour, half an hour, two hours and a whole day, at night and at midnight. */
+const change = fc.constantFrom(
+  ['America/New_York', '2024-03-10T07:00Z'],
+  ['America/New_York', '2024-11-03T06:00Z'],
+  ['Europe/London', '2024-03-31T01:00Z'],
+  ['Europe/Dublin', '2024-10-27T01:00Z'],
+  ['America/Santiago', '2024-09-08T04:00Z'],
+  ['America/Santiago', '2024-04-07T03:00Z'],
+  ['America/Havana', '2024-11-03T05:00Z'],
+  ['Africa/Cairo', '2024-04-25T22:00Z'],
+  ['Australia/Lord_Howe', '2024-04-06T15:00Z'],
+  ['Australia/Lord_Howe', '2024-10-05T15:30Z'],
+  ['Antarctica/Troll', '2024-03-31T01:00Z'],
+  ['Antarctica/Troll', '2024-10-27T01:00Z'],
+  ['Pacific/Chatham', '2024-09-28T14:00Z'],
+  ['Pacific/Apia', '2011-12-30T10:00Z'],
+  ['Asia/Kathmandu', '1985-12-31T18:30Z'],
+  ['Pacific/Kwajalein', '1969-09-30T13:00Z'],
+);
+const cron = fc
+  .tuple(
+    fc.constantFrom('0', '30', '15,45', '*/20', '59'),
+    fc.constantFrom('*', '0', '1', '2', '23', '0-3', '*/2', '1,2,3', '22-2'),
+    fc.constantFrom('* * *', '* * *', '* * *', '* * sun', '* * 1-5', 'L * *'),
+  )
+  .map((fields) => fields.join(' '));
+const minutes = (min, max) => fc.integer({ min: min / MINUTE, max: max / MINUTE }).map((n) => n * MINUTE);
+
+/** Walks forward from an instant, and requires that looking back, or from within, finds the same intervals. */
+function tilesFrom(timeline, instant, count) {
+  const found = [intervalAt(timeline, instant)];
+  expect(found[0].start <= instant && instant < found[0].end).toBe(true);
+  while (found.length < count) {
+    const last = found.at(-1);
+    const next = intervalAt(timeline, last.end);
+    expect(next.start).toBe(last.end);
+    expect(next.end).toBeGreaterThan(next.start);
+    expect(keyAt(next.start) > keyAt(last.start)).toBe(true);
+    expect(intervalBefore(timeline, next)).toEqual(last);
+    expect(intervalAt(timeline, (next.start + next.end) / 2)).toEqual(next);
+    found.push(next);
+  }
+  return found;
+}
+
+test('intervals tile time around clock changes, forward and backward alike', () => {
+  const property = fc.property(change, cron, minutes(-DAY, HOUR), ([zone, at], text, lead) => {
+    tilesFrom([{ cron: text, zone }], Date.parse(at) + lead, 15);
+  });
+  fc.assert(property, { seed: 1, numRuns: 600 });
+});
+
+test('intervals tile time in every zone', () => {
+  const zone = fc.constantFrom(...Intl.supportedValuesOf('timeZone'));
+  const property = fc.property(
+    zone,
+    cron,
+    minutes(Date.UTC(1980, 0), Date.UTC(2037, 0)),
+    (name, text, at) => {
+      tilesFrom([{ cron: text, zone: name }], at, 8);
+    },
+  );
+  fc.assert(property, { seed: 2, numRuns: 300 });
+});
+
+test('edits of the schedule leave ended intervals alone, and leave no gap or overlap', () => {
+  const edits = fc.array(fc.tuple(cron, change, minutes(0, 6 * HOUR)), { minLength: 1, maxLength: 4 });
+  const property = fc.property(change, cron, edits, ([zone, at], text, changes) => {
+    const start = Date.parse(at) - 6 * HOUR;
+    let [timeline, now] = [[{ cron: text, zone }], start];
+    for (const [nextCron, [nextZone], wait] of changes) {
+      now += wait;
+      const ended = tilesFrom(timeline, start, 20).filter(({ end }) => end <= now);
+      timeline = withSchedule(timeline, { cron: nextCron, zone: nextZone }, now);
+      expect(tilesFrom(timeline, start, 20).slice(0, ended.length)).toEqual(ended);
+      const later = now + 70 * DAY;
+      expect(intervalAt(timeline, later)).toEqual(intervalAt([{ cron: nextCron, zone: nextZone }], later));
+    }
+  });
+  fc.assert(property, { seed: 3, numRuns: 150 });
+});
