@@ -53,17 +53,20 @@ export function createExecutor({
   }
 
   async function fill(): Promise<void> {
-    while (inSlots.size < slots && !draining) {
-      const seen = wakes;
-      const lastSlot = inSlots.size === slots - 1;
-      const resultsOnTheWay = handling.size > inSlots.size;
-      const liveOnly =
-        inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
-      const [message] = await queue.receive(1, liveOnly ? tiers.live : tiers.background);
-      if (message) start({ ...message });
-      else if (wakes === seen) break;
+    try {
+      while (inSlots.size < slots && !draining) {
+        const seen = wakes;
+        const lastSlot = inSlots.size === slots - 1;
+        const resultsOnTheWay = handling.size > inSlots.size;
+        const liveOnly =
+          inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
+        const [message] = await queue.receive(1, liveOnly ? tiers.live : tiers.background);
+        if (message) start({ ...message });
+        else if (wakes === seen) break;
+      }
+    } finally {
+      filling = undefined;
     }
-    filling = undefined;
   }
 
   function wake(): void {

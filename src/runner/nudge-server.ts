@@ -59,12 +59,18 @@ export function createNudgeServer(engine: Engine, options: NudgeServerOptions): 
 
   return {
     wake() {
-      const receipt = queue.receive(Infinity).then((messages) => {
-        receipts.delete(receipt);
-        mergeNudges(messages.map(({ body }) => body).filter(serves), waiting);
-        startSteps();
-        if (steps.size === 0) onStep(undefined);
-      }, onError);
+      const receipt = queue.receive(Infinity).then(
+        (messages) => {
+          receipts.delete(receipt);
+          mergeNudges(messages.map(({ body }) => body).filter(serves), waiting);
+          startSteps();
+          if (steps.size === 0) onStep(undefined);
+        },
+        (error: unknown) => {
+          receipts.delete(receipt);
+          onError(error);
+        },
+      );
       receipts.add(receipt);
     },
     isIdle: () => steps.size === 0 && receipts.size === 0,
