@@ -14,7 +14,7 @@ const MISSING_CODE_RETRY = MINUTE;
 /** Returns the tasks whose dispatch nobody has claimed. */
 export function absorb(draft: Draft, records: ReadonlyMap<string, TaskRecord>): number[] {
   draft.run.revocations = draft.run.revocations.flatMap((revocation) => {
-    const record = records.get(revocation.task);
+    const record = records.get(taskAt(draft.graph, revocation.task).id);
     if (!record || record.fence < revocation.fence) return [revocation];
     return record.lease ? [{ ...revocation, at: record.lease.until }] : [];
   });

@@ -10,18 +10,19 @@ export function dispatchReady(draft: Draft, heldByPast: ReadonlySet<number>, tim
   const { graph, run } = draft;
   if (run.state === 'queued') return [];
   const { maxActiveTasks } = graph.spec;
-  const active = [...tasksIn(draft, 'dispatched')];
+  // A try that is being stopped keeps its room until it has let go.
+  const stopping = new Set(run.revocations.map(({ task }) => task));
+  const active = [...tasksIn(draft, 'dispatched'), ...stopping];
   let room = maxActiveTasks - active.length;
   let shadowRoom =
     (hasEnded(run) ? maxActiveTasks : backgroundShare(maxActiveTasks)) -
     active.filter((task) => taskAt(graph, task).shadow).length;
 
-  const stopping = new Set(run.revocations.map(({ task }) => task));
   const dispatched: number[] = [];
   for (const task of readyInOrder(draft)) {
     if (room <= 0) break;
-    const { id, shadow } = taskAt(graph, task);
-    if (heldByPast.has(task) || stopping.has(id) || (shadow && shadowRoom-- <= 0)) continue;
+    const { shadow } = taskAt(graph, task);
+    if (heldByPast.has(task) || stopping.has(task) || (shadow && shadowRoom-- <= 0)) continue;
     room--;
     draft.phases[task] = codeOf('dispatched');
     const at = draft.now + timing.look.first;

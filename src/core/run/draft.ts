@@ -1,4 +1,4 @@
-import { type Graph, taskAt } from '../graph.ts';
+import type { Graph } from '../graph.ts';
 import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
 import type { Flight, Run } from './run.ts';
 
@@ -27,7 +27,7 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
     now,
     version,
     wasAtWork: run.flights.length > 0 || anyUnfinished(phases),
-    run: rest,
+    run: { ...rest, revocations: [...rest.revocations] },
     phases: encoder.encode(phases),
     flights: new Map(flights.map((flight) => [flight.task, flight])),
     changed: [],
@@ -51,8 +51,7 @@ export function setPhase(draft: Draft, task: number, phase: Phase): void {
 /** Sets a phase from outside the task's own course: any try is stopped, and the budgets start afresh. */
 export function overrule(draft: Draft, task: number, phase: Phase): void {
   if (phaseOf(draft, task) === 'dispatched') {
-    const revocation = { task: taskAt(draft.graph, task).id, fence: draft.version, at: draft.now };
-    draft.run.revocations = draft.run.revocations.concat(revocation);
+    draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
   }
   draft.flights.delete(task);
   setPhase(draft, task, phase);

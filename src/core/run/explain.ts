@@ -53,10 +53,11 @@ export function explainerOf(scene: Scene): Explainer {
     const { id, shadow } = taskAt(graph, task);
     if (held.has(task)) return whyHeld(scene.past, id);
     if (run.state === 'queued') return whyQueued(scene);
-    if (run.revocations.some((one) => one.task === id)) return 'It waits for its earlier try to stop.';
+    if (run.revocations.some((one) => one.task === task)) return 'It waits for its earlier try to stop.';
     const active = run.flights
       .filter((one) => phaseAt(run, one.task) === 'dispatched')
-      .map((one) => one.task);
+      .map((one) => one.task)
+      .concat(run.revocations.map((one) => one.task));
     if (run.touched || active.length === 0) return 'It may run, and waits for the scheduler to send it out.';
     const share = shadow ? ', of which shadows leave a part to production' : '';
     return `It waits for room: maxActiveTasks is ${graph.spec.maxActiveTasks}${share}, and the run has sent out ${named(active)}.`;

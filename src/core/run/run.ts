@@ -1,5 +1,5 @@
 /** The decisions of one run. Only schedulers and people's requests write it. */
-import type { Graph } from '../graph.ts';
+import { type Graph, taskAt } from '../graph.ts';
 import type { Payload } from '../payload.ts';
 import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
@@ -38,7 +38,7 @@ export interface Flight {
 
 /** The intent to raise a task record's number. It stands until the old owner has let go. */
 export interface Revocation {
-  task: string;
+  task: number;
   fence: number;
   at: number;
 }
@@ -118,9 +118,13 @@ export function isBlocked(run: Run): boolean {
   return run.state === 'queued' || (!anyInFlight(run.phases) && (run.stalled === true || hasEnded(run)));
 }
 
-/** The run on another graph, with each task's history kept by id. Only a run at rest may move. */
+/** Only a run at rest may move to another graph, and that must have every task that is still being stopped. */
+export function mayMove(run: Run, from: Graph, to: Graph): boolean {
+  return isAtRest(run) && run.revocations.every(({ task }) => to.indexOf.has(taskAt(from, task).id));
+}
+
+/** The run on another graph, with each task's history kept by id. */
 export function onGraph(run: Run, from: Graph, to: Graph): Run {
-  if (from.hash === to.hash) return run;
   const moved = (task: number): number[] => {
     const index = to.indexOf.get(from.spec.tasks[task]?.id ?? '');
     return index === undefined ? [] : [index];
@@ -133,6 +137,7 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     spec: to.hash,
     date: run.interval ? dateOf(run.interval, to.spec.datedBy) : run.date,
     phases: to.spec.tasks.map(({ id }) => run.phases[from.indexOf.get(id) ?? -1] ?? '.').join(''),
+    revocations: run.revocations.flatMap((one) => moved(one.task).map((task) => ({ ...one, task }))),
     choices: Object.fromEntries(choices),
   };
 }

@@ -2,7 +2,7 @@
 import type { Graph } from '../../core/graph.ts';
 import { absorb } from '../../core/run/absorb.ts';
 import { closeDraft, type Draft, openDraft } from '../../core/run/draft.ts';
-import { isAtRest, onGraph, type Run, type RunRef } from '../../core/run/run.ts';
+import { mayMove, onGraph, type Run, type RunRef } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
 import type { Engine } from '../engine.ts';
 import { nudge } from '../send-nudge.ts';
@@ -33,7 +33,7 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
     if (!stored && !run.interval) await pointToRun(table, run);
     if (!(await runRecords.write(table, ref, { value: run, version: draft.version, due: draft.now })))
       continue;
-    await inspectTasks(engine, run, []);
+    await inspectTasks(engine, run, draft.graph, []);
     await nudge(engine, ref);
     return run;
   }
@@ -48,11 +48,13 @@ export async function draftOf(
   const run = stored?.value ?? blank;
   if (!run) return undefined;
   const own = run.spec === newest?.hash ? newest : await loadGraph(engine.blobs, run.spec);
-  const graph = newest && isAtRest(run) ? newest : own;
-  const draft = openDraft(onGraph(run, own, graph), graph, engine.clock.now(), nextVersion(stored));
-  if (run.flights.length > 0) {
-    absorb(draft, await inspectTasks(engine, run, inFlight(run, own, Infinity)));
+  const draft = openDraft(run, own, engine.clock.now(), nextVersion(stored));
+  if (run.flights.length > 0 || run.revocations.length > 0) {
+    absorb(draft, await inspectTasks(engine, run, own, inFlight(run, own, Infinity)));
     settle(draft);
   }
-  return draft;
+  if (!newest || newest === own || draft.wasAtWork) return draft;
+  const found = closeDraft(draft);
+  if (!mayMove(found, own, newest)) return draft;
+  return openDraft(onGraph(found, own, newest), newest, draft.now, draft.version);
 }

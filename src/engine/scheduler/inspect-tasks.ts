@@ -1,3 +1,4 @@
+import { type Graph, taskAt } from '../../core/graph.ts';
 import type { Run } from '../../core/run/run.ts';
 import { endTry, type TaskRecord, untouchedTask } from '../../core/task-record.ts';
 import type { Engine } from '../engine.ts';
@@ -10,9 +11,10 @@ import { taskRecords } from '../records/tasks.ts';
 export async function inspectTasks(
   engine: Engine,
   run: Run,
+  graph: Graph,
   ids: Iterable<string>,
 ): Promise<Map<string, TaskRecord>> {
-  const revoked = new Map(run.revocations.map(({ task, fence }) => [task, fence]));
+  const revoked = new Map(run.revocations.map(({ task, fence }) => [taskAt(graph, task).id, fence]));
   const refs = [...new Set([...ids, ...revoked.keys()])].map((task) => ({ dag: run.dag, run: run.id, task }));
   const stored = await taskRecords.readMany(engine.table, refs);
   const records = new Map<string, TaskRecord>();

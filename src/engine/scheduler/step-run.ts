@@ -31,7 +31,7 @@ export async function stepRun(
     const resend = news.resend ?? false;
     // A result that is already recorded must not be overtaken by the run's timeout.
     const looks = inFlight(before, graph, resend || timeLimit(before, graph) <= now ? Infinity : now);
-    const records = await inspectTasks(engine, before, looks.concat(news.tasks ?? []));
+    const records = await inspectTasks(engine, before, graph, looks.concat(news.tasks ?? []));
     const held = heldByPast(before, graph, await readPast(engine, before, graph));
 
     const version = nextVersion(stored);
@@ -73,6 +73,8 @@ function neighbours(before: Run, run: Run, graph: Graph): Nudge[] {
   const justEnded = hasEnded(run) && (before.touched === true || !hasEnded(before));
   if (justEnded || run.state === 'queued' || (run.stalled && !before.stalled)) nudges.push({ dag });
   const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
-  if (run.interval && (pastMoved || before.touched)) nudges.push({ dag, run: keyAt(run.interval.end) });
+  // The next run may have a newer graph, in which other tasks depend on the past.
+  if (run.interval && (pastMoved || justEnded || before.touched))
+    nudges.push({ dag, run: keyAt(run.interval.end) });
   return nudges;
 }

@@ -1,0 +1,24 @@
+import assert from 'node:assert/strict';
+
+/** G4, for `maxActiveRuns` and `maxActiveTasks`. A try counts until it has really stopped. */
+export function limitsHold({ records, liveTries }) {
+  return {
+    wrote({ kind, key, after }) {
+      if (kind !== 'run') return;
+      const { maxActiveRuns, maxActiveTasks } = records.planOf(after).options;
+      const running = records.runs(after.dag).filter(({ state }) => state === 'running');
+      assert(running.length <= maxActiveRuns, `G4: ${key} exceeds maxActiveRuns`);
+      const sent = records.tasksOf(after).filter(({ phase }) => phase === 'dispatched');
+      assert(sent.length <= maxActiveTasks, `G4: ${key} sent out more than maxActiveTasks`);
+      assert(
+        after.state === 'running' || sent.every(({ shadow }) => shadow),
+        `G4: ${key} works without a place`,
+      );
+    },
+    tryStarted({ dag, run }) {
+      const live = [...liveTries].filter((one) => one.dag === dag && one.run === run);
+      const { maxActiveTasks } = records.planOf(records.dag(dag)).options;
+      assert(live.length <= maxActiveTasks, `G4: ${dag}/${run} runs more than maxActiveTasks`);
+    },
+  };
+}

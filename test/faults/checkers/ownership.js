@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+
+const RESULTS = ['success', 'failed', 'skipped', 'upstream_failed', 'cancelled'];
+
+/** G2: a task starts only when its rule allows, one try owns it at a time, and only people change a result. */
+export function oneOwner({ records, liveTries }) {
+  const dispatches = new Set();
+
+  function checkRun({ key, before, after, role }) {
+    const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task]));
+    for (const task of records.tasksOf(after)) {
+      const was = earlier.get(task.id);
+      const name = `${task.id} of ${key}`;
+      if (task.phase === 'dispatched' && task.flight.fence !== was?.flight?.fence) {
+        assert.equal(task.verdict(), 'run', `G2: ${name} was sent out against its rule`);
+        dispatches.add(`${after.dag}/${after.id}/${task.id}/${task.flight.fence}`);
+      }
+      if (role !== 'person' && RESULTS.includes(was?.state)) {
+        assert.equal(task.phase, was.phase, `G2: the result of ${name} changed`);
+      }
+      if (task.phase === 'succeeded' && was?.phase !== 'succeeded') {
+        const { fence, outcome } = records.task(after.dag, after.id, task.id).tries.at(-1);
+        assert(
+          fence === was.flight?.fence && outcome?.kind === 'succeeded',
+          `G2: ${name} took a stale result`,
+        );
+      }
+    }
+  }
+
+  function checkTask({ key, before = { fence: 0, tries: [] }, after }) {
+    assert(after.fence >= before.fence, `G2: the number of ${key} fell`);
+    const fences = after.tries.map(({ fence }) => fence);
+    assert.equal(new Set(fences).size, fences.length, `G2: a dispatch of ${key} was claimed twice`);
+    assert(
+      after.tries.slice(0, -1).every((one) => one.outcome),
+      `G2: ${key} has two open tries`,
+    );
+    for (const one of before.tries.filter(({ outcome }) => outcome)) {
+      const kept = after.tries.find(({ number }) => number === one.number) ?? one;
+      assert.deepEqual(kept, one, `G2: an ended try of ${key} changed`);
+    }
+  }
+
+  return {
+    wrote(write) {
+      if (write.kind === 'run') checkRun(write);
+      if (write.kind === 'task') checkTask(write);
+    },
+    tryStarted({ dag, run, task, try: number }) {
+      const name = `${dag}/${run}/${task}`;
+      const live = [...liveTries].filter((one) => `${one.dag}/${one.run}/${one.task}` === name);
+      assert.equal(live.length, 1, `G2: ${name} runs twice at once`);
+      const { fence } = records.task(dag, run, task).tries.find((one) => one.number === number);
+      assert(dispatches.has(`${name}/${fence}`), `G2: ${name} started with no stored dispatch`);
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import assert from 'node:assert/strict';
+import { intervalAt } from '../../../src/core/time/timeline.ts';
+
+/** G1: intervals are never empty and tile time, across edits of the schedule. Each has at most one run. */
+export function intervalsTile({ records, clock }) {
+  function checkRuns({ id, timeline }) {
+    let end = -Infinity;
+    for (const { id: run, interval } of records.runs(id).filter((one) => one.interval)) {
+      assert(interval.start < interval.end, `G1: ${id}/${run} is empty`);
+      assert(interval.start >= end, `G1: ${id}/${run} overlaps the run before it`);
+      assert(interval.end <= clock.now(), `G1: ${id}/${run} began before its interval ended`);
+      assert.equal(
+        intervalAt(timeline, interval.start).end,
+        interval.end,
+        `G1: an edit reshaped ${id}/${run}`,
+      );
+      end = interval.end;
+    }
+  }
+
+  return {
+    wrote({ kind, key, before, after }) {
+      if (kind === 'dags') {
+        assert(before?.cursor === undefined || after.cursor >= before.cursor, `G1: ${key} went back`);
+        if (before?.spec !== after.spec) checkRuns(after);
+      }
+      if (kind !== 'run') return;
+      if (before) assert.deepEqual(after.interval, before.interval, `G1: ${key} changed its interval`);
+      else checkRuns(records.dag(after.dag));
+    },
+    ended() {
+      for (const dag of records.dags()) {
+        if (records.planOf(dag).options.catchup === 'latest') continue;
+        // Only a run that the schedule opened with no past before it has `noPast`.
+        const runs = records.runs(dag.id).filter(({ interval }) => interval?.end <= dag.cursor);
+        const scheduled = runs.slice(runs.findIndex((run) => run.noPast));
+        const ends = scheduled.map(({ interval }) => interval.end);
+        const starts = scheduled.map(({ interval }) => interval.start);
+        if (dag.cursor) assert.deepEqual(ends, [...starts.slice(1), dag.cursor], `G1: ${dag.id} has a gap`);
+      }
+    },
+  };
+}

@@ -1,0 +1,69 @@
+/**
+ * What the rules should decide, sharing no code with the engine: named rules are looked up among
+ * Airflow's own verdicts. Tasks have the form of the fixtures', parents first, with at most three parents.
+ */
+import { casesOf } from '../fixtures/cases.js';
+
+const keyOf = (rule, parents) => `${rule} ${parents.toSorted()}`;
+const airflow = new Map(
+  casesOf('airflow/trigger-rules').map((one) => [keyOf(one.rule, one.upstream), one.expect]),
+);
+const isBroken = (state) => state === 'failed' || state === 'upstream_failed';
+
+export function namedVerdict(rule, parents) {
+  const verdict = airflow.get(keyOf(rule, parents));
+  if (!verdict) throw new Error(`Airflow has no verdict on ${keyOf(rule, parents)}.`);
+  return rule === 'all_success' && verdict === 'skipped' && parents.includes('running') ? 'wait' : verdict;
+}
+
+/** `stateOf` gives a task's own state, and `choiceOf` the children that a branch chose. */
+export function verdictOf(tasks, task, stateOf, choiceOf) {
+  const named = (id) => tasks.find((one) => one.id === id);
+  const descends = (id, chosen) =>
+    chosen.includes(id) || named(id).after.some((one) => descends(one, chosen));
+
+  function seen(id) {
+    if (named(id).shadow) {
+      const verdict = verdictOf(tasks, named(id), stateOf, choiceOf);
+      return { run: 'success', wait: 'running' }[verdict] ?? verdict;
+    }
+    const state = stateOf(id);
+    if (state === 'failed' && named(id).allowFailure) return 'success';
+    if (state === 'cancelled') return 'upstream_failed';
+    return state === 'success' || state === 'skipped' || isBroken(state) ? state : 'running';
+  }
+
+  function holds(rule) {
+    if (rule.all) return rule.all.every(holds);
+    if (rule.any) return rule.any.some(holds);
+    const { of = task.after, in: states = ['success'], atLeast = of.length } = rule;
+    return of.filter((id) => states.includes(seen(id))).length >= atLeast;
+  }
+
+  if (task.after.length === 0) return 'run';
+  const branches = task.after.filter((id) => named(id).does === 'branch');
+  if (branches.some((id) => seen(id) === 'running')) return 'wait';
+  if (branches.some((id) => seen(id) === 'success' && choiceOf(id) && !descends(task.id, choiceOf(id))))
+    return 'skipped';
+  const parents = task.after.map(seen);
+  if (typeof task.rule === 'string') return namedVerdict(task.rule, parents);
+  if (holds(task.rule)) return 'run';
+  if (parents.includes('running')) return 'wait';
+  return parents.some(isBroken) ? 'upstream_failed' : 'skipped';
+}
+
+/** How a run that nobody disturbs must end. */
+export function predict(tasks) {
+  const states = {};
+  const choiceOf = (id) => tasks.find((one) => one.id === id).follow;
+  for (const task of tasks) {
+    const verdict = verdictOf(tasks, task, (id) => states[id], choiceOf);
+    const fails = task.does === 'fail' || (task.stumbles ?? 0) > (task.retries ?? 0);
+    states[task.id] =
+      verdict !== 'run' ? verdict : fails ? 'failed' : task.does === 'skip' ? 'skipped' : 'success';
+  }
+  const failed = tasks.some(
+    ({ id, shadow, allowFailure }) => !shadow && !allowFailure && isBroken(states[id]),
+  );
+  return { state: failed ? 'failed' : 'success', tasks: states };
+}

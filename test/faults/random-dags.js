@@ -1,0 +1,82 @@
+/** Random DAGs as plain data, in the form of the fixtures'. */
+import { ruleNames } from '../../src/core/rules.ts';
+import { dag } from '../../src/index.ts';
+
+function randomRule(random, parents, depth = 0) {
+  if (depth < 2 && random.chance(0.3)) {
+    return { [random.pick(['all', 'any'])]: [0, 1].map(() => randomRule(random, parents, depth + 1)) };
+  }
+  const of = [...new Set([random.pick(parents), ...random.some(parents)])];
+  const states = ['success', 'failed', 'skipped', 'upstream_failed'];
+  return {
+    of,
+    in: [...new Set([random.pick(states), ...random.some(states)])],
+    atLeast: random.between(1, of.length),
+  };
+}
+
+export function randomTasks(random, count) {
+  const tasks = [];
+  for (let at = 0; at < count; at++) {
+    const parents = Array.from({ length: at && random.between(0, 3) }, () => random.pick(tasks).id);
+    const after = [...new Set(parents)];
+    const does = random.pick(['succeed', 'succeed', 'succeed', 'succeed', 'fail', 'skip', 'branch']);
+    const named = random.chance(0.4) ? 'all_success' : random.pick(ruleNames);
+    tasks.push({
+      id: `t${at}`,
+      after,
+      does,
+      rule: after.length > 0 && random.chance(0.2) ? randomRule(random, after) : named,
+      shadow: does !== 'branch' && random.chance(0.2),
+      allowFailure: does !== 'branch' && random.chance(0.15),
+      retries: random.pick([0, 0, 1, 2]),
+      /** Tries that fail before it does what it `does`. */
+      stumbles: random.pick([0, 0, 0, 0, 1, 2]),
+    });
+  }
+  for (const task of tasks.filter(({ does }) => does === 'branch')) {
+    task.follow = random.some(tasks.filter(({ after }) => after.includes(task.id)).map(({ id }) => id));
+  }
+  return tasks;
+}
+
+export function randomSchedule(random) {
+  return {
+    schedule: random.pick(['*/10 * * * *', '*/7 * * * *', '5,20,50 * * * *', '*/15 0-6 * * *']),
+    timezone: random.pick(['UTC', 'America/New_York', 'Asia/Kathmandu']),
+  };
+}
+
+/** A DAG whose schedule covers the time from shortly before `from` until `to`. */
+export function randomPlan(random, id, from, to) {
+  const tasks = randomTasks(random, random.between(1, 6));
+  if (random.chance(0.4)) random.pick(tasks).dependsOnPast = true;
+  const scheduled = {
+    ...randomSchedule(random),
+    catchup: random.pick(['missed', 'all', 'latest']),
+    start: new Date(from - 30 * 60_000),
+    end: new Date(to),
+  };
+  const options = {
+    ...(random.chance(0.85) && scheduled),
+    maxActiveRuns: random.pick([1, 1, 2, 3]),
+    maxActiveTasks: random.pick([1, 2, 3, 100]),
+    timeout: random.chance(0.15) ? '8m' : undefined,
+    defaults: { timeout: '4m' },
+  };
+  return { id, options, tasks };
+}
+
+/** Each task awaits `work(task, ctx)`, and then does what its plan says. */
+export function dagOf({ id, options = {}, tasks }, work = () => undefined) {
+  return dag(id, options, (d) => {
+    for (const task of tasks) {
+      const { id: taskId, does, follow, stumbles = 0, ...taskOptions } = task;
+      d[does === 'branch' ? 'branch' : 'task'](taskId, taskOptions, async (ctx) => {
+        await work(task, ctx);
+        if (does === 'fail' || ctx.try <= stumbles) throw new Error('As planned.');
+        return does === 'skip' ? ctx.skip() : follow;
+      });
+    }
+  });
+}
