@@ -8,6 +8,7 @@ import { sleep } from '../../engine/ports/clock.ts';
 import { systemClock } from '../../engine/system-clock.ts';
 import { missingCode, type Services, type TryRequest, type TryResult } from '../sandbox.ts';
 import { failureOf, perform } from '../task/perform.ts';
+import { countSpawns } from './count-spawns.ts';
 import { endOfOutput, type FromChild, type Job, type ToChild } from './protocol.ts';
 
 const [token = '', role] = process.argv.splice(2);
@@ -29,6 +30,9 @@ if (role === 'inspector') void inspector();
 const home = process.cwd();
 const bundles = new Map<string, Map<string, TaskDefinition>>();
 const calls = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
+const spawns = countSpawns();
+/** A shell task's command has a guard of its own, which clears up after it. */
+let guardedSpawns = 0;
 let callsMade = 0;
 let current: { job: Job; control?: AbortController } | undefined;
 let idleResources: number | undefined;
@@ -69,6 +73,7 @@ function servicesFor(job: Job): Services {
 async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal): Promise<TryResult> {
   const task = (bundles.get(job.bundle) ?? (await tasksIn(job.bundle))).get(`${request.dag}/${request.task}`);
   if (!task) return missingCode(request);
+  if (task.kind === 'shell') guardedSpawns++;
   const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
   return perform(task, request, { services: servicesFor(job), signal, now: Date.now, sleep: wait, print });
 }
@@ -89,6 +94,7 @@ async function run(job: Job): Promise<void> {
 function isClean(): boolean {
   return (
     calls.size === 0 &&
+    spawns() === guardedSpawns &&
     process.getActiveResourcesInfo().length <= (idleResources ?? 0) &&
     process.cwd() === home
   );

@@ -15,7 +15,7 @@ export type FromChild =
   /** The job's bundle was not yet loaded in this process, and now it is. */
   | { type: 'loaded' }
   | { type: 'call'; call: number; service: keyof Services; args: string[] }
-  /** `reusable` is false if the job left timers, sockets or processes running. */
+  /** `reusable` is false if the job left timers or sockets open, or started a process. */
   | { type: 'done'; result: TryResult | Inspection; reusable: boolean };
 
 /** Ends a job's share of the child's output, which travels apart from these messages. */
