@@ -7,6 +7,8 @@ import { endOfOutput, type FromChild, type Job, type JobResult, type ToChild } f
 import { type Exit, spawnGuarded } from './spawn-guarded.ts';
 
 const MAIN = fileURLToPath(new URL('child-main.js', import.meta.url));
+/** Both let a bundle pass for the user's own files: in stack traces, and in `import.meta.resolve`. */
+const NODE_FLAGS = ['--enable-source-maps', '--experimental-import-meta-resolve'];
 /** How long a task has between the abort of its signal and the end of its process. */
 const GRACE_MS = 2000;
 
@@ -34,7 +36,7 @@ interface Current {
 export function startChild(cwd: string, role: 'inspector' | 'worker'): Child {
   const token = randomUUID();
   const marker = endOfOutput(token);
-  const argv = [process.execPath, '--enable-source-maps', MAIN, token, role];
+  const argv = [process.execPath, ...NODE_FLAGS, MAIN, token, role];
   const guarded = spawnGuarded(argv, { cwd, output: 'pipe', ipc: true });
   const { stdout } = guarded.process;
   const loaded = new Set<string>();

@@ -1,14 +1,14 @@
 /** Turns a user's file, with its helpers, into one module. Its hash is the code's version. */
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { build, type BuildFailure, type Loader, type Plugin, transform } from 'esbuild';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { build, type BuildFailure, type Loader, type OnResolveResult, type Plugin, transform } from 'esbuild';
 import { itemAt } from '../../core/item-at.ts';
 import { hashOf } from '../../engine/records/format.ts';
 import type { Bundle } from '../process/process-sandbox.ts';
 import type { Mistake } from './inspection.ts';
 
-const OWN_PACKAGE = new URL('../../index.js', import.meta.url).href;
+const OWN_PACKAGE = fileURLToPath(new URL('../../index.js', import.meta.url));
 
 export interface Bundled {
   /** Absent for a file with mistakes, and for a helper, which can export no DAG. */
@@ -24,13 +24,14 @@ const linkPackages: Plugin = {
   setup(plugin) {
     plugin.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
       if (pluginData === linkPackages) return undefined;
-      if (path === 'millrace') return { path: OWN_PACKAGE, external: true };
+      const linkTo = (file: string): OnResolveResult => ({
+        path: kind.startsWith('require') ? file : pathToFileURL(file).href,
+        external: true,
+      });
+      if (path === 'millrace') return linkTo(OWN_PACKAGE);
       const found = await plugin.resolve(path, { kind, resolveDir, importer, pluginData: linkPackages });
       if (!found.path.includes('/node_modules/') || !/\.([cm]?js|node)$/.test(found.path)) return undefined;
-      return {
-        path: kind.startsWith('require') ? found.path : pathToFileURL(found.path).href,
-        external: true,
-      };
+      return linkTo(found.path);
     });
   },
 };
@@ -43,8 +44,11 @@ const keepLocations: Plugin = {
       const source = await readFile(path, 'utf8');
       if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
       const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
+      const url = JSON.stringify(pathToFileURL(path).href);
+      const banner = `const __resolveHere = (name) => __resolveFrom(name, ${url});`;
       const define = {
-        'import.meta.url': JSON.stringify(pathToFileURL(path).href),
+        'import.meta.url': url,
+        'import.meta.resolve': '__resolveHere',
         'import.meta.filename': file,
         'import.meta.dirname': folder,
         __filename: file,
@@ -53,7 +57,9 @@ const keepLocations: Plugin = {
       const loader: Loader = path.endsWith('ts') ? 'ts' : 'js';
       try {
         return {
-          contents: (await transform(source, { loader, define, sourcefile: path, sourcemap: 'inline' })).code,
+          contents: (
+            await transform(source, { loader, define, banner, sourcefile: path, sourcemap: 'inline' })
+          ).code,
         };
       } catch (error) {
         return { errors: (error as BuildFailure).errors };
@@ -79,13 +85,16 @@ export async function bundleFile(file: string, root: string, into: string): Prom
       sourcesContent: false,
       logLevel: 'silent',
       banner: {
-        js: `const require = process.getBuiltinModule('node:module').createRequire(${JSON.stringify(file)});`,
+        js: [
+          `const require = process.getBuiltinModule('node:module').createRequire(${JSON.stringify(file)});`,
+          'const __resolveFrom = import.meta.resolve;',
+        ].join(' '),
       },
       plugins: [linkPackages, keepLocations],
     });
     const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
     const { exports, imports } = itemAt(Object.values(metafile.outputs), 0);
-    if (!exports.includes('default') && !imports.some(({ path }) => path === OWN_PACKAGE))
+    if (!exports.includes('default') && !imports.some(({ path }) => path === pathToFileURL(OWN_PACKAGE).href))
       return { inputs, mistakes: [] };
     const { contents } = itemAt(outputFiles, 0);
     const version = hashOf(contents).slice(0, 12);

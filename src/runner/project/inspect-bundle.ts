@@ -6,6 +6,8 @@ import { type Dag, declarations, isDag } from '../../dag/definition.ts';
 import { placeOf } from '../stack.ts';
 import { type Inspection, onlyMistakes } from './inspection.ts';
 
+const OWN_PACKAGE = new URL('../../index.js', import.meta.url).href;
+
 /** A module runs once in a process, so what it made is remembered for a second look. */
 const madeBy = new Map<string, Dag[]>();
 
@@ -17,7 +19,8 @@ export async function inspectBundle(bundle: string, holds: 'dags' | 'config'): P
     const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
     return holds === 'dags' ? inspectDags(module.default, made) : inspectConfig(module.default);
   } catch (error) {
-    return onlyMistakes({ ...placeOf(error), message: `Loading the file threw ${String(error)}` });
+    const thrown = String(error).replace(OWN_PACKAGE, 'millrace');
+    return onlyMistakes({ ...placeOf(error), message: `Loading the file threw ${thrown}` });
   } finally {
     declarations.listener = undefined;
   }

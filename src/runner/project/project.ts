@@ -49,8 +49,10 @@ export function assembleProject(files: readonly LoadedFile[], root: string): Pro
   const tooMany = pastLimit(dags.size, limits.dags, 'DAGs');
   if (tooMany) mistakes.push({ message: `${tooMany} Split them between projects.` });
   // A helper's mistake is met once for each file that imports it.
-  return {
-    dags,
-    mistakes: [...new Map(mistakes.map((mistake) => [formatMistake(mistake), mistake])).values()],
-  };
+  const distinct = new Map(mistakes.map((mistake) => [formatMistake(mistake), mistake]));
+  return { dags, mistakes: [...distinct.values()].sort(inReadingOrder) };
+}
+
+function inReadingOrder({ file = '', line = 0 }: Mistake, other: Mistake): number {
+  return file.localeCompare(other.file ?? '', 'en') || line - (other.line ?? 0);
 }
