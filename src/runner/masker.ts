@@ -58,13 +58,17 @@ export function createMasker(): Masker {
 /** A secret as it is, and as programs commonly print it. */
 function formsOf(secret: string): string[] {
   const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= SHORTEST_LINE);
+  const json = JSON.stringify(secret).slice(1, -1);
   return [
     secret,
     secret.trim(),
     ...lines.map((line) => line.trim()),
-    JSON.stringify(secret).slice(1, -1),
+    json,
+    // Python's json.dumps escapes all that is not ASCII.
+    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
     secret.replaceAll('\\', '\\\\'),
     encodeURIComponent(secret),
+    new URLSearchParams({ '': secret }).toString().slice(1),
     Buffer.from(secret).toString('base64'),
   ];
 }

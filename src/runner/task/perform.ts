@@ -33,7 +33,9 @@ export async function perform(
     if (verdict === false) throw new InputError('Its verify returned false.');
     return { kind: 'succeeded', output, verified: !hasMark(verdict, SKIP) };
   } catch (error) {
-    return failureOf(error, around.print);
+    // The runner logs its own reason for stopping a try.
+    const stopped = ctx.signal.aborted && error === ctx.signal.reason;
+    return failureOf(error, stopped ? () => undefined : around.print);
   }
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError, messageOf } from '../../core/input-error.ts';
+import { InputError } from '../../core/input-error.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { describeExit, spawnGuarded } from '../process/spawn-guarded.ts';
@@ -9,13 +9,17 @@ import type { AnyContext, Surroundings } from './create-context.ts';
 import { checkOutputSize } from './output-json.ts';
 
 const SKIP_CODE = 99;
-const NOT_FOUND_CODE = 127;
+const USUAL_CAUSES = new Map<number | null, string>([
+  [126, 'a file is not executable'],
+  [127, 'a program was not found'],
+  [141, 'a reader such as head left a pipe early. Every step of a pipe must succeed'],
+]);
 
 /** Runs a shell task's command. Values reach it as variables and files, and are never pasted into it. */
 export async function runShell(
   task: TaskDefinition,
   ctx: AnyContext,
-  { services }: Surroundings,
+  { services, print }: Surroundings,
 ): Promise<unknown> {
   const options = task.options as ShellOptions;
   const cwd = resolve(options.cwd ?? '.');
@@ -46,8 +50,9 @@ export async function runShell(
   ctx.signal.removeEventListener('abort', command.askToEnd);
 
   if (exit.code === SKIP_CODE) return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
-  if (exit.code === 0) return readOutput(files.MILLRACE_OUTPUT);
-  const hint = exit.code === NOT_FOUND_CODE ? ', which usually means that a program was not found' : '';
+  if (exit.code === 0) return readOutput(files.MILLRACE_OUTPUT, print);
+  const cause = USUAL_CAUSES.get(exit.code);
+  const hint = cause ? `, which usually means that ${cause}` : '';
   throw new InputError(`The command ${describeExit(exit)}${hint}.`);
 }
 
@@ -78,15 +83,19 @@ function variablesOf(ctx: AnyContext): NodeJS.ProcessEnv {
   };
 }
 
-function readOutput(file: string): unknown {
+function readOutput(file: string, print: Surroundings['print']): unknown {
   if (!existsSync(file)) return undefined;
   checkOutputSize(statSync(file).size);
   const text = new TextDecoder().decode(readFileSync(file)).trim();
   let output: unknown;
   try {
     output = text === '' ? undefined : JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`What the command wrote to $MILLRACE_OUTPUT is not JSON: ${messageOf(error)}.`);
+  } catch {
+    // The parser's message quotes a piece of the text, and a piece of a secret would not be masked.
+    print(`$MILLRACE_OUTPUT holds: ${text}\n`);
+    throw new InputError(
+      'What the command wrote to $MILLRACE_OUTPUT is not JSON. Write one value, with strings in double quotes and no NaN.',
+    );
   }
   const inexact = inexactInteger(text);
   if (inexact)
