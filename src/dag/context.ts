@@ -35,7 +35,7 @@ export interface Context<RunInterval extends Interval | null = Interval> {
   /** Aborts on a timeout, a clear or a cancel, shortly before the process is killed. */
   readonly signal: AbortSignal;
   /** An ancestor's output. Throws if that task has not succeeded. */
-  readonly output: <Output = unknown>(task: Handle<Output> | string) => Promise<Output>;
+  readonly output: <Output = unknown>(task: Handle<Output> | string) => Promise<NoInfer<Output>>;
   /** A secret. From then on it is masked in logs, errors and outputs. */
   readonly secret: (name: string) => Promise<string>;
   /**

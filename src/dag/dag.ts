@@ -6,6 +6,11 @@ import { HANDLE, type Handle, type Json } from './handle.ts';
 import type { DagOptions, ShellOptions, TaskName, TaskOptions } from './options.ts';
 
 type OutputOf<Result> = Json<Exclude<Awaited<Result>, Skip>>;
+type Fits<Result, Verified> = unknown extends Result
+  ? unknown
+  : [OutputOf<Result>] extends [Verified]
+    ? unknown
+    : { 'must return what verify takes': Verified };
 type Choice = TaskName | readonly TaskName[] | null | undefined | Skip;
 type Command = string | readonly string[];
 
@@ -15,8 +20,17 @@ export interface DagBuilder<I extends Interval | null = Interval> {
   task<Result>(id: string, run: (ctx: Context<I>) => Result): Handle<OutputOf<Result>>;
   task<Result>(
     id: string,
-    options: TaskOptions<NoInfer<OutputOf<Result>>, I>,
+    options: unknown extends Result ? never : TaskOptions<NoInfer<OutputOf<Result>>, I>,
     run: (ctx: Context<I>) => Result,
+  ): Handle<OutputOf<Result>>;
+  /**
+   * TypeScript reads arguments from left to right, so it learns the result of an inline `(ctx) => …`
+   * only after `verify`. Give `verify`'s `output` a type, and the result is checked against it.
+   */
+  task<Result, Verified>(
+    id: string,
+    options: TaskOptions<Verified, I>,
+    run: ((ctx: Context<I>) => Result) & NoInfer<Fits<Result, Verified>>,
   ): Handle<OutputOf<Result>>;
   /**
    * Runs a bash line, or a program with its arguments. It reads its parents' outputs from the file
