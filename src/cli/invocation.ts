@@ -52,6 +52,6 @@ export async function withInvocation(
     });
   } finally {
     await code?.close();
-    (await workspace)?.close();
+    (await workspace?.catch(() => undefined))?.close();
   }
 }

@@ -1,7 +1,9 @@
 /** Every command and option. A command's code is loaded only when it is called, so each starts quickly. */
-import { Command, InvalidArgumentError } from 'commander';
+import { createRequire } from 'node:module';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { limits } from '../core/limits.ts';
 import { type GlobalOptions, type Invocation, withInvocation } from './invocation.ts';
+import { print } from './terminal.ts';
 
 type Action = (invocation: Invocation, options: never, ...args: never[]) => Promise<number>;
 
@@ -49,7 +51,13 @@ function slots(command: Command): Command {
 export function createProgram(): Command {
   const program = new Command('millrace')
     .description('A DAG scheduler for time-series data pipelines.')
-    .exitOverride();
+    .exitOverride()
+    .option('-V, --version', 'print the version')
+    .on('option:version', () => {
+      const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+      print(version);
+      throw new CommanderError(0, 'commander.version', version);
+    });
   const command = (usage: string, description: string, load: () => Promise<Action>): Command =>
     program
       .command(usage)

@@ -1,8 +1,9 @@
 /** What a running engine shows on stderr: task logs, results, and on a terminal a bar that stays below them. */
+import { stripVTControlCharacters } from 'node:util';
 import { stateOf } from '../core/run/phase.ts';
 import { isAtRest, phaseAt, type Run } from '../core/run/run.ts';
 import type { Outcome } from '../core/task-record.ts';
-import { formatDuration } from '../core/time/duration.ts';
+import { formatDuration, SECOND } from '../core/time/duration.ts';
 import { clip } from '../core/words.ts';
 import { targetOf } from '../engine/nudges.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
@@ -12,6 +13,9 @@ import { oneLine, paint } from './terminal.ts';
 const REDRAW_MS = 100;
 const BAR_WIDTH = 24;
 const RUNNING_SHOWN = 6;
+const NAME_CHARACTERS = 100;
+const WRAP_OFF = '\x1b[?7l';
+const WRAP_ON = '\x1b[?7h';
 /** Of one try's log. The rest is for `millrace logs`. */
 const ECHOED_CHARACTERS = 256 * 1024;
 
@@ -40,36 +44,43 @@ export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progre
   const running = new Map<string, Running>();
   const runs = new Map<string, Run>();
   const keyOf = (ref: TaskRef): string => `${targetOf(ref)}/${ref.task}`;
-  let linesDrawn = 0;
+  let drawn: string[] = [];
 
-  function erase(): string {
-    const codes = linesDrawn > 0 ? `\x1b[${linesDrawn}F\x1b[J` : '';
-    linesDrawn = 0;
-    return codes;
+  /** Replaces the bar in one write, so that it does not flicker. The terminal cuts a line that is too wide. */
+  function write(above: string, lines: string[]): void {
+    const erase = drawn.length > 0 ? `\x1b[${drawn.length}F\x1b[J` : '';
+    const bar = lines.length > 0 ? `${WRAP_OFF}${lines.join('\n')}${WRAP_ON}\n` : '';
+    stderr.write(erase + above + bar);
+    drawn = lines;
   }
 
   function note(text: string): void {
-    stderr.write(`${erase()}${text}\n`);
+    write(`${text}\n`, drawn);
   }
 
   function draw(): void {
-    if (runs.size === 0 && linesDrawn === 0) return;
+    if (runs.size === 0 && drawn.length === 0) return;
     const tasks = [...running.values()].slice(0, RUNNING_SHOWN);
     const lines = runs.size === 0 ? [] : [barOf([...runs.values()], running.size)];
-    for (const { name, since } of tasks) lines.push(`  ${name}  ${formatDuration(Date.now() - since)}`);
-    stderr.write(erase() + lines.map((line) => `${clip(line, (stderr.columns || 80) - 1)}\n`).join(''));
-    linesDrawn = lines.length;
+    for (const { name, since } of tasks) lines.push(`  ${name}  ${secondsSince(since)}`);
+    if (lines.join() !== drawn.join()) write('', lines);
   }
 
   function echo(task: Running, lines: readonly string[]): void {
-    if (lines.length > 0) note(lines.map((line) => `${paint('dim', `${task.name} |`)} ${line}`).join('\n'));
+    if (lines.length > 0)
+      note(lines.map((line) => `${paint('dim', `${task.name} |`)} ${asLastShown(line)}`).join('\n'));
   }
 
-  const redraw = stderr.isTTY ? setInterval(draw, REDRAW_MS) : undefined;
+  const redraw = stderr.isTTY && process.env.TERM !== 'dumb' ? setInterval(draw, REDRAW_MS) : undefined;
   return {
     watcher: {
       began(ref) {
-        running.set(keyOf(ref), { name: nameOf(ref), since: Date.now(), unfinishedLine: '', echoed: 0 });
+        running.set(keyOf(ref), {
+          name: clip(nameOf(ref), NAME_CHARACTERS),
+          since: Date.now(),
+          unfinishedLine: '',
+          echoed: 0,
+        });
       },
       logged(ref, text) {
         const task = running.get(keyOf(ref));
@@ -96,9 +107,19 @@ export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progre
     note,
     close() {
       clearInterval(redraw);
-      stderr.write(erase());
+      write('', []);
     },
   };
+}
+
+/** A task's own progress bar or colours must not spill over its name, or into the lines that follow. */
+function asLastShown(line: string): string {
+  return stripVTControlCharacters(line).split('\r').findLast(Boolean) ?? '';
+}
+
+function secondsSince(since: number): string {
+  const seconds = Math.floor((Date.now() - since) / SECOND);
+  return seconds > 0 ? formatDuration(seconds * SECOND) : '';
 }
 
 function resultLine({ name, since }: Running, tryNumber: number, outcome: Outcome): string {

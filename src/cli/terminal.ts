@@ -4,6 +4,10 @@ import { stripVTControlCharacters, styleText } from 'node:util';
 
 export const exitCodes = { done: 0, failed: 1, badInput: 2, interrupted: 130 } as const;
 
+/** A wider cell, such as a very long id, pushes its own row along and no other. */
+const WIDEST_COLUMN = 80;
+const WIDE_LETTER = /[\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60\u{20000}-\u{3fffd}]/gu;
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
@@ -29,15 +33,24 @@ export function oneLine(text: string): string {
     .trim();
 }
 
+/** The columns that a text takes on a terminal: two for an East Asian letter, and none for a mark. */
+function widthOf(text = ''): number {
+  return stripVTControlCharacters(text)
+    .replace(/\p{Mn}/gu, '')
+    .replace(WIDE_LETTER, '  ').length;
+}
+
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
   const all = [header.map((title) => paint('dim', title)), ...rows];
   const widths = header.map((_, column) =>
-    all.reduce((most, row) => Math.max(most, widthOf(row[column])), 0),
+    all.reduce(
+      (most, row) => Math.max(most, widthOf(row[column]) > WIDEST_COLUMN ? 0 : widthOf(row[column])),
+      0,
+    ),
   );
   const line = (row: readonly string[]): string =>
     row
-      .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
+      .map((cell, column) => cell + ' '.repeat(Math.max((widths[column] ?? 0) - widthOf(cell), 0)))
       .join('  ')
       .trimEnd();
   return all.map(line).join('\n');

@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../core/input-error.ts';
 import { MINUTE, SECOND } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -34,7 +36,14 @@ const timing: Timing = {
   logFlush: 250,
 };
 
+/** The path is a folder, or can become one. */
+function requireFolder(path: string): void {
+  if (!existsSync(path)) requireFolder(dirname(path));
+  else if (!statSync(path).isDirectory()) throw new InputError(`${path} is a file. Give --home a folder.`);
+}
+
 export function openWorkspace(paths: Paths): Workspace {
+  requireFolder(paths.home);
   const table = sqliteTable(join(paths.home, 'state.db'));
   const presence = presenceIn(paths.home);
   const nowhere = { send: () => Promise.resolve() };
