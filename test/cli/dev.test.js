@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { createProject, dagFile, isAlive, until } from '../support/project.js';
+
+test('dev follows added, edited, broken and deleted files, and their helpers', async () => {
+  const main = (word) =>
+    `import { version } from '../lib/version.ts';${dagFile('main', `d.task('held', (ctx) => ctx.conf.held && gate('go')); d.task('a', { after: 'held' }, () => note('ran', '${word} ' + version));`)}`;
+  const project = createProject({
+    'dags/main.ts': main('first'),
+    'lib/version.ts': 'export const version = 1;',
+  });
+  const dev = project.start('dev', '--json');
+  const heardAfter = async (change, text = 'Scheduling') => {
+    const seen = dev.stderr.length;
+    change();
+    await until(() => dev.stderr.slice(seen).includes(text));
+  };
+  const triggered = async () => {
+    const before = project.lines('ran').length;
+    await heardAfter(() => project.start('trigger', 'main'), ': success');
+    return project.lines('ran')[before];
+  };
+  await dev.said('Scheduling 1 DAG: main');
+  expect(await triggered()).toBe('first 1');
+  await heardAfter(() => project.write('dags/main.ts', main('second')));
+  expect(await triggered()).toBe('second 1');
+  await heardAfter(() => project.write('lib/version.ts', 'export const version = 2;'));
+  expect(await triggered()).toBe('second 2');
+
+  await project.run('trigger', 'main', '--conf', '{"held": true}');
+  await heardAfter(() => project.write('dags/main.ts', '\nconst = ;'), 'dags/main.ts:2');
+  project.write('go');
+  expect((await project.noted('ran', 4)).at(-1)).toBe('second 2');
+
+  const added = dagFile('added', `d.task('a', () => note('added'));`, `{ schedule: '@yearly' }`);
+  project.write('dags/new/added.ts', added);
+  await project.noted('added');
+  await heardAfter(() => project.remove('dags/main.ts'), 'Scheduling 1 DAG: added');
+  expect((await project.run('status')).stdout).toMatch(/main .* not deployed/);
+
+  dev.kill('SIGINT');
+  expect(await dev.ended).toMatchObject({ code: 0, stdout: '{"stopped":true}\n' });
+});
+
+test('dev carries out resume, clear, cancel and mark from other commands', async () => {
+  const tasks = `
+    d.shell('slow', 'echo $$ >> pids; sleep 600');
+    d.task('after', { after: 'slow' }, () => note('after'));`;
+  const options = `{ schedule: '@daily', start: '2023-09-19', end: '2023-09-19', catchup: 'all', startPaused: true }`;
+  const project = createProject({ 'dags/main.ts': dagFile('main', tasks, options) });
+  const day = ['--date', '2023-09-19', '--yes'];
+  const dev = project.start('dev');
+  await dev.said('Scheduling 1 DAG');
+  expect((await project.run('why', 'main')).stdout).toContain('paused');
+  expect((await project.json('resume', 'main')).value).toEqual({ dag: 'main', paused: false });
+  await project.noted('pids');
+
+  expect(await project.run('clear', 'main', ...day)).toMatchObject({ code: 0, stderr: '' });
+  const [cleared, cancelled] = await project.noted('pids', 2);
+  expect(isAlive(cleared)).toBe(false);
+  await project.run('cancel', 'main', ...day);
+  await until(() => !isAlive(cancelled));
+
+  await project.run('mark', 'main', 'success', '--tasks', 'slow', ...day);
+  await project.run('clear', 'main', '--failed', ...day);
+  await dev.said(': success');
+  expect([project.lines('pids').length, project.lines('after').length]).toEqual([2, 1]);
+  expect((await project.run('pause', 'main')).stdout).toContain('Paused main');
+});

@@ -1,0 +1,102 @@
+import { expect, test } from 'vitest';
+import { createProject, dagFile, isAlive, tasksOf } from '../support/project.js';
+
+const projectOf = (tasks, env) =>
+  createProject({ 'dags/main.ts': `import cp from 'node:child_process';${dagFile('main', tasks)}` }, env);
+
+test('a task that loops, exits, runs out of memory or drops a rejection fails alone', async () => {
+  const project = projectOf(
+    `const pid = () => note('pids', process.pid);
+    const bad = [
+      d.task('loops', { timeout: '200ms' }, () => { pid(); for (;;); }),
+      d.task('exits', () => { pid(); process.exit(0); }),
+      d.task('hoards', () => { pid(); for (const all = []; ; ) all.push(new Array(1e5).fill(0.5)); }),
+      d.task('rejects', () => { pid(); Promise.reject(new Error('dropped')); }),
+      d.task('sleeps', { timeout: '200ms' }, (ctx) => ctx.sleep('1h')),
+    ];
+    d.task('beside', () => gate('after'));
+    d.task('after', { after: bad, rule: 'all_done' }, () => note('after'));`,
+    { NODE_OPTIONS: '--max-old-space-size=96' },
+  );
+  const { code, value } = await project.json('run');
+  const failed = (text) => ({ state: 'failed', tries: 1, reason: expect.stringContaining(text) });
+  expect(value.tasks).toMatchObject({
+    loops: failed('timed out after 200ms'),
+    exits: failed('exited with code 0'),
+    hoards: failed('ran out of memory'),
+    rejects: failed('dropped'),
+    beside: { state: 'success', tries: 1 },
+    after: { state: 'success', tries: 1 },
+  });
+  expect(code).toBe(1);
+  expect((await project.run('logs', 'main', 'sleeps')).stdout).toBe('It timed out after 200ms.\n');
+  expect(project.lines('pids').map(isAlive)).toEqual([false, false, false, false]);
+});
+
+test('what a task leaves running is gone before the next task starts', async () => {
+  const ways = {
+    timer: `d.task('timer', o, () => { setInterval(() => {}, 1000); note('pids', process.pid); })`,
+    background: `d.shell('background', o, 'sleep 600 & echo $! >> pids')`,
+    setsid: `d.shell('setsid', o, 'setsid sleep 600 & echo $! >> pids')`,
+    detached: `d.task('detached', o, () => {
+      const child = cp.spawn('sleep', ['600'], { detached: true, stdio: 'ignore' });
+      child.unref();
+      note('pids', child.pid);
+    })`,
+    sync: `d.task('sync', o, () => { cp.execSync('sleep 600 & echo $! >> pids', { stdio: 'ignore' }); })`,
+  };
+  const chain = Object.entries(ways).map(
+    ([id, task]) =>
+      `o = { after: d.task('after_${id}', { after: ${task} }, () => { note('at'); return gate('${id}'); }) };`,
+  );
+  const project = projectOf(`let o = {}; ${chain.join('\n')}`);
+  const run = project.start('run');
+  for (const [at, id] of Object.keys(ways).entries()) {
+    await project.noted('at', at + 1);
+    expect(project.lines('pids')[at]).toMatch(/^\d+$/);
+    expect(isAlive(project.lines('pids')[at]), id).toBe(false);
+    project.write(id);
+  }
+  expect((await run.ended).code).toBe(0);
+});
+
+test('a flood of output is cut, and keeps its start and its end', async () => {
+  const project = projectOf(`d.task('floods', () => {
+    console.log('first');
+    for (let i = 0; i < 300; i++) console.log('x'.repeat(100_000));
+    console.log('last');
+  });`);
+  const { code, stderr } = await project.run('run');
+  expect(code).toBe(0);
+  expect(stderr).toContain('The rest is in "millrace logs"');
+  const { stdout } = await project.run('logs', 'main', 'floods');
+  expect(stdout.replace(/(x+\n)+/g, '…')).toMatch(
+    /^first\n…\[The log is too long: [\d,]+ characters are cut here.]\n…last\n$/,
+  );
+});
+
+test('one warm process serves task after task, shell tasks too', async () => {
+  const project = projectOf(`
+    const a = d.task('a', () => process.pid);
+    const b = d.shell('b', { after: a }, 'echo $PPID > "$MILLRACE_OUTPUT"');
+    d.task('c', { after: b }, () => process.pid);`);
+  const { a, b, c } = tasksOf((await project.json('run', '--slots', '1')).value, 'output');
+  expect(a).toBeTypeOf('number');
+  expect([b, c]).toEqual([a, a]);
+});
+
+test('--slots tasks run at once, and no more', async () => {
+  const project = projectOf(`for (let i = 0; i < 8; i++) d.task('t' + i, async () => {
+    note('steps', 1);
+    await gate('go');
+    note('steps', -1);
+  });`);
+  const run = project.start('run', '--slots', '2', '--id', 'wide');
+  await project.noted('steps', 2);
+  const states = Object.values(tasksOf((await project.json('status', 'main', '--id', 'wide')).value));
+  expect(states.filter((state) => state === 'running')).toHaveLength(2);
+  project.write('go');
+  expect((await run.ended).code).toBe(0);
+  let atOnce = 0;
+  expect(Math.max(...project.lines('steps').map((step) => (atOnce += Number(step))))).toBe(2);
+});

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { createProject, dagFile, tasksOf } from '../support/project.js';
+
+test('Python gets variables, inputs, arguments, env and cwd as plain text, and gives an output', async () => {
+  const conf = { note: `it's "$(touch ran)" \`touch ran\` é` };
+  const tasks = `
+    const rows = d.task('rows', () => [1, 2]);
+    const py = d.shell('py', { after: [rows], cwd: 'my scripts', env: { LEVEL: 3 } }, ['python3', 'job.py', 'a b', '$(touch ran)']);
+    d.task('reader', { after: [py] }, async (ctx) => (await ctx.output(py)).inputs);
+    d.shell('line', 'printf %s "$MILLRACE_CONF" > "$MILLRACE_OUTPUT"');`;
+  const project = createProject({
+    'dags/main.ts': dagFile('main', tasks, `{ schedule: '30 17 * * *', timezone: 'America/New_York' }`),
+    'my scripts/job.py': [
+      'import json, os, sys',
+      'names = "DATE KEY START END DAG TASK RUN TRY SHADOW".split()',
+      'json.dump({',
+      '  "variables": [os.environ["MILLRACE_" + name] for name in names],',
+      '  "conf": json.loads(os.environ["MILLRACE_CONF"]),',
+      '  "inputs": json.load(open(os.environ["MILLRACE_INPUTS"])),',
+      '  "arguments": sys.argv[1:], "level": os.environ["LEVEL"], "cwd": os.getcwd(),',
+      '}, open(os.environ["MILLRACE_OUTPUT"], "w"))',
+    ].join('\n'),
+  });
+  const { value } = await project.json('run', '--date', '2023-09-19', '--conf', JSON.stringify(conf));
+  const [key, start, end] = ['20230919T2130Z', '2023-09-19T21:30:00.000Z', '2023-09-20T21:30:00.000Z'];
+  expect(tasksOf(value, 'output')).toEqual({
+    rows: [1, 2],
+    py: {
+      variables: ['2023-09-19', key, start, end, 'main', 'py', key, '1', 'false'],
+      conf,
+      inputs: { rows: [1, 2] },
+      arguments: ['a b', '$(touch ran)'],
+      level: '3',
+      cwd: project.path('my scripts'),
+    },
+    reader: { rows: [1, 2] },
+    line: conf,
+  });
+  expect([project.exists('ran'), project.exists('my scripts/ran')]).toEqual([false, false]);
+});
+
+test('exit code 99 skips, and each failure names its cause', async () => {
+  const tasks = `
+    d.shell('skips', ['python3', '-c', 'raise SystemExit(99)']);
+    d.shell('midway', '(exit 3) | cat; echo not reached');
+    d.shell('missing', ['no-such-program']);
+    d.shell('cut', 'yes | head -1');
+    d.shell('nowhere', { cwd: 'gone' }, 'true');
+    d.shell('prose', 'echo done > "$MILLRACE_OUTPUT"');
+    d.shell('huge', 'echo 1695159000123456789 > "$MILLRACE_OUTPUT"');`;
+  const { code, value } = await createProject({ 'dags/main.ts': dagFile('main', tasks) }).json('run');
+  const failed = (text) => ({ state: 'failed', reason: expect.stringContaining(text) });
+  expect(value.tasks).toMatchObject({
+    skips: { state: 'skipped' },
+    midway: failed('exited with code 3'),
+    missing: failed('a program was not found'),
+    cut: failed('left a pipe early'),
+    nowhere: failed('does not exist'),
+    prose: failed('is not JSON'),
+    huge: failed('too large to keep exactly'),
+  });
+  expect(code).toBe(1);
+});

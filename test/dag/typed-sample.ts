@@ -1,0 +1,44 @@
+import { type Context, dag, type Handle } from 'millrace';
+
+declare function is<Type>(value: Type): void;
+declare function loadVolumes(ctx: Context): Promise<{ rows: number }>;
+declare function matchesLegacy(ctx: Context, output: { rows: number }): Promise<void>;
+
+dag('scheduled', { schedule: '@daily' }, (d) => {
+  const rows = d.task('rows', async (ctx) => (ctx.date ? { count: 1, at: ctx.interval.start } : ctx.skip()));
+  const shell = d.shell<{ path: string }>('shell', { after: [rows] }, ['python3', 'job.py']);
+  is<Handle<{ count: number; at: string }>>(rows);
+
+  d.task('reader', { after: [rows, shell, 'later'] }, async (ctx) => {
+    is<number>((await ctx.output(rows)).count);
+    is<string>((await ctx.output(shell)).path);
+    // @ts-expect-error A Date arrives as a string.
+    is<Date>((await ctx.output(rows)).at);
+    // @ts-expect-error An id carries no type.
+    is<number>(await ctx.output('later'));
+  });
+
+  is<Handle<{ rows: number }>>(d.task('named', { shadow: true, verify: matchesLegacy }, loadVolumes));
+  d.task('inline_verify', { verify: (_ctx, output) => is<number>(output.rows) }, loadVolumes);
+  d.task('inline_task', { verify: matchesLegacy }, (ctx) => ({ rows: ctx.try }));
+  const both = d.task('both', { verify: (_ctx, output) => output !== null }, (ctx) => ({ rows: ctx.try }));
+  is<Handle<{ rows: number }>>(both);
+  // @ts-expect-error The output is not what verify takes.
+  d.task('mismatch', { verify: matchesLegacy }, () => 'text');
+  // @ts-expect-error Nor is this one.
+  d.task('inline_mismatch', { verify: matchesLegacy }, (ctx) => ctx.date);
+  const typed = d.task('typed', { verify: (ctx, count: number) => count > ctx.try }, async (ctx) => ctx.try);
+  is<Handle<number>>(typed);
+  is<Handle<string>>(d.task('plain', { after: [typed] }, async (ctx) => ctx.date));
+  // @ts-expect-error The option is misspelt.
+  d.task('misspelt', { retrys: 1 }, () => 1);
+  // @ts-expect-error There is no such rule.
+  d.task('rule', { rule: 'all_sucess' }, () => 1);
+  // @ts-expect-error A branch returns tasks.
+  d.branch('branch', () => 1);
+});
+
+dag('unscheduled', {}, (d) => {
+  // @ts-expect-error With no schedule there is no interval.
+  d.task('a', (ctx) => ctx.interval.start);
+});

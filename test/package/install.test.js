@@ -1,0 +1,57 @@
+import { execFile } from 'node:child_process';
+import { cpSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { createProject, REPOSITORY } from '../support/project.js';
+
+const SOURCES = [
+  '.gitignore',
+  'bin',
+  'package.json',
+  'package-lock.json',
+  'src',
+  'templates',
+  'tsconfig.json',
+];
+const INSTALL_LIMIT = 600_000;
+
+async function exec(cwd, program, ...args) {
+  const env = { ...process.env, npm_config_prefer_offline: 'true', npm_config_audit: 'false' };
+  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+}
+
+/** Packing builds, so it is done in a copy, and not under the feet of other tests. */
+function copyOfSources() {
+  const copy = createProject();
+  for (const name of SOURCES) cpSync(join(REPOSITORY, name), copy.path(name), { recursive: true });
+  return copy.path('.');
+}
+
+async function firstRunFrom(source) {
+  const folder = createProject().path('.');
+  await exec(folder, 'npm', 'install', '--prefix', '.', source);
+  await exec(folder, 'npx', '--no', 'millrace', 'init');
+  return JSON.parse(await exec(folder, 'npx', '--no', 'millrace', 'run', '--json'));
+}
+
+test('installed from a tarball, init and run work', { timeout: INSTALL_LIMIT }, async () => {
+  const copy = copyOfSources();
+  symlinkSync(join(REPOSITORY, 'node_modules'), join(copy, 'node_modules'));
+  const tarball = (await exec(copy, 'npm', 'pack')).trim().split('\n').at(-1);
+  expect(await firstRunFrom(join(copy, tarball))).toMatchObject({ dag: 'hello', state: 'success' });
+});
+
+test('installed from a git URL, init and run work', { timeout: INSTALL_LIMIT }, async () => {
+  const copy = copyOfSources();
+  const git = (...args) =>
+    exec(copy, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
+  await git('init');
+  await git('add', '.');
+  await git('commit', '--no-gpg-sign', '-m', 'Add the sources');
+  expect(await firstRunFrom(`git+${pathToFileURL(copy).href}`)).toMatchObject({
+    dag: 'hello',
+    state: 'success',
+  });
+});
