@@ -54,7 +54,7 @@ export default dag(
     });
 
     // The new one is all SQL. It names the same target, and as a shadow it lands under _shadow/.
-    d.task('average_sql', { after: [average], shadow: true, verify: matchesOld }, async (ctx: Context) => {
+    d.task('average_sql', { after: [average], shadow: true, verify: matchesOld }, async (ctx) => {
       const files = await fetchAll(ctx, tradingDaysUpTo(ctx.date, WINDOW_DAYS).map(pricesOf));
       const select = `SELECT max(date) AS date, avg(close) AS average FROM ${parquet(files)}`;
       return ctx.publish(averageOf(ctx.date), (file) => writeParquet(file, select));
