@@ -22,6 +22,8 @@ export interface DagState {
   timeline: Timeline;
   /** When a scheduler first saw its schedule. */
   firstSeen?: number;
+  /** The schedule has come as far as `firstSeen`, so only the cursor says what it owes. */
+  caughtUp?: boolean;
   /** The end of the last interval that the schedule asked for. */
   cursor?: number;
   /** The end of the latest interval that anyone asked for. No edit of the schedule reaches behind it. */
@@ -38,7 +40,7 @@ export function deployed(before: DagState | undefined, { spec, hash }: Graph, no
     absent: undefined,
   };
   // While a DAG has no schedule it misses nothing, so a schedule that returns is seen anew.
-  if (!spec.schedule) return { ...state, firstSeen: undefined };
+  if (!spec.schedule) return { ...state, firstSeen: undefined, caughtUp: undefined };
   const era = { cron: spec.schedule.cron, zone: spec.timezone };
   if (state.horizon === undefined) return { ...state, timeline: [era] };
   return { ...state, timeline: withSchedule(state.timeline, era, Math.max(now, state.horizon)) };

@@ -14,7 +14,9 @@ export function* comingIntervals(state: DagState, spec: DagSpec, now: number): G
   const bounds = [
     state.cursor,
     begin && firstFrom(timeline, begin.at, begin.boundary).start,
-    catchup === 'missed' ? latestComplete(timeline, state.firstSeen ?? now).start : undefined,
+    catchup === 'missed' && !state.caughtUp
+      ? latestComplete(timeline, state.firstSeen ?? now).start
+      : undefined,
     catchup === 'latest' ? latestComplete(timeline, now).start : undefined,
   ].filter((bound) => bound !== undefined);
   for (const interval of intervalsFrom(timeline, intervalAt(timeline, Math.max(...bounds)))) {
@@ -27,7 +29,8 @@ export function* comingIntervals(state: DagState, spec: DagSpec, now: number): G
 export function movedPast(state: DagState, { start, end }: Interval): DagState {
   const { cursor = start } = state;
   const gaps = cursor < start ? [...state.gaps, { start: cursor, end: start }].slice(-GAPS_KEPT) : state.gaps;
-  return { ...withHorizon(state, end), cursor: end, gaps };
+  const caughtUp = state.caughtUp || end > latestComplete(state.timeline, state.firstSeen ?? end).start;
+  return { ...withHorizon(state, end), cursor: end, gaps, caughtUp };
 }
 
 /** The interval that a person gets by naming none: the latest complete one, within the schedule's `end`. */

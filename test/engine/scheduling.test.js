@@ -112,6 +112,34 @@ describe('edits of the schedule', () => {
     expect(await spans(sim)).toEqual(expected);
   });
 
+  test('an edit to a finer schedule just after first sight skips no interval', async () => {
+    const sim = await begin(daily(), { now: '2024-01-02 03:30' });
+    await sim.deploy([daily({ schedule: '@hourly' })]);
+    await sim.until(sim.now());
+    expect(await spans(sim)).toEqual(['01T00-02T00', '02T00-02T01', '02T01-02T02', '02T02-02T03']);
+  });
+
+  test('an edit from "all" to "missed" drops the backlog', async () => {
+    const version = (catchup) =>
+      daily(
+        { catchup, start: '2023-12-01', maxActiveRuns: 1 },
+        (d) => void d.task('a', (ctx) => ctx.sleep('5m')),
+      );
+    const sim = await begin(version('all'));
+    await sim.deploy([version('missed')]);
+    await sim.until('2024-01-02 12:00');
+    expect(await runDates(sim)).toEqual(['12-01', '01-01']);
+  });
+
+  test('a schedule that is taken away and returns owes nothing for the time between', async () => {
+    const sim = await begin(daily());
+    await sim.deploy([daily({ schedule: null })]);
+    await sim.until('2024-01-06');
+    await sim.deploy([daily()]);
+    await sim.until(sim.now());
+    expect(await runDates(sim)).toEqual(['01-01', '01-05']);
+  });
+
   test('an old date resolves through the schedule then in force', async () => {
     const sim = await begin(daily());
     await sim.deploy([daily({ schedule: '@hourly' })]);
