@@ -74,3 +74,23 @@ test("a run's timeout fails what had begun, cancels the rest, and spares shadows
   await sim.until('2024-01-02 02:00');
   expect(await runStates(sim)).toEqual(['success']);
 });
+
+test('a run stays timed out while any task stands as the timeout left it', async () => {
+  const sim = await begin(
+    daily(
+      { timeout: '3m' },
+      (d) => void d.task('next', { after: d.task('slow', (ctx) => ctx.try === 1 && ctx.sleep('5m')) }, ok),
+    ),
+  );
+  await sim.until('2024-01-02 01:00');
+  await sim.clear('d', { ...FIRST, tasks: 'slow' });
+  await sim.until(sim.now());
+  expect(await firstRun(sim)).toMatchObject({
+    state: 'failed',
+    timedOut: true,
+    tasks: { slow: { state: 'success' } },
+  });
+  expect((await sim.why('d', { task: 'next' })).reason).toContain('timeout');
+  await sim.mark('d', 'skipped', { ...FIRST, tasks: 'next' });
+  expect(await runStates(sim)).toEqual(['success']);
+});

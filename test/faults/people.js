@@ -50,7 +50,7 @@ const actions = {
   },
   addTask(world, engine, { state }) {
     const { tasks, ...plan } = world.code.get(state.id);
-    const after = world.random.some([world.random.pick(tasks).id]);
+    const after = tasks.length > 2 ? [world.random.pick(tasks).id] : [];
     const task = {
       id: `t${tasks.length}`,
       after,

@@ -12,9 +12,12 @@ test.each(Array.from({ length: to - from + 1 }, (_, at) => from + at))(
   },
 );
 
+// A seed tells the same story only while the random choices stay as they are, so each fault also has a test in `engine/`.
 test.each([
   [148, 'a try that is being stopped counts towards maxActiveTasks'],
-  [193, 'a try that is being stopped counts towards maxActiveTasks'],
+  [228, 'the same, in the run of an interval'],
+  [845, 'a run that takes a newer graph still says that it timed out'],
+  [895, 'an edit soon after first sight skips no interval'],
 ])('seed %i, which once failed: %s', async (seed) => {
   await playSeed(seed);
 });

@@ -65,10 +65,9 @@ export function timeLimit({ state, startedAt }: Pick<Run, 'state' | 'startedAt'>
 
 /** Production tasks that had begun fail, and those that had not are cancelled. Shadows carry on. */
 function timeOut(draft: Draft): void {
-  draft.run.timedOut = true;
   for (const task of allTasks(draft.graph)) {
     if (taskAt(draft.graph, task).shadow || !isUnfinished(phaseOf(draft, task))) continue;
-    overrule(draft, task, draft.flights.has(task) ? 'outOfTime' : 'cancelled');
+    overrule(draft, task, draft.flights.has(task) ? 'outOfTime' : 'cancelledByTimeout');
   }
 }
 

@@ -113,9 +113,9 @@ export function explainerOf(scene: Scene): Explainer {
       case 'skippedByDate':
         return `${run.date} is among the DAG's skipDates.`;
       case 'cancelled':
-        return run.timedOut
-          ? 'The run reached its timeout before this task began.'
-          : 'The run was cancelled.';
+        return 'The run was cancelled.';
+      case 'cancelledByTimeout':
+        return 'The run reached its timeout before this task began.';
       case 'markedSuccess':
       case 'markedFailed':
       case 'markedSkipped':

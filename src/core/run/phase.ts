@@ -30,6 +30,7 @@ const phases = {
   skippedByBranch: { letter: 'b', state: 'skipped' },
   skippedByDate: { letter: 'h', state: 'skipped' },
   cancelled: { letter: 'c', state: 'cancelled' },
+  cancelledByTimeout: { letter: 'n', state: 'cancelled' },
   markedSuccess: { letter: 'S', state: 'success' },
   markedFailed: { letter: 'F', state: 'failed' },
   markedSkipped: { letter: 'K', state: 'skipped' },

@@ -27,7 +27,6 @@ export function reopen(draft: Draft, tasks: readonly number[]): number[] {
   const opened = [...new Set([...tasks, ...[...needed].filter(unasked)])].sort((a, b) => a - b);
   const phase = graph.spec.skipDates.includes(run.date) ? 'skippedByDate' : 'pending';
   for (const task of opened) overrule(draft, task, phase);
-  if (opened.some((task) => !taskAt(graph, task).shadow)) run.timedOut = undefined;
   return opened;
 }
 
@@ -54,9 +53,6 @@ export function mark(draft: Draft, tasks: readonly number[], state: MarkState): 
   if (state === 'failed' || tasks.length === 0) return [...tasks];
   const blocked = (task: number): boolean => phaseOf(draft, task) === 'upstreamFailed';
   const freed = [...reach(draft.graph, tasks, 'downstream', blocked)].filter(blocked);
-  if (!allTasks(draft.graph).some((task) => ['outOfTime', 'cancelled'].includes(phaseOf(draft, task)))) {
-    draft.run.timedOut = undefined;
-  }
   return [...tasks, ...reopen(draft, freed)];
 }
 

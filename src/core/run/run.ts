@@ -62,6 +62,7 @@ export interface Run {
   noPast?: boolean;
   /** Somebody asked for every task that it then had. */
   whole?: boolean;
+  /** It has ended, and some task still stands as the run's timeout left it. */
   timedOut?: boolean;
   /** Nothing but an earlier run holds it up. */
   stalled?: boolean;

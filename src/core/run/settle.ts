@@ -9,9 +9,11 @@ export function settle(draft: Draft): void {
   applyRules(draft);
   const { run } = draft;
   if (hasProductionIn(draft, 'dispatched', 'pending', 'ready', 'retrying')) {
+    run.timedOut = undefined;
     if (hasEnded(run)) Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined });
     return;
   }
+  run.timedOut = hasProductionIn(draft, 'outOfTime', 'cancelledByTimeout') || undefined;
   const state = finalState(draft);
   if (state !== run.state || run.endedAt === undefined) run.endedAt = draft.now;
   run.startedAt ??= draft.now;

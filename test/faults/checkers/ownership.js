@@ -30,6 +30,8 @@ export function oneOwner({ records, liveTries }) {
 
   function checkTask({ key, before = { fence: 0, tries: [] }, after }) {
     assert(after.fence >= before.fence, `G2: the number of ${key} fell`);
+    const owner = [...liveTries].find(({ dag, run, task }) => key === `task#${dag}#${run} ${task}`);
+    assert(!owner || after.lease, `G2: ${key} lost its lease while its try still ran`);
     const fences = after.tries.map(({ fence }) => fence);
     assert.equal(new Set(fences).size, fences.length, `G2: a dispatch of ${key} was claimed twice`);
     assert(
