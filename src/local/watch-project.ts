@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { watch } from 'chokidar';
 import { stop as stopBundler } from 'esbuild';
 import type { LoadedFile } from '../runner/project/file-loader.ts';
@@ -27,6 +28,8 @@ export async function watchProject(
   const loaded = new Map<string, LoadedFile>();
   const loading = new Map<string, Promise<LoadedFile>>();
   const changed = new Set<string>();
+  // Each path is watched from its folder, as a checkout may remove it and make it anew.
+  const outside = new Set([dirname(dags)]);
   let publishing = Promise.resolve();
   let settling: NodeJS.Timeout | undefined;
   let straggling: NodeJS.Timeout | undefined;
@@ -51,7 +54,7 @@ export async function watchProject(
     if (loading.get(file) !== attempt || stopped) return;
     loading.delete(file);
     loaded.set(file, withLastGood(result, loaded.get(file)));
-    watcher.add(result.inputs.filter((input) => !input.startsWith(dags)));
+    result.inputs.forEach(watchHelper);
     if (loading.size === 0) publish();
     else straggling ??= setTimeout(publish, STRAGGLER_MS);
   }
@@ -70,9 +73,16 @@ export async function watchProject(
     if (loading.size === 0) publish();
   }
 
+  function watchHelper(file: string): void {
+    if (isInDags(file) || file.includes('/node_modules/') || outside.has(file)) return;
+    outside.add(file).add(dirname(file));
+    watcher.add([file, dirname(file)]);
+  }
+
+  const isInDags = (path: string): boolean => `${path}/`.startsWith(`${dags}/`);
   const ignored = (path: string): boolean =>
-    /\/(node_modules|\.[^/]+)(\/|$)/.test(path.replace(root, '').replace(dags, ''));
-  const watcher = watch(dags, { ignoreInitial: true, ignored });
+    isInDags(path) ? /\/(node_modules|\.[^/]+)(\/|$)/.test(path.slice(dags.length)) : !outside.has(path);
+  const watcher = watch(dirname(dags), { ignoreInitial: true, ignored });
   watcher.on('error', listener.onError).on('all', (_event, path) => {
     changed.add(path);
     clearTimeout(settling);

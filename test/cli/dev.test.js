@@ -3,10 +3,10 @@ import { createProject, dagFile, isAlive, until } from '../support/project.js';
 
 test('dev follows added, edited, broken and deleted files, and their helpers', async () => {
   const main = (word) =>
-    `import { version } from '../lib/version.ts';${dagFile('main', `d.task('held', (ctx) => ctx.conf.held && gate('go')); d.task('a', { after: 'held' }, () => note('ran', '${word} ' + version));`)}`;
+    `import { version } from '../dags-lib/version.ts';${dagFile('main', `d.task('held', (ctx) => ctx.conf.held && gate('go')); d.task('a', { after: 'held' }, () => note('ran', '${word} ' + version));`)}`;
   const project = createProject({
     'dags/main.ts': main('first'),
-    'lib/version.ts': 'export const version = 1;',
+    'dags-lib/version.ts': 'export const version = 1;',
   });
   const dev = project.start('dev', '--json');
   const heardAfter = async (change, text = 'Scheduling') => {
@@ -14,28 +14,36 @@ test('dev follows added, edited, broken and deleted files, and their helpers', a
     change();
     await until(() => dev.stderr.slice(seen).includes(text));
   };
-  const triggered = async () => {
-    const before = project.lines('ran').length;
-    await heardAfter(() => project.start('trigger', 'main'), ': success');
-    return project.lines('ran')[before];
-  };
+  // One save may cause several reloads, so it triggers until the new code answers.
+  const comesToRun = (expected) =>
+    until(async () => {
+      await heardAfter(() => project.start('trigger', 'main'), ': success');
+      return project.lines('ran').at(-1) === expected;
+    });
   await dev.said('Scheduling 1 DAG: main');
-  expect(await triggered()).toBe('first 1');
+  await comesToRun('first 1');
   await heardAfter(() => project.write('dags/main.ts', main('second')));
-  expect(await triggered()).toBe('second 1');
-  await heardAfter(() => project.write('lib/version.ts', 'export const version = 2;'));
-  expect(await triggered()).toBe('second 2');
+  await comesToRun('second 1');
+  await heardAfter(() => project.write('dags-lib/version.ts', 'export const version = 2;'));
+  await comesToRun('second 2');
 
+  await heardAfter(() => project.remove('dags-lib/version.ts'), 'Could not resolve');
+  await heardAfter(() => project.write('dags-lib/version.ts', 'export const version = 3;'));
+  await comesToRun('second 3');
+  project.remove('ran');
   await project.run('trigger', 'main', '--conf', '{"held": true}');
   await heardAfter(() => project.write('dags/main.ts', '\nconst = ;'), 'dags/main.ts:2');
   project.write('go');
-  expect((await project.noted('ran', 4)).at(-1)).toBe('second 2');
+  expect(await project.noted('ran')).toEqual(['second 3']);
 
   const added = dagFile('added', `d.task('a', () => note('added'));`, `{ schedule: '@yearly' }`);
   project.write('dags/new/added.ts', added);
   await project.noted('added');
   await heardAfter(() => project.remove('dags/main.ts'), 'Scheduling 1 DAG: added');
   expect((await project.run('status')).stdout).toMatch(/main .* not deployed/);
+
+  await heardAfter(() => project.remove('dags'), 'No DAG has loaded');
+  await heardAfter(() => project.write('dags/main.ts', main('back')), 'Scheduling 1 DAG: main');
 
   dev.kill('SIGINT');
   expect(await dev.ended).toMatchObject({ code: 0, stdout: '{"stopped":true}\n' });

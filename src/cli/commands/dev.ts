@@ -34,7 +34,11 @@ export async function dev(invocation: Invocation, { slots }: { slots?: number })
       onStep,
       onProject({ dags, mistakes }) {
         for (const mistake of mistakes) progress.note(`${paint('red', '✗')} ${formatMistake(mistake)}`);
-        progress.note(`Scheduling ${countOf(dags.size, 'DAG')}: ${listOf([...dags.keys()], 10)}`);
+        progress.note(
+          dags.size === 0
+            ? 'No DAG has loaded. Watching for files.'
+            : `Scheduling ${countOf(dags.size, 'DAG')}: ${listOf([...dags.keys()], 10)}`,
+        );
       },
       onError(error) {
         progress.note(
