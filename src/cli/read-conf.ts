@@ -1,6 +1,10 @@
 import { InputError, messageOf } from '../core/input-error.ts';
+import { inexactInteger } from '../runner/inexact-integer.ts';
 
 export function readConf(typed: string | undefined): unknown {
+  const inexact = typed && inexactInteger(typed);
+  if (inexact)
+    throw new InputError(`--conf holds ${inexact}, too large to keep exactly. Write it as a string.`);
   try {
     return typed === undefined ? undefined : JSON.parse(typed.trim());
   } catch (error) {

@@ -51,6 +51,12 @@ test("a stack trace points at the user's own files and lines, and at none of our
   ]);
 });
 
+test('a failure is told with its causes', async () => {
+  const tasks = `d.task('a', () => { throw new TypeError('fetch failed', { cause: new AggregateError([new Error('refused')]) }); });`;
+  const { value } = await createProject({ 'dags/main.ts': dagFile('main', tasks) }).json('run');
+  expect(value.tasks.a.reason).toBe('TypeError: fetch failed (AggregateError (refused))');
+});
+
 test('ids may be in any script and 250 characters long', async () => {
   const [dag, task, run] = ['数', '𠮷', 'ж'].map((letter) => letter.repeat(250));
   const project = createProject({

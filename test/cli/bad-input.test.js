@@ -13,6 +13,7 @@ test.each([
   ['run daily --date 2999-01-01', 'has not ended'],
   ['run daily --id mine', 'Choose one with --date'],
   ['run daily --conf {a:1}', '--conf is not JSON'],
+  ['run daily --conf {"id":1695159000123456789}', 'too large to keep exactly'],
   ['run daily --slots 0', 'a whole number from 1'],
   ['run daily --dags nowhere', 'millrace init'],
   ['run daily --home dags/main.ts/state', 'is a file'],

@@ -11,6 +11,8 @@ import { type AnyContext, createContext, type Surroundings } from './create-cont
 import { outputJson } from './output-json.ts';
 import { runShell } from './run-shell.ts';
 
+const CAUSES_TOLD = 3;
+
 /** Does a task's work, then its `verify`. It never rejects. */
 export async function perform(
   task: TaskDefinition,
@@ -45,10 +47,13 @@ export function failureOf(error: unknown, print: (text: string) => void): TryRes
   return { kind: 'failed', reason: plain ? error.message : describe(error) };
 }
 
-function describe(thrown: unknown): string {
-  if (thrown instanceof Error)
-    return thrown.name === 'Error' ? thrown.message : `${thrown.name}: ${thrown.message}`;
-  return typeof thrown === 'string' ? thrown : inspect(thrown);
+/** With its causes: a failed `fetch` or connection says what went wrong only there. */
+function describe(thrown: unknown, depth = 0): string {
+  if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
+  const own = [thrown.name !== 'Error' && thrown.name, thrown.message].filter(Boolean).join(': ');
+  const cause: unknown = thrown instanceof AggregateError ? thrown.errors[0] : thrown.cause;
+  const because = cause instanceof Error && depth < CAUSES_TOLD ? describe(cause, depth + 1) : '';
+  return own.includes(because) ? own : `${own} (${because})`;
 }
 
 function idsOf(choice: unknown): string[] {

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { InputError } from '../../core/input-error.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { ShellOptions } from '../../dag/options.ts';
+import { inexactInteger } from '../inexact-integer.ts';
 import { describeExit, spawnGuarded } from '../process/spawn-guarded.ts';
 import { variableFor } from '../variable-for.ts';
 import type { AnyContext, Surroundings } from './create-context.ts';
@@ -103,10 +104,4 @@ function readOutput(file: string, print: Surroundings['print']): unknown {
       `$MILLRACE_OUTPUT holds ${inexact}, too large to keep exactly. Write it as a string.`,
     );
   return output;
-}
-
-/** Python writes 64-bit ids and nanosecond times as plain integers, which a JavaScript number would round. */
-function inexactInteger(json: string): string | undefined {
-  const numbers = json.replace(/\\./g, '').replace(/"[^"]*"/g, '""');
-  return numbers.match(/(?<![\d.])\d{16,}(?![\d.eE])/g)?.find((digits) => String(Number(digits)) !== digits);
 }
