@@ -7,7 +7,8 @@ const rooms = {
   local: ['core', 'engine', 'dag', 'runner'],
   aws: ['core', 'engine', 'dag', 'runner'],
   testing: ['core', 'engine', 'dag', 'runner'],
-  cli: ['core', 'engine', 'dag', 'runner', 'local'],
+  api: ['core', 'engine'],
+  cli: ['core', 'engine', 'dag', 'runner', 'local', 'aws', 'api'],
 };
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -22,6 +23,8 @@ export default {
       ),
     ),
     forbid('known-rooms', { path: '^src/.+/', pathNot: `^src/(${Object.keys(rooms).join('|')})/` }, {}),
+    forbid('src-stands-alone', { path: '^src/' }, { path: '^(functions|containers|infra)/' }),
+    forbid('local-commands-load-no-sdk', { path: '^src/cli/' }, { path: '^src/aws/', dynamic: false }),
     forbid('no-cycles', {}, { circular: true }),
     forbid('resolvable', {}, { couldNotResolve: true }),
     forbid('core-does-no-io', { path: '^src/core/' }, { dependencyTypes: ['core'] }),

@@ -21,8 +21,6 @@ export default dag(
     firstRun: FIRST_DAY,
     end: LAST_DAY,
     catchup: 'all',
-    // A holiday satisfies dependsOnPast at once, so the day after it could otherwise overtake the day before.
-    maxActiveRuns: 1,
   },
   (d) => {
     const extract = d.task('extract', { retries: 2 }, (ctx) => readPrices(ctx.date));

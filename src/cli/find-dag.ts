@@ -1,44 +1,63 @@
+/** Where local commands find DAGs: in the files, and in the state folder. */
 import { existsSync } from 'node:fs';
+import type { DagSource } from '../api/operations.ts';
 import { NotFoundError } from '../core/input-error.ts';
+import type { Engine } from '../engine/engine.ts';
 import { asIfDeployed, findDag, type KnownDag, readDag } from '../engine/known-dag.ts';
+import { pageOf } from '../engine/page.ts';
 import { allDags } from '../engine/records/dags.ts';
 import { graphFor } from '../engine/records/specs.ts';
+import type { Code } from '../local/code.ts';
 import { loadDag, type LoadedDag } from '../local/load-dag.ts';
-import type { Invocation } from './invocation.ts';
 
-/** The DAG as its file has it now, for a command that may run its tasks. */
-export async function fromFile(invocation: Invocation, id: string): Promise<LoadedDag> {
-  const code = invocation.code();
-  return loadDag((await invocation.workspace()).engine, code, id);
+export interface LocalDags extends DagSource {
+  /** The DAG as its file has it now. Each is loaded once. */
+  fromFile(id: string): Promise<LoadedDag>;
 }
 
-/** The DAG as it was last deployed, so that looking at it, or stopping it, works while its file is broken. */
-export async function fromState(invocation: Invocation, id: string): Promise<KnownDag> {
-  const { engine } = await invocation.workspace();
-  if (!existsSync(invocation.paths.dags)) return readDag(engine, id);
-  return (await findDag(engine, id)) ?? fromFile(invocation, id);
-}
+export function localDags(engine: Engine, folder: string, code: () => Code): LocalDags {
+  const loaded = new Map<string, Promise<LoadedDag>>();
+  let all: Promise<KnownDag[]> | undefined;
 
-/** As `fromFile`, but a DAG whose file is gone is still found by its history. */
-export async function fromFileOrState(invocation: Invocation, id: string): Promise<KnownDag | LoadedDag> {
-  return fromFile(invocation, id).catch(async (error: unknown) => {
-    const known =
-      error instanceof NotFoundError && (await findDag((await invocation.workspace()).engine, id));
-    if (!known) throw error;
-    return { ...known, state: { ...known.state, absent: known.state.absent ?? 'No file exports it.' } };
-  });
-}
-
-/** Every DAG that has a file or a history, by id. */
-export async function everyDag(invocation: Invocation): Promise<KnownDag[]> {
-  const { engine } = await invocation.workspace();
-  const stored = await allDags(engine.table);
-  const hasFiles = stored.length === 0 || existsSync(invocation.paths.dags);
-  const loaded = hasFiles ? (await invocation.code().loadProject()).dags : undefined;
-  const dags: KnownDag[] = [];
-  for (const id of [...new Set([...stored.map((state) => state.id), ...(loaded?.keys() ?? [])])].sort()) {
-    const spec = loaded?.get(id)?.spec;
-    dags.push(await (spec ? asIfDeployed(engine, graphFor(spec)) : readDag(engine, id)));
+  async function fromFile(id: string): Promise<LoadedDag> {
+    const dag = loaded.get(id) ?? loadDag(engine, code(), id);
+    loaded.set(id, dag);
+    return dag;
   }
-  return dags;
+
+  /** Every DAG that has a file or a history, by id. */
+  async function everyDag(): Promise<KnownDag[]> {
+    const stored = await allDags(engine.table);
+    const inFiles = stored.length === 0 || existsSync(folder) ? (await code().loadProject()).dags : undefined;
+    const dags: KnownDag[] = [];
+    for (const id of [...new Set([...stored.map((state) => state.id), ...(inFiles?.keys() ?? [])])].sort()) {
+      const spec = inFiles?.get(id)?.spec;
+      dags.push(await (spec ? asIfDeployed(engine, graphFor(spec)) : readDag(engine, id)));
+    }
+    return dags;
+  }
+
+  return {
+    fromFile,
+    // Looking at a DAG, or stopping it, must work while its file is broken.
+    async deployed(id) {
+      if (!existsSync(folder)) return readDag(engine, id);
+      return (await findDag(engine, id)) ?? (await all)?.find(({ state }) => state.id === id) ?? fromFile(id);
+    },
+    // A DAG whose file is gone is still found by its history.
+    newest: (id) =>
+      fromFile(id).catch(async (error: unknown) => {
+        const known = error instanceof NotFoundError && (await findDag(engine, id));
+        if (!known) throw error;
+        return { ...known, state: { ...known.state, absent: known.state.absent ?? 'No file exports it.' } };
+      }),
+    async list({ cursor = '', limit }) {
+      const dags = await (all ??= everyDag());
+      return pageOf(
+        dags.filter(({ state }) => state.id >= cursor),
+        limit,
+        ({ state }) => state.id,
+      );
+    },
+  };
 }

@@ -7,12 +7,14 @@ export interface GlobalOptions {
   json?: boolean;
   dags: string;
   home: string;
+  url?: string;
 }
 
 /** What one command has opened. Each part is opened when first asked for. */
 export interface Invocation {
   paths: Paths;
   json: boolean;
+  url: string | undefined;
   code(): Code;
   workspace(): Promise<Workspace>;
   /** Prints a command's result: as JSON, or in words. */
@@ -33,6 +35,7 @@ export async function withInvocation(
     return await action({
       paths,
       json,
+      url: options.url,
       code: () => (code ??= openCode(paths)),
       workspace: () =>
         (workspace ??= import('../local/workspace.ts').then((module) => module.openWorkspace(paths))),

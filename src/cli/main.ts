@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../core/input-error.ts';
+import { ExplainedError, InputError, messageOf } from '../core/input-error.ts';
 import { createProgram } from './program.ts';
 import { exitCodes, printJson, tell } from './terminal.ts';
 
@@ -8,7 +8,9 @@ function report(error: unknown, args: readonly string[]): number {
   const isBadInput = error instanceof InputError || error instanceof CommanderError;
   // Commander has printed its own message.
   if (!(error instanceof CommanderError))
-    tell(isBadInput || !(error instanceof Error) ? messageOf(error) : (error.stack ?? ''));
+    tell(
+      error instanceof ExplainedError || !(error instanceof Error) ? messageOf(error) : (error.stack ?? ''),
+    );
   if (args.includes('--json')) printJson({ error: { message: messageOf(error) } });
   return isBadInput ? exitCodes.badInput : exitCodes.failed;
 }

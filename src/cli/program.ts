@@ -7,10 +7,11 @@ import { print } from './terminal.ts';
 
 type Action = (invocation: Invocation, options: never, ...args: never[]) => Promise<number>;
 
-function wholeNumber(most: number): (typed: string) => number {
+function wholeNumber(most: number, least = 1): (typed: string) => number {
   return (typed) => {
-    const value = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
-    if (value < 1 || value > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+    const value = /^\s*\d+\s*$/.test(typed) ? Number(typed) : -1;
+    if (value < least || value > most)
+      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
     return value;
   };
 }
@@ -71,6 +72,7 @@ export function createProgram(): Command {
           (await load())(invocation, options as never, ...(this.processedArgs as never[])),
         );
       });
+  const url = ['--url <url>', 'act on a deployed stack, or on a running "millrace dev"'] as const;
   const conf = ['--conf <json>', 'a JSON object that tasks see as ctx.conf'] as const;
 
   command(
@@ -86,9 +88,13 @@ export function createProgram(): Command {
   slots(
     command(
       'dev',
-      'Follow every schedule, and reload DAG files as they change',
+      'Follow every schedule, serve the API, and reload DAG files as they change',
       async () => (await import('./commands/dev.ts')).dev,
     ),
+  ).option(
+    '--port <n>',
+    'the port of the API, on loopback; 0 takes any free one (default: 4380)',
+    wholeNumber(65_535, 0),
   );
   oneRun(
     slots(
@@ -162,5 +168,11 @@ export function createProgram(): Command {
     'Show how many runs in a row each shadow task has passed',
     async () => (await import('./commands/shadows.ts')).shadows,
   );
+  command(
+    'audit',
+    'List the latest changes and who made them',
+    async () => (await import('./commands/audit.ts')).audit,
+  ).option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20);
+  for (const one of program.commands) if (!['init', 'check', 'dev'].includes(one.name())) one.option(...url);
   return program;
 }

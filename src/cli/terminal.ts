@@ -1,6 +1,7 @@
 /** Results go to stdout. Progress, questions and errors go to stderr. */
 import { createInterface } from 'node:readline/promises';
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { InputError } from '../core/input-error.ts';
 
 export const exitCodes = { done: 0, failed: 1, badInput: 2, interrupted: 130 } as const;
 
@@ -56,14 +57,18 @@ export function table(header: readonly string[], rows: readonly (readonly string
   return all.map(line).join('\n');
 }
 
-export async function confirm(question: string): Promise<boolean> {
+/** Shows a preview, and asks whether to go ahead with it. */
+export async function agreed(preview: string): Promise<boolean> {
+  if (!process.stdin.isTTY)
+    throw new InputError(`${preview}\nThere is no terminal to ask on. Add --yes to go ahead.`);
+  tell(preview);
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) =>
     prompt.once('close', () => {
       resolve('');
     }),
   );
-  const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ''), closed]);
+  const answer = await Promise.race([prompt.question('Go ahead? [y/N] ').catch(() => ''), closed]);
   prompt.close();
   return /^\s*y(es)?\s*$/i.test(answer);
 }

@@ -8,6 +8,7 @@ import { TASKS_LISTED } from './describe.ts';
 import { readDag } from '../engine/known-dag.ts';
 import type { Invocation } from './invocation.ts';
 import { showProgress } from './progress.ts';
+import { s3OnDemand } from './s3-on-demand.ts';
 import { exitCodes, tell } from './terminal.ts';
 
 export interface Wait {
@@ -35,6 +36,7 @@ export async function waitForRuns(
       config,
       slots,
       pool: invocation.code().pool,
+      s3: s3OnDemand,
       bundleOf: () => dag.bundle,
       watcher: progress.watcher,
       onStep: progress.onStep,

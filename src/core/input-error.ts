@@ -1,5 +1,8 @@
+/** Its message says all that a user needs, so no stack is shown. */
+export class ExplainedError extends Error {}
+
 /** A mistake in what a user typed or wrote. Its message names the cause and the fix. */
-export class InputError extends Error {
+export class InputError extends ExplainedError {
   override readonly name: string = 'InputError';
 }
 

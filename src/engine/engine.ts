@@ -18,5 +18,7 @@ export interface Engine {
   timing: Timing;
   /** Whether it opens runs for schedules. `millrace run` serves only what people have asked for. */
   schedules: boolean;
+  /** Who is asking, as the audit log names them. */
+  actor: string;
   newId(): string;
 }

@@ -5,6 +5,7 @@ import { NotFoundError } from '../core/input-error.ts';
 import { limits } from '../core/limits.ts';
 import { suggest } from '../core/words.ts';
 import type { Engine } from './engine.ts';
+import { type Page, pageOf, type Paging } from './page.ts';
 import { allDags, dagRecords } from './records/dags.ts';
 import { loadGraph } from './records/specs.ts';
 
@@ -31,6 +32,23 @@ export async function readDag(engine: Engine, id: string): Promise<KnownDag> {
   if (dag) return dag;
   const ids = (await allDags(engine.table)).map((state) => state.id);
   throw unknownDag(id, ids);
+}
+
+export async function knownDags(
+  { table, blobs }: Engine,
+  { cursor, limit }: Paging,
+): Promise<Page<KnownDag>> {
+  const { items, next } = await pageOf(
+    await allDags(table, { from: cursor, limit: limit + 1 }),
+    limit,
+    ({ id }) => id,
+  );
+  return {
+    items: await Promise.all(
+      items.map(async (state) => ({ state, graph: await loadGraph(blobs, state.spec) })),
+    ),
+    next,
+  };
 }
 
 /** The DAG as it would be if this graph were deployed now. */

@@ -1,6 +1,7 @@
 /** The standing local engine: it follows every schedule, and reloads files as they change. */
 import type { Graph } from '../core/graph.ts';
 import type { DagSpec } from '../core/spec.ts';
+import type { Engine } from '../engine/engine.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { deploy, retireOthers } from '../engine/requests/deploy.ts';
 import type { Host } from '../runner/host.ts';
@@ -12,8 +13,12 @@ import type { Workspace } from './workspace.ts';
 
 const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.';
 
-export interface DevOptions extends Pick<LocalEngineOptions, 'slots' | 'watcher' | 'onStep' | 'onError'> {
-  onProject(project: Project): void;
+export interface DevOptions extends Pick<
+  LocalEngineOptions,
+  'slots' | 's3' | 'watcher' | 'onStep' | 'onError'
+> {
+  /** `engine` is the running one, whose requests take effect at once. */
+  onProject(project: Project, engine: Engine): void;
 }
 
 /** Resolves to the function that stops it. */
@@ -48,7 +53,7 @@ export async function startDev(
       serves: ({ dag }) => complete || dags.has(dag),
       bundleOf: (dag) => dags.get(dag)?.bundle,
     });
-    options.onProject(project);
+    options.onProject(project, host.engine);
   }
 
   const stopWatching = await watchProject(workspace.paths, code, { onProject, onError: options.onError });

@@ -26,3 +26,7 @@ export async function loadDag(engine: Engine, code: Code, typed: string): Promis
   if (broken.length === 0) throw new NotFoundError(message);
   throw new InputError([message, 'It may be in a file that did not load:', ...broken].join('\n'));
 }
+
+export function isLoaded(dag: KnownDag): dag is LoadedDag {
+  return 'bundle' in dag;
+}

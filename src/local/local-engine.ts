@@ -4,6 +4,7 @@ import type { Run } from '../core/run/run.ts';
 import type { Config } from '../dag/config.ts';
 import type { Nudge } from '../engine/nudges.ts';
 import { takeOver, tick } from '../engine/scheduler/tick.ts';
+import { type DataStore, withS3 } from '../runner/data-store.ts';
 import { folderStore } from '../runner/folder-store.ts';
 import { createHost, type Host } from '../runner/host.ts';
 import type { Pool } from '../runner/process/pool.ts';
@@ -19,6 +20,8 @@ export interface LocalEngineOptions {
   config: Config;
   slots?: number;
   pool: Pool;
+  /** For `s3://` targets. */
+  s3: DataStore;
   bundleOf: (dag: string) => Bundle | undefined;
   scope: Scope;
   serves?: (nudge: Nudge) => boolean;
@@ -45,7 +48,7 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
       gatherFor: GATHER_MS,
       sandbox: processSandbox(options.pool, options.bundleOf),
       secrets: envSecrets(paths.root),
-      data: folderStore(resolve(paths.root, config.local?.data ?? 'data')),
+      data: withS3(folderStore(resolve(paths.root, config.local?.data ?? 'data')), options.s3),
       scratch: join(paths.home, 'scratch'),
     },
   );

@@ -56,6 +56,7 @@ export function openWorkspace(paths: Paths): Workspace {
     owners: { isGone: presence.isGone, interrupt: () => undefined },
     timing,
     schedules: false,
+    actor: process.env.USER ?? 'local',
     newId: () => randomBytes(5).toString('hex'),
   };
   return {

@@ -30,3 +30,17 @@ export function shadowTarget(target: string): string {
   const [bucket = ''] = /^s3:\/\/[^/]+\//.exec(target) ?? [];
   return bucket + SHADOW_PREFIX + target.slice(bucket.length);
 }
+
+export function isS3(target: string): boolean {
+  return target.startsWith('s3://');
+}
+
+/** Sends `s3://` targets to a store of their own. */
+export function withS3(paths: DataStore, s3: DataStore): DataStore {
+  const storeOf = (target: string): DataStore => (isS3(target) ? s3 : paths);
+  return {
+    publish: (target, ...rest) => storeOf(target).publish(target, ...rest),
+    fetch: (target, scratch) => storeOf(target).fetch(target, scratch),
+    fence: (slug) => paths.fence(slug),
+  };
+}

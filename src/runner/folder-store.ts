@@ -3,7 +3,7 @@ import { constants, existsSync, readdirSync, rmSync } from 'node:fs';
 import { copyFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../core/input-error.ts';
-import type { DataStore } from './data-store.ts';
+import { type DataStore, isS3 } from './data-store.ts';
 import { moveDurably, syncPath } from './durable-file.ts';
 
 /**
@@ -14,7 +14,7 @@ import { moveDurably, syncPath } from './durable-file.ts';
 export function folderStore(root: string): DataStore {
   const staging = join(root, '.staging');
   const pathOf = (target: string): string => {
-    if (target.startsWith('s3://'))
+    if (isS3(target))
       throw new InputError(`Cannot reach ${target} from here. Use a path under the data root.`);
     return join(root, target);
   };

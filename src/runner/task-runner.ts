@@ -143,7 +143,8 @@ export function createTaskRunner(engine: Engine, options: RunnerOptions): TaskRu
     const task = findTask(graph, work.task);
     const chosen = taskAt(graph, task).kind === 'branch' ? chosenChildren(graph, task, output) : undefined;
     if (typeof chosen === 'string') return { outcome: { kind: 'failed', reason: cleaned(chosen) } };
-    const stored = output === undefined ? undefined : await savePayload(blobs, masker.json(output));
+    const stored =
+      output === undefined ? undefined : await savePayload(blobs, 'outputs', masker.json(output));
     return { outcome: { kind: 'succeeded', verified, chosen }, output: stored };
   }
 

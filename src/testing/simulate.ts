@@ -14,14 +14,8 @@ import { type RunSummary, type RunView, viewRun } from '../engine/queries/run-vi
 import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
 import { type Explanation, why, type WhyQuery } from '../engine/queries/why.ts';
 import { runsOf } from '../engine/records/runs.ts';
-import {
-  type Amendment,
-  type AmendOptions,
-  cancel,
-  type CancelOptions,
-  clear,
-  mark,
-} from '../engine/requests/amend.ts';
+import { type AmendOptions, cancel, type CancelOptions, clear, mark } from '../engine/requests/amend.ts';
+import { type Amendment, wholeAmendment } from '../engine/requests/amendment.ts';
 import { deploy, retireOthers, setPaused } from '../engine/requests/deploy.ts';
 import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
 import { prepareCode, requireStubbedTasks, type Stubs } from './test-code.ts';
@@ -120,11 +114,16 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     pause: async (id) => setPaused(engine, await readDag(engine, id), true),
     resume: async (id) => setPaused(engine, await readDag(engine, id), false),
     trigger: async (id, request = {}) => trigger(engine, await readDag(engine, id), request),
-    clear: async (id, request) => clear(engine, await readDag(engine, id), request),
-    mark: async (id, state, request) => mark(engine, await readDag(engine, id), state, request),
-    cancel: async (id, request) => cancel(engine, await readDag(engine, id), request),
+    clear: (id, request) =>
+      wholeAmendment(async (cursor) => clear(engine, await readDag(engine, id), { ...request, cursor })),
+    mark: (id, state, request) =>
+      wholeAmendment(async (cursor) =>
+        mark(engine, await readDag(engine, id), state, { ...request, cursor }),
+      ),
+    cancel: (id, request) =>
+      wholeAmendment(async (cursor) => cancel(engine, await readDag(engine, id), { ...request, cursor })),
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     why: async (id, query = {}) => why(engine, await readDag(engine, id), query),
-    shadows: async (id) => viewShadows(engine, await readDag(engine, id)),
+    shadows: async (id) => (await viewShadows(engine, await readDag(engine, id), { limit: Infinity })).items,
   };
 }

@@ -52,7 +52,7 @@ export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
   const owners = { isGone: () => false, interrupt: () => undefined };
   const newId = (): string => String(++ids).padStart(6, '0');
   const { engine } = createHost(
-    { table, blobs: memoryBlobs(), clock, owners, timing, schedules: true, newId },
+    { table, blobs: memoryBlobs(), clock, owners, timing, schedules: true, actor: 'simulation', newId },
     {
       owner: 'simulation',
       slots: options.slots,

@@ -5,7 +5,7 @@ test('init writes a project that runs, and overwrites nothing', async () => {
   const config = `export default { local: { data: 'lake' } };`;
   const project = createProject({ '.gitignore': '.env', 'millrace.config.ts': config });
   expect((await project.json('init')).value).toEqual({
-    written: ['dags/hello.ts', 'tsconfig.json', '.gitignore'],
+    written: ['dags/hello.ts', 'tsconfig.json', 'cdk.json', 'infra/app.mjs', '.gitignore'],
     kept: ['millrace.config.ts'],
   });
   expect(project.lines('.gitignore')).toEqual(['.env', 'node_modules/', '.millrace/', '/data/']);

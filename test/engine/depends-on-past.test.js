@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { dag } from '../../src/index.ts';
+import { simulate } from '../../src/testing/index.ts';
 import { begin, daily, fail, ok, runStates, takes } from './helpers.js';
 
 const chained = (work, options) =>
@@ -62,4 +64,25 @@ test('a deploy that adds it does not leave the next run waiting once the earlier
   await sim.deploy([version(true)]);
   await sim.until('2024-01-03 02:00');
   expect((await sim.runs('d'))[1].tasks.a.startedAt).toBe('2024-01-03T01:00:00.000Z');
+});
+
+test('the day after a skipped date waits for the day before it', async () => {
+  const options = {
+    schedule: '@daily',
+    start: '2023-12-24',
+    catchup: 'all',
+    skipDates: ['2023-12-25', '2023-12-26'],
+  };
+  const ledger = dag('ledger', options, (d) =>
+    d.task('post', { dependsOnPast: true }, (ctx) => {
+      if (ctx.date === '2023-12-24' && ctx.try === 1) throw new Error('Not yet.');
+    }),
+  );
+  const sim = await simulate([ledger], { now: '2023-12-28' });
+  const states = async () => (await sim.runs('ledger')).map(({ state }) => state);
+  await sim.until('2023-12-28 01:00');
+  expect(await states()).toEqual(['failed', 'skipped', 'skipped', 'running']);
+  await sim.clear('ledger', { date: '2023-12-24' });
+  await sim.until('2023-12-28 01:00');
+  expect(await states()).toEqual(['success', 'skipped', 'skipped', 'success']);
 });

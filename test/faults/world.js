@@ -78,9 +78,10 @@ export function createWorld(random, start, checkersFor) {
         },
       };
       const newId = () => String(++ids);
-      main({ ...faultyPorts(world, process), blobs, owners, timing, schedules: true, newId }, process).catch(
-        onError,
-      );
+      main(
+        { ...faultyPorts(world, process), blobs, owners, timing, schedules: true, actor: role, newId },
+        process,
+      ).catch(onError);
     },
 
     deliverNudge: (nudge) => world.spawn('scheduler', (engine) => serveNudge(engine, nudge)),

@@ -1,81 +1,84 @@
-import { InputError } from '../../core/input-error.ts';
+import type { Operations } from '../../api/operations.ts';
 import { isAtRest, type Run, type RunRef } from '../../core/run/run.ts';
 import { countOf, listOf } from '../../core/words.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { KnownDag } from '../../engine/known-dag.ts';
 import { runRecords } from '../../engine/records/runs.ts';
-import * as requests from '../../engine/requests/amend.ts';
+import type { AmendOptions, CancelOptions } from '../../engine/requests/amend.ts';
+import { type Amendment, wholeAmendment } from '../../engine/requests/amendment.ts';
 import { requireConfig } from '../../local/code.ts';
-import type { LoadedDag } from '../../local/load-dag.ts';
+import { isLoaded } from '../../local/load-dag.ts';
+import { connect, type Local } from '../connect.ts';
 import { describeRun, NO_ENGINE, stateWord } from '../describe.ts';
-import { fromFileOrState, fromState } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
-import { confirm, exitCodes, tell } from '../terminal.ts';
+import { agreed, exitCodes, tell } from '../terminal.ts';
 import { exitCodeOf, waitForRuns } from '../wait-for-runs.ts';
 
 const RUNS_LISTED = 10;
 
-interface Options extends requests.AmendOptions {
+interface Options extends AmendOptions {
   yes?: boolean;
   wait?: boolean;
   slots?: number;
 }
 
-type Request = (engine: Engine, dag: KnownDag, options: requests.AmendOptions) => Promise<requests.Amendment>;
+interface Request {
+  dag: string;
+  verb: string;
+  past: string;
+  send: (operations: Operations, page: Pick<CancelOptions, 'dryRun' | 'cursor'>) => Promise<Amendment>;
+}
 
-export async function clear(invocation: Invocation, options: Options, id: string): Promise<number> {
+function runsOf({ date, id, from, to }: Options): CancelOptions {
+  return { date, id, from, to };
+}
+
+function tasksOf(options: Options): AmendOptions {
+  const { tasks, upstream, downstream, failed } = options;
+  return { ...runsOf(options), tasks, upstream, downstream, failed };
+}
+
+export function clear(invocation: Invocation, options: Options, dag: string): Promise<number> {
+  const send: Request['send'] = (operations, page) => operations.clear({ dag, ...tasksOf(options), ...page });
+  return amend(invocation, options, { dag, verb: 'clear', past: 'Cleared', send });
+}
+
+export function mark(invocation: Invocation, options: Options, dag: string, state: string): Promise<number> {
+  const send: Request['send'] = (operations, page) =>
+    operations.mark({ dag, state, ...tasksOf(options), ...page });
+  return amend(invocation, options, { dag, verb: 'mark', past: 'Marked', send });
+}
+
+/** Cancelling loses no result, and is often urgent, so it does not ask. */
+export function cancel(invocation: Invocation, options: Options, dag: string): Promise<number> {
+  const send: Request['send'] = (operations, page) => operations.cancel({ dag, ...runsOf(options), ...page });
   return amend(
     invocation,
-    options,
-    await fromFileOrState(invocation, id),
-    ['clear', 'Cleared'],
-    requests.clear,
+    { ...options, yes: true, wait: false },
+    { dag, verb: 'cancel', past: 'Cancelled', send },
   );
 }
 
-export async function mark(
-  invocation: Invocation,
-  options: Options,
-  id: string,
-  state: string,
-): Promise<number> {
-  const request: Request = (engine, dag, selection) => requests.mark(engine, dag, state, selection);
-  return amend(invocation, options, await fromFileOrState(invocation, id), ['mark', 'Marked'], request);
-}
-
-export async function cancel(invocation: Invocation, options: Options, id: string): Promise<number> {
-  // Cancelling loses no result, and is often urgent, so it does not ask.
-  const now = { ...options, yes: true, wait: false };
-  return amend(invocation, now, await fromState(invocation, id), ['cancel', 'Cancelled'], requests.cancel);
-}
-
 /** Previews, asks, records the request, and runs what it reopened unless another engine will. */
-async function amend(
-  invocation: Invocation,
-  options: Options,
-  dag: KnownDag | LoadedDag,
-  [verb, past]: [verb: string, past: string],
-  request: Request,
-): Promise<number> {
-  const { engine, presence } = await invocation.workspace();
-  const config = 'bundle' in dag ? await requireConfig(invocation.code()) : {};
-  const inWords = (amendment: requests.Amendment): string =>
-    describe(amendment, verb, amendment.state === 'done' ? past : `This would ${verb}`);
+async function amend(invocation: Invocation, options: Options, request: Request): Promise<number> {
+  const { operations, local, isServed } = await connect(invocation);
+  const found = options.wait ? await local?.dags.newest(request.dag) : undefined;
+  const dag = found && isLoaded(found) ? found : undefined;
+  const config = dag ? await requireConfig(invocation.code()) : {};
+  const send = (dryRun?: boolean): Promise<Amendment> =>
+    wholeAmendment((cursor) => request.send(operations, { dryRun, cursor }));
+  const inWords = (amendment: Amendment): string => describe(amendment, request);
   if (!options.dryRun && !options.yes) {
-    const preview = await request(engine, dag, { ...options, dryRun: true });
+    const preview = await send(true);
     if (preview.taskInstances > 0 && !(await agreed(inWords(preview)))) {
       invocation.show(preview, () => 'Nothing was changed.');
       return exitCodes.done;
     }
   }
-  const amendment = await request(engine, dag, options);
-  const read = async (runs: readonly RunRef[]): Promise<(Run | undefined)[]> =>
-    (await runRecords.readMany(engine.table, runs)).map((one) => one?.value);
-  const standing = options.dryRun ? [] : await read(amendment.runs);
+  const amendment = await send(options.dryRun);
+  const standing = local && !options.dryRun ? await readRuns(local, amendment.runs) : [];
   const unserved = amendment.runs.filter(
-    (run, at) => standing[at] && !isAtRest(standing[at]) && !presence.isServed(run),
+    (run, at) => standing[at] && !isAtRest(standing[at]) && !isServed(run),
   );
-  if (unserved.length === 0 || !options.wait || !('bundle' in dag)) {
+  if (unserved.length === 0 || !local || !dag) {
     invocation.show(amendment, inWords);
     if (unserved.length > 0) tell(NO_ENGINE);
     return exitCodes.done;
@@ -83,29 +86,27 @@ async function amend(
 
   tell(inWords(amendment));
   const end = await waitForRuns(invocation, { dag, runs: unserved, config, slots: options.slots });
-  const states = (await read(unserved)).map((run) => run?.state ?? 'failed');
-  const results = unserved.map((run, at) => ({ ...run, state: states[at] ?? 'failed' }));
+  const after = await readRuns(local, amendment.runs);
+  const results = amendment.runs.map((run, at) => ({ ...run, state: after[at]?.state ?? 'failed' }));
   invocation.show({ ...amendment, results }, () =>
     results.map((run) => `${run.dag} ${describeRun(run)}: ${stateWord(run.state)}`).join('\n'),
   );
-  return exitCodeOf(end, states);
+  const ranHere = new Set(unserved.map(({ run }) => run));
+  return exitCodeOf(
+    end,
+    results.filter(({ run }) => ranHere.has(run)).map(({ state }) => state),
+  );
 }
 
-function agreed(preview: string): Promise<boolean> {
-  if (!process.stdin.isTTY)
-    throw new InputError(`${preview}\nThere is no terminal to ask on. Add --yes to go ahead.`);
-  tell(preview);
-  return confirm('Go ahead?');
+async function readRuns({ engine }: Local, runs: readonly RunRef[]): Promise<(Run | undefined)[]> {
+  return (await runRecords.readMany(engine.table, runs)).map((stored) => stored?.value);
 }
 
-function describe(
-  { dag, runs, tasks, taskInstances }: requests.Amendment,
-  verb: string,
-  lead: string,
-): string {
+function describe({ state, dag, runs, tasks, taskInstances }: Amendment, { verb, past }: Request): string {
   if (taskInstances === 0) return `There is nothing to ${verb}: no task in those runs of ${dag} fits.`;
   const lines = runs.map((run) => `  ${describeRun(run)}: ${countOf(run.taskInstances, 'task')}`);
   if (lines.length > RUNS_LISTED) lines.splice(RUNS_LISTED - 2, lines.length - RUNS_LISTED + 1, '  …');
+  const lead = state === 'done' ? past : `This would ${verb}`;
   const summary = `${lead} ${countOf(taskInstances, 'task')} in ${countOf(runs.length, 'run')} of ${dag}: ${listOf(tasks, 30)}`;
   return [summary, ...lines].join('\n');
 }

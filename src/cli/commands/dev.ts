@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { type LoopbackServer, serveOnLoopback } from '../../api/loopback-server.ts';
 import { messageOf } from '../../core/input-error.ts';
 import { hasEnded, type Run } from '../../core/run/run.ts';
 import { describeInterval } from '../../core/time/select-intervals.ts';
@@ -8,9 +9,13 @@ import { formatMistake } from '../../runner/project/inspection.ts';
 import { stateWord } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { showProgress } from '../progress.ts';
+import { s3OnDemand } from '../s3-on-demand.ts';
 import { exitCodes, paint } from '../terminal.ts';
 
-export async function dev(invocation: Invocation, { slots }: { slots?: number }): Promise<number> {
+export async function dev(
+  invocation: Invocation,
+  { slots, port }: { slots?: number; port?: number },
+): Promise<number> {
   const interrupted = once(invocation.interruption(), 'abort');
   const code = invocation.code();
   const progress = showProgress({
@@ -27,12 +32,23 @@ export async function dev(invocation: Invocation, { slots }: { slots?: number })
     if (began || (hasEnded(run) && atWork.delete(name))) progress.note(`${name}: ${stateWord(run.state)}`);
   }
 
+  const onError = (error: unknown): void => {
+    progress.note(`${paint('red', '✗')} The engine met an error, and will try again: ${messageOf(error)}`);
+  };
+
+  let server: LoopbackServer | undefined;
   try {
-    const stop = await startDev(await invocation.workspace(), code, {
+    const workspace = await invocation.workspace();
+    let { engine } = workspace;
+    server = await serveOnLoopback({ port, engine: () => engine, user: engine.actor, onError });
+    progress.note(`The API is at ${server.url}`);
+    const stop = await startDev(workspace, code, {
+      s3: s3OnDemand,
       slots,
       watcher: progress.watcher,
       onStep,
-      onProject({ dags, mistakes }) {
+      onProject({ dags, mistakes }, running) {
+        engine = running;
         for (const mistake of mistakes) progress.note(`${paint('red', '✗')} ${formatMistake(mistake)}`);
         progress.note(
           dags.size === 0
@@ -40,15 +56,12 @@ export async function dev(invocation: Invocation, { slots }: { slots?: number })
             : `Scheduling ${countOf(dags.size, 'DAG')}: ${listOf([...dags.keys()], 10)}`,
         );
       },
-      onError(error) {
-        progress.note(
-          `${paint('red', '✗')} The engine met an error, and will try again: ${messageOf(error)}`,
-        );
-      },
+      onError,
     });
     await interrupted;
     await stop();
   } finally {
+    await server?.close();
     progress.close();
   }
   invocation.show({ stopped: true }, () => 'Stopped. Unfinished runs go on at the next start.');

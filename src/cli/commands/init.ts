@@ -1,11 +1,11 @@
-import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes } from '../terminal.ts';
 
 const TEMPLATES = fileURLToPath(new URL('../../../../templates', import.meta.url));
-const IGNORED = ['node_modules/', '.millrace/', '.env', '/data/'];
+const IGNORED = ['node_modules/', '.millrace/', '.env', '/data/', 'cdk.out/'];
 
 /** Writes what is missing, and overwrites nothing. */
 export function init(invocation: Invocation): Promise<number> {
@@ -14,7 +14,15 @@ export function init(invocation: Invocation): Promise<number> {
     ['dags/hello.ts', join(dags, 'hello.ts')],
     ['millrace.config.ts', join(root, 'millrace.config.ts')],
     ['tsconfig.json', join(root, 'tsconfig.json')],
+    ['cdk.json', join(root, 'cdk.json')],
+    ['infra/app.mjs', join(root, 'infra/app.mjs')],
   ];
+  // Two projects in one account must not deploy over each other.
+  const stack = ['Millrace', ...(basename(root).match(/[A-Za-z0-9]+/g) ?? [])].join('-').slice(0, 60);
+  const filled = (text: string): string =>
+    text
+      .replace("'STACK'", `'${stack}'`)
+      .replace("'./dags'", () => JSON.stringify(`./${relative(root, dags)}`));
   const written: string[] = [];
   const kept: string[] = [];
   for (const [template, path] of files) {
@@ -22,7 +30,7 @@ export function init(invocation: Invocation): Promise<number> {
     (exists ? kept : written).push(relative(root, path));
     if (exists) continue;
     mkdirSync(dirname(path), { recursive: true });
-    copyFileSync(join(TEMPLATES, template), path);
+    writeFileSync(path, filled(readFileSync(join(TEMPLATES, template), 'utf8')));
   }
   if (extendGitignore(join(root, '.gitignore'))) written.push('.gitignore');
 

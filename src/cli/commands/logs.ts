@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { type LogQuery, readLog } from '../../engine/queries/logs.ts';
+import type { LogQuery } from '../../engine/queries/logs.ts';
+import { connect } from '../connect.ts';
 import { describeRun, NO_ENGINE } from '../describe.ts';
-import { fromState } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, printJson, tell } from '../terminal.ts';
 
-const FOLLOW_MS = 200;
+const FOLLOW_MS = { local: 200, remote: 2000 };
 
 interface LogsOptions extends Pick<LogQuery, 'date' | 'id' | 'try'> {
   follow?: boolean;
@@ -14,24 +14,30 @@ interface LogsOptions extends Pick<LogQuery, 'date' | 'id' | 'try'> {
 export async function logs(
   invocation: Invocation,
   options: LogsOptions,
-  id: string,
+  dag: string,
   task: string,
 ): Promise<number> {
-  const { engine, presence } = await invocation.workspace();
-  const dag = await fromState(invocation, id);
+  const { operations, isServed, local } = await connect(invocation);
   const coming = options.follow;
-  let page = await readLog(engine, dag, { ...options, task, coming });
+  let page = await operations.getLog({
+    dag,
+    task,
+    date: options.date,
+    id: options.id,
+    try: options.try,
+    coming,
+  });
   tell(
     `${page.dag} ${describeRun(page)}: ${page.task}, try ${page.try} of ${Math.max(page.tries, page.try)}`,
   );
-  if (coming && page.status === 'live' && !presence.isServed(page)) tell(NO_ENGINE);
+  if (coming && page.status === 'live' && !isServed(page)) tell(NO_ENGINE);
   let text = '';
   for (;;) {
     if (invocation.json) text += page.text;
     else process.stdout.write(page.text);
     if (page.status === 'ended' || (page.status === 'live' && !coming) || process.stdout.destroyed) break;
-    if (page.status === 'live') await delay(FOLLOW_MS);
-    page = await readLog(engine, dag, { id: page.run, task, try: page.try, chunk: page.next, coming });
+    if (page.status === 'live') await delay(local ? FOLLOW_MS.local : FOLLOW_MS.remote);
+    page = await operations.getLog({ dag, id: page.run, task, try: page.try, chunk: page.next, coming });
   }
   if (invocation.json) printJson({ ...page, text, next: undefined });
   return exitCodes.done;

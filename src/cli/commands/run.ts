@@ -1,44 +1,90 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Operations } from '../../api/operations.ts';
 import { InputError } from '../../core/input-error.ts';
 import { isAtRest, refOf } from '../../core/run/run.ts';
 import { listOf } from '../../core/words.ts';
 import type { KnownDag } from '../../engine/known-dag.ts';
-import { viewRun } from '../../engine/queries/run-view.ts';
+import { type RunSummary, wholeRun } from '../../engine/queries/run-view.ts';
 import { loadJson } from '../../engine/records/payloads.ts';
 import { runRecords, unfinishedRuns } from '../../engine/records/runs.ts';
 import { confJson, isGeneratedId, trigger } from '../../engine/requests/trigger.ts';
-import { readRun } from '../../engine/run-selection.ts';
+import type { OneRun } from '../../engine/run-selection.ts';
 import { requireConfig } from '../../local/code.ts';
+import type { DriveEnd } from '../../local/drive.ts';
 import { slotsOf } from '../../local/local-engine.ts';
 import type { Workspace } from '../../local/workspace.ts';
 import { formatMistake } from '../../runner/project/inspection.ts';
+import { connect, type Local } from '../connect.ts';
 import { describeRun, describeTasks, TASKS_LISTED } from '../describe.ts';
-import { fromFile } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { readConf } from '../read-conf.ts';
 import { tell } from '../terminal.ts';
 import { exitCodeOf, waitForRuns } from '../wait-for-runs.ts';
+import type { TriggerOptions } from './trigger.ts';
+import { describeExplanation } from './why.ts';
 
-interface RunOptions {
-  date?: string;
-  id?: string;
-  conf?: string;
+const POLL_MS = 1000;
+
+interface RunOptions extends TriggerOptions {
   slots?: number;
 }
+
+type Request = OneRun & { conf: unknown };
 
 export async function run(
   invocation: Invocation,
   options: RunOptions,
   named: string | undefined,
 ): Promise<number> {
-  const { date, slots } = options;
-  const conf = readConf(options.conf);
+  const request = { date: options.date, id: options.id, conf: readConf(options.conf) };
+  // The DAG files begin to load while the state folder is opened.
+  if (invocation.url === undefined) invocation.code();
+  const { operations, local } = await connect(invocation);
+  const [asked, end] = await (local
+    ? runHere(invocation, local, named, request, options.slots)
+    : runThere(invocation, operations, named, request));
+  const view = await wholeRun((cursor) => operations.getRun({ dag: asked.dag, id: asked.run, cursor }));
+  invocation.show(view, () => describeTasks(view, TASKS_LISTED));
+  return exitCodeOf(end, [view.state]);
+}
+
+function announce(asked: RunSummary): void {
+  const resumed = Object.keys(asked.counts).some((state) => state !== 'pending' && state !== 'skipped');
+  tell(`${resumed ? 'Resuming' : 'Running'} ${asked.dag} ${describeRun(asked)}`);
+}
+
+async function runThere(
+  invocation: Invocation,
+  operations: Operations,
+  dag: string | undefined,
+  request: Request,
+): Promise<[RunSummary, DriveEnd]> {
+  if (dag === undefined) throw new InputError('Name the DAG to run. "millrace status --url" lists them.');
+  const asked = await operations.trigger({ dag, ...request });
+  announce(asked);
+  const signal = invocation.interruption();
+  for (let said = ''; !signal.aborted; await delay(POLL_MS)) {
+    const explanation = await operations.why({ dag, id: asked.run });
+    if (!explanation.unfinished) return [asked, 'done'];
+    const words = describeExplanation(explanation);
+    if (words !== said) tell((said = words));
+  }
+  tell('No longer waiting. The run goes on.');
+  return [asked, 'interrupted'];
+}
+
+async function runHere(
+  invocation: Invocation,
+  local: Local,
+  named: string | undefined,
+  request: Request,
+  slots: number | undefined,
+): Promise<[RunSummary, DriveEnd]> {
   const code = invocation.code();
   const [dag, config] = await Promise.all([
-    fromFile(invocation, named ?? (await onlyDag(invocation))),
+    local.dags.fromFile(named ?? (await onlyDag(invocation))),
     requireConfig(code),
   ]);
-  const workspace = await invocation.workspace();
-  const { engine } = workspace;
   code.pool.warm(
     Math.min(
       slotsOf({ config, slots }),
@@ -47,15 +93,11 @@ export async function run(
     'worker',
   );
 
-  const id = options.id ?? (date === undefined ? await interruptedRun(workspace, dag, conf) : undefined);
-  const asked = await trigger(engine, dag, { date, id, conf }, 'run');
-  const resumed = Object.keys(asked.counts).some((state) => state !== 'pending' && state !== 'skipped');
-  tell(`${resumed ? 'Resuming' : 'Running'} ${asked.dag} ${describeRun(asked)}`);
-  const end = await waitForRuns(invocation, { dag, runs: [asked], config, slots });
-
-  const view = await viewRun(engine, await readRun(engine, dag, { id: asked.run }));
-  invocation.show(view, () => describeTasks(view, TASKS_LISTED));
-  return exitCodeOf(end, [view.state]);
+  const id =
+    request.id ?? (request.date === undefined ? await interruptedRun(local, dag, request.conf) : undefined);
+  const asked = await trigger(local.engine, dag, { ...request, id }, 'run');
+  announce(asked);
+  return [asked, await waitForRuns(invocation, { dag, runs: [asked], config, slots })];
 }
 
 async function onlyDag(invocation: Invocation): Promise<string> {

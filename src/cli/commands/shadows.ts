@@ -1,6 +1,7 @@
 import { clip, countOf } from '../../core/words.ts';
-import { type ShadowView, viewShadows } from '../../engine/queries/shadows.ts';
-import { everyDag, fromState } from '../find-dag.ts';
+import { itemsOf } from '../../engine/page.ts';
+import type { ShadowView } from '../../engine/queries/shadows.ts';
+import { connect } from '../connect.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, oneLine, table } from '../terminal.ts';
 
@@ -9,10 +10,10 @@ export async function shadows(
   _options: unknown,
   id: string | undefined,
 ): Promise<number> {
-  const { engine } = await invocation.workspace();
+  const { operations } = await connect(invocation);
   const views: ShadowView[] = [];
-  for (const dag of id === undefined ? await everyDag(invocation) : [await fromState(invocation, id)]) {
-    views.push(...(await viewShadows(engine, dag)));
+  for (const dag of id === undefined ? (await itemsOf(operations.listDags)).map((view) => view.dag) : [id]) {
+    views.push(...(await itemsOf((page) => operations.listShadows({ dag, ...page }))));
   }
   invocation.show(views, () => {
     const rows = views.map(({ dag, task, verifies, streak, since, lastFailure }) => [

@@ -1,29 +1,31 @@
 import { InputError } from '../../core/input-error.ts';
-import { type DagView, viewDag } from '../../engine/queries/dag-view.ts';
-import { viewRun } from '../../engine/queries/run-view.ts';
-import { type OneRun, readRun } from '../../engine/run-selection.ts';
+import { itemsOf } from '../../engine/page.ts';
+import type { DagView } from '../../engine/queries/dag-view.ts';
+import { wholeRun } from '../../engine/queries/run-view.ts';
+import type { OneRun } from '../../engine/run-selection.ts';
+import { connect } from '../connect.ts';
 import { describeCounts, describeRun, describeTasks, stateWord, timeIn, took } from '../describe.ts';
-import { everyDag, fromState } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, table } from '../terminal.ts';
 
 export async function status(
   invocation: Invocation,
-  options: OneRun & { limit: number },
-  id: string | undefined,
+  { date, id, limit }: OneRun & { limit: number },
+  dag: string | undefined,
 ): Promise<number> {
-  const { engine } = await invocation.workspace();
-  const namesRun = (options.date ?? options.id) !== undefined;
-  if (id === undefined) {
+  const { operations } = await connect(invocation);
+  const namesRun = (date ?? id) !== undefined;
+  if (dag === undefined) {
     if (namesRun) throw new InputError('Name the DAG too: millrace status DAG --date DATE.');
-    const views: DagView[] = [];
-    for (const dag of await everyDag(invocation)) views.push(await viewDag(engine, dag, 1));
-    invocation.show(views, describeDags);
+    invocation.show(await itemsOf(operations.listDags), describeDags);
   } else if (namesRun) {
-    const run = await readRun(engine, await fromState(invocation, id), options);
-    invocation.show(await viewRun(engine, run), describeTasks);
+    invocation.show(await wholeRun((cursor) => operations.getRun({ dag, date, id, cursor })), describeTasks);
   } else {
-    invocation.show(await viewDag(engine, await fromState(invocation, id), options.limit), describeDag);
+    const view = await operations.getDag({ dag });
+    invocation.show(
+      { ...view, runs: await itemsOf((page) => operations.listRuns({ dag, ...page }), limit) },
+      describeDag,
+    );
   }
   return exitCodes.done;
 }

@@ -1,11 +1,10 @@
-import { trigger as request } from '../../engine/requests/trigger.ts';
+import { connect } from '../connect.ts';
 import { describeRun, NO_ENGINE } from '../describe.ts';
-import { fromFile } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { readConf } from '../read-conf.ts';
 import { exitCodes, tell } from '../terminal.ts';
 
-interface TriggerOptions {
+export interface TriggerOptions {
   date?: string;
   id?: string;
   conf?: string;
@@ -17,9 +16,9 @@ export async function trigger(
   dag: string,
 ): Promise<number> {
   const conf = readConf(typed);
-  const { engine, presence } = await invocation.workspace();
-  const run = await request(engine, await fromFile(invocation, dag), { date, id, conf });
+  const { operations, isServed } = await connect(invocation);
+  const run = await operations.trigger({ dag, date, id, conf });
   invocation.show(run, () => `Triggered ${run.dag} ${describeRun(run)}`);
-  if (!presence.isServed(run)) tell(NO_ENGINE);
+  if (!isServed(run)) tell(NO_ENGINE);
   return exitCodes.done;
 }

@@ -1,19 +1,19 @@
-import { type Explanation, why as explain } from '../../engine/queries/why.ts';
+import type { Explanation } from '../../engine/queries/why.ts';
 import type { OneRun } from '../../engine/run-selection.ts';
+import { connect } from '../connect.ts';
 import { describeRun, NO_ENGINE, stateWord } from '../describe.ts';
-import { fromState } from '../find-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, oneLine } from '../terminal.ts';
 
 export async function why(
   invocation: Invocation,
-  options: OneRun,
-  id: string,
+  { date, id }: OneRun,
+  dag: string,
   task: string | undefined,
 ): Promise<number> {
-  const { engine, presence } = await invocation.workspace();
-  const explanation = await explain(engine, await fromState(invocation, id), { ...options, task });
-  if (explanation.unfinished && !presence.isServed(explanation)) explanation.reason += ` ${NO_ENGINE}`;
+  const { operations, isServed } = await connect(invocation);
+  const explanation = await operations.why({ dag, date, id, task });
+  if (explanation.unfinished && !isServed(explanation)) explanation.reason += ` ${NO_ENGINE}`;
   invocation.show(explanation, describeExplanation);
   return exitCodes.done;
 }

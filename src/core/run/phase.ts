@@ -1,16 +1,18 @@
 /** Where a task stands in a run. A phase is finer than the state that users see: it also says why. */
 
-export type TaskState =
-  | 'none'
-  | 'pending'
-  | 'queued'
-  | 'running'
-  | 'retrying'
-  | 'success'
-  | 'failed'
-  | 'skipped'
-  | 'upstream_failed'
-  | 'cancelled';
+export const taskStates = [
+  'none',
+  'pending',
+  'queued',
+  'running',
+  'retrying',
+  'success',
+  'failed',
+  'skipped',
+  'upstream_failed',
+  'cancelled',
+] as const;
+export type TaskState = (typeof taskStates)[number];
 
 /** The letters are the stored format. */
 const phases = {

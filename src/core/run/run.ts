@@ -6,7 +6,16 @@ import { localDate } from '../time/zone.ts';
 import { anyInFlight, anyUnfinished, type Phase, phaseOfCode } from './phase.ts';
 
 /** `queued` waits for a place under `maxActiveRuns`. No state waits for a shadow task. */
-export type RunState = 'queued' | 'running' | 'success' | 'failed' | 'skipped' | 'partial' | 'cancelled';
+export const runStates = [
+  'queued',
+  'running',
+  'success',
+  'failed',
+  'skipped',
+  'partial',
+  'cancelled',
+] as const;
+export type RunState = (typeof runStates)[number];
 
 export type Origin = 'schedule' | 'run' | 'trigger' | 'clear' | 'mark';
 

@@ -1,10 +1,11 @@
-import { enforceLimit, limits } from '../../core/limits.ts';
 import { comingIntervals } from '../../core/schedule.ts';
 import type { Catchup } from '../../core/spec.ts';
+import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
+import { type Page, pageOf, type Paging } from '../page.ts';
 import { positionOf, runRecords, runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import {
@@ -42,45 +43,40 @@ export interface DagView {
   runs: RunSummary[];
 }
 
-export interface RunPage {
-  /** Newest first. */
-  runs: RunSummary[];
-  /** Where the next page begins. */
-  next?: string;
-}
-
 /** What the schedule will run next, beginning with anything that it owes and nobody has run by hand. */
-export async function comingRuns(
+export function comingRuns(
   { clock, table }: Engine,
   { state, graph }: KnownDag,
-  count: number,
-): Promise<ComingRun[]> {
-  enforceLimit(count, limits.intervalsPerRequest, 'intervals', 'Ask for fewer.');
-  const coming: ComingRun[] = [];
-  for (const interval of comingIntervals(state, graph.spec, clock.now())) {
-    if (coming.length >= count) break;
-    const [dag, run] = [state.id, keyAt(interval.start)];
-    const mayExist = interval.end <= (state.horizon ?? -Infinity);
-    if (mayExist && (await runRecords.read(table, { dag, run }))?.value.whole) continue;
-    const date = dateOf(interval, graph.spec.datedBy);
-    const label = labelOf({ dag, id: run, date, interval }, graph);
-    coming.push({ ...label, runsAt: isoOf(interval.end), skipped: graph.spec.skipDates.includes(date) });
+  { cursor, limit }: Paging,
+): Promise<Page<ComingRun>> {
+  const from = cursor === undefined ? state : { ...state, cursor: spanOf(parseMoment(cursor), 'UTC').first };
+  async function* coming(): AsyncGenerator<ComingRun> {
+    for (const interval of comingIntervals(from, graph.spec, clock.now())) {
+      const [dag, run] = [state.id, keyAt(interval.start)];
+      const mayExist = interval.end <= (state.horizon ?? -Infinity);
+      if (mayExist && (await runRecords.read(table, { dag, run }))?.value.whole) continue;
+      const date = dateOf(interval, graph.spec.datedBy);
+      const label = labelOf({ dag, id: run, date, interval }, graph);
+      yield { ...label, runsAt: isoOf(interval.end), skipped: graph.spec.skipDates.includes(date) };
+    }
   }
-  return coming;
+  return pageOf(coming(), limit, ({ run }) => run);
 }
 
+/** Newest first. */
 export async function listRuns(
   { table, blobs }: Engine,
   dag: string,
-  limit: number,
-  from?: string,
-): Promise<RunPage> {
+  { cursor, limit }: Paging,
+): Promise<Page<RunSummary>> {
+  const { items, next } = await pageOf(
+    runsOf(table, dag, { to: cursor, newestFirst: true, page: limit }),
+    limit,
+    positionOf,
+  );
   const runs: RunSummary[] = [];
-  for await (const run of runsOf(table, dag, { to: from, newestFirst: true, page: Math.min(limit, 500) })) {
-    if (runs.length === limit) return { runs, next: positionOf(run) };
-    runs.push(summaryOf(run, await loadGraph(blobs, run.spec)));
-  }
-  return { runs };
+  for (const run of items) runs.push(summaryOf(run, await loadGraph(blobs, run.spec)));
+  return { items: runs, next };
 }
 
 export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number): Promise<DagView> {
@@ -97,8 +93,8 @@ export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number)
     description,
     tags,
     tasks: tasks.length,
-    next: (state.absent ? undefined : (await comingRuns(engine, dag, 1))[0]) ?? null,
+    next: (state.absent ? undefined : (await comingRuns(engine, dag, { limit: 1 })).items[0]) ?? null,
     gaps: state.gaps.map(intervalView),
-    runs: (await listRuns(engine, state.id, recentRuns)).runs,
+    runs: (await listRuns(engine, state.id, { limit: recentRuns })).items,
   };
 }

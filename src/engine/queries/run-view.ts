@@ -1,14 +1,16 @@
 /** Runs and tasks as users see them: plain JSON, with times as ISO strings. */
-import { allTasks, type Graph, taskAt } from '../../core/graph.ts';
+import { findTask, type Graph } from '../../core/graph.ts';
+import { itemAt } from '../../core/item-at.ts';
 import { stateOf, type TaskState } from '../../core/run/phase.ts';
 import { phaseAt, refOf, type Run, type RunState } from '../../core/run/run.ts';
 import { type TaskRecord, untouchedTask } from '../../core/task-record.ts';
 import type { Interval } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
-import { loadValue } from '../records/payloads.ts';
+import { pagesOf } from '../page.ts';
+import { loadJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
-import { tasksOfRun } from '../records/tasks.ts';
+import { taskRecords } from '../records/tasks.ts';
 
 export interface IntervalView {
   start: string;
@@ -49,6 +51,14 @@ export interface RunView extends Omit<RunSummary, 'counts'> {
   tasks: Record<string, TaskView>;
 }
 
+export interface RunPage extends RunView {
+  /** The first task of the next page. */
+  next?: string;
+}
+
+/** With one last output of the largest size, and escaped twice, a page still fits Lambda's reply of 6 MB. */
+const PAGE = { tasks: 1_000, characters: 300_000 };
+
 export function isoOrNull(instant: number | undefined): string | null {
   return instant === undefined ? null : isoOf(instant);
 }
@@ -87,27 +97,55 @@ export function taskStateOf(run: Run, task: number, record: TaskRecord): TaskSta
     : state;
 }
 
-export async function viewRun({ table, blobs }: Engine, run: Run): Promise<RunView> {
+/** A page of a run's tasks, parents first. */
+export async function viewRunPage({ table, blobs }: Engine, run: Run, cursor?: string): Promise<RunPage> {
   const graph = await loadGraph(blobs, run.spec);
-  const records = await tasksOfRun(table, refOf(run));
+  const from = cursor === undefined ? 0 : findTask(graph, cursor);
+  const specs = graph.spec.tasks.slice(from, from + PAGE.tasks);
+  const records = await taskRecords.readMany(
+    table,
+    specs.map(({ id }) => ({ ...refOf(run), task: id })),
+  );
   const tasks: [string, TaskView][] = [];
-  for (const task of allTasks(graph)) {
-    const { id, shadow } = taskAt(graph, task);
-    const record = records.get(id) ?? untouchedTask;
-    const latest = record.tries.at(-1);
-    const state = taskStateOf(run, task, record);
-    const view: TaskView = {
-      state,
-      tries: latest?.number ?? 0,
-      startedAt: isoOrNull(latest?.startedAt),
-      endedAt: isoOrNull(latest?.endedAt),
-    };
-    if (state === 'success' && record.output) view.output = await loadValue(blobs, record.output);
-    const outcome = latest?.outcome;
-    const ownDoing = ['failed', 'retrying', 'skippedItself'].includes(phaseAt(run, task));
-    if (ownDoing && outcome && 'reason' in outcome) view.reason = outcome.reason;
+  let characters = 0;
+  for (const [at, { id, shadow }] of specs.entries()) {
+    const record = records[at]?.value ?? untouchedTask;
+    const view = taskView(run, from + at, record);
+    const output = view.state === 'success' ? await loadJson(blobs, record.output) : undefined;
+    if (output !== undefined) view.output = JSON.parse(output);
     if (shadow) view.shadow = true;
     tasks.push([id, view]);
+    characters += (output?.length ?? 0) + (view.reason?.length ?? 0) + id.length;
+    if (characters >= PAGE.characters) break;
   }
-  return { ...headOf(run, graph), tasks: Object.fromEntries(tasks) };
+  const next = graph.spec.tasks[from + tasks.length]?.id;
+  return { ...headOf(run, graph), tasks: Object.fromEntries(tasks), ...(next !== undefined && { next }) };
+}
+
+function taskView(run: Run, task: number, record: TaskRecord): TaskView {
+  const latest = record.tries.at(-1);
+  const view: TaskView = {
+    state: taskStateOf(run, task, record),
+    tries: latest?.number ?? 0,
+    startedAt: isoOrNull(latest?.startedAt),
+    endedAt: isoOrNull(latest?.endedAt),
+  };
+  const outcome = latest?.outcome;
+  const ownDoing = ['failed', 'retrying', 'skippedItself'].includes(phaseAt(run, task));
+  if (ownDoing && outcome && 'reason' in outcome) view.reason = outcome.reason;
+  return view;
+}
+
+/** A run with all its tasks, from its pages. */
+export async function wholeRun(read: (cursor?: string) => Promise<RunPage>): Promise<RunView> {
+  const pages: RunPage[] = [];
+  for await (const page of pagesOf(read)) pages.push(page);
+  return {
+    ...itemAt(pages, pages.length - 1),
+    tasks: Object.fromEntries(pages.flatMap(({ tasks }) => Object.entries(tasks))),
+  };
+}
+
+export function viewRun(engine: Engine, run: Run): Promise<RunView> {
+  return wholeRun((cursor) => viewRunPage(engine, run, cursor));
 }

@@ -1,7 +1,8 @@
-import { taskAt } from '../../core/graph.ts';
+import { findTask, taskAt } from '../../core/graph.ts';
 import { phaseAt, refOf } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
+import { type Page, pageOf, type Paging } from '../page.ts';
 import { runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { taskRecords } from '../records/tasks.ts';
@@ -24,8 +25,15 @@ export interface ShadowView {
 export async function viewShadows(
   { table, blobs }: Engine,
   { state, graph }: KnownDag,
-): Promise<ShadowView[]> {
-  const views = graph.shadows.map((index): ShadowView => {
+  { cursor, limit }: Paging,
+): Promise<Page<ShadowView>> {
+  const from = cursor === undefined ? 0 : findTask(graph, cursor);
+  const page = await pageOf(
+    graph.shadows.filter((index) => index >= from),
+    limit,
+    (index) => taskAt(graph, index).id,
+  );
+  const views = page.items.map((index): ShadowView => {
     const { id, verifies = false } = taskAt(graph, index);
     return { dag: state.id, task: id, verifies, streak: 0, since: null, lastFailure: null };
   });
@@ -55,5 +63,5 @@ export async function viewShadows(
       }
     }
   }
-  return views;
+  return { items: views, next: page.next };
 }

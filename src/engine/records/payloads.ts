@@ -1,13 +1,14 @@
 import type { Payload } from '../../core/payload.ts';
 import type { Blobs } from '../ports/blobs.ts';
 import { hashOf } from './format.ts';
+import { blobPrefixes } from './keys.ts';
 
 /** Text up to this long stays in its record, which then still fits one DynamoDB write unit. */
 export const INLINE_CHARACTERS = 400;
 
-export async function savePayload(blobs: Blobs, json: string): Promise<Payload> {
+export async function savePayload(blobs: Blobs, kind: 'conf' | 'outputs', json: string): Promise<Payload> {
   if (json.length <= INLINE_CHARACTERS) return { json };
-  const blob = `values/${hashOf(json)}.json`;
+  const blob = `${blobPrefixes[kind]}${hashOf(json)}.json`;
   await blobs.put(blob, json);
   return { blob };
 }
@@ -17,9 +18,4 @@ export async function loadJson(blobs: Blobs, payload: Payload | undefined): Prom
   const json = await blobs.get(payload.blob);
   if (json === undefined) throw new Error(`The stored value ${payload.blob} is missing.`);
   return json;
-}
-
-export async function loadValue(blobs: Blobs, payload: Payload | undefined): Promise<unknown> {
-  const json = await loadJson(blobs, payload);
-  return json === undefined ? undefined : JSON.parse(json);
 }

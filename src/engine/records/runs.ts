@@ -7,8 +7,9 @@ import { isIntervalKey, keyAt } from '../../core/time/timeline.ts';
 import type { Key, Table } from '../ports/table.ts';
 import { encode } from './format.ts';
 import { storeOf } from './store.ts';
+import { partitions } from './keys.ts';
 
-const PARTITION = 'run#';
+const PARTITION = partitions.runs;
 const BY_TIME = 'at#';
 const BY_NAME = 'id#';
 const PAGE = 100;

@@ -3,6 +3,7 @@ import { type Graph, graphOf } from '../../core/graph.ts';
 import type { DagSpec } from '../../core/spec.ts';
 import type { Blobs } from '../ports/blobs.ts';
 import { decode, encode, hashOf } from './format.ts';
+import { blobPrefixes } from './keys.ts';
 
 const CACHED_TASKS = 100_000;
 
@@ -13,7 +14,7 @@ const graphs = new LRUCache<string, Graph>({
 });
 
 function keyOf(hash: string): string {
-  return `specs/${hash}.json`;
+  return `${blobPrefixes.specs}${hash}.json`;
 }
 
 export function graphFor(spec: DagSpec): Graph {

@@ -2,6 +2,7 @@
 import type { Run } from '../../core/run/run.ts';
 import type { Key, Table } from '../ports/table.ts';
 import { encode } from './format.ts';
+import { partitions } from './keys.ts';
 
 export interface Waiter {
   run: string;
@@ -10,7 +11,7 @@ export interface Waiter {
 }
 
 function partitionOf(dag: string): string {
-  return `wait#${dag}`;
+  return partitions.waiters + dag;
 }
 
 function keyOf(dag: string, { run, ticket }: Waiter): Key {

@@ -1,20 +1,29 @@
+import pMap from 'p-map';
 import { type DagState, deployed } from '../../core/dag-state.ts';
 import type { Graph } from '../../core/graph.ts';
 import { enforceLimit, limits } from '../../core/limits.ts';
 import type { Engine } from '../engine.ts';
 import { asIfDeployed, type KnownDag } from '../known-dag.ts';
 import { nudge } from '../send-nudge.ts';
+import { audit, type Change } from '../records/audit.ts';
 import { allDags, dagRecords } from '../records/dags.ts';
 import { encode } from '../records/format.ts';
 import { saveGraph } from '../records/specs.ts';
 
-/** Changes a DAG's record, deploying it first if it is fresh from its file, and has a scheduler look at it. */
+const DEPLOYS_AT_ONCE = 16;
+
+/**
+ * Every request begins here. It is audited, the DAG is deployed if it is fresh from its file, its
+ * record is changed, and a scheduler is told.
+ */
 export async function changeDag(
   engine: Engine,
   { state: { id }, graph, undeployed }: KnownDag,
+  entry: Change,
   change: (state: DagState) => DagState,
 ): Promise<void> {
   const { clock } = engine;
+  await audit(engine, id, entry);
   if (undeployed) await saveGraph(engine.blobs, graph);
   const apply = (before: DagState | undefined): DagState | undefined => {
     const state = change(before && !undeployed ? before : deployed(before, graph, clock.now()));
@@ -27,10 +36,15 @@ export async function changeDag(
 /** Deploys these DAGs, and leaves any other as it is. */
 export async function deploy(engine: Engine, graphs: readonly Graph[]): Promise<void> {
   enforceLimit(graphs.length, limits.dags, 'DAGs', 'Split them between deployments.');
-  for (const graph of graphs) {
-    const dag = await asIfDeployed(engine, graph);
-    if (dag.undeployed) await changeDag(engine, dag, (state) => state);
-  }
+  await pMap(
+    graphs,
+    async (graph) => {
+      const dag = await asIfDeployed(engine, graph);
+      if (dag.undeployed)
+        await changeDag(engine, dag, { action: 'deploy', details: { spec: graph.hash } }, (state) => state);
+    },
+    { concurrency: DEPLOYS_AT_ONCE },
+  );
 }
 
 /** Stops scheduling every DAG but these. Their history stays, and they catch up if they return. */
@@ -38,10 +52,14 @@ export async function retireOthers(engine: Engine, kept: readonly Graph[], reaso
   const ids = new Set(kept.map((graph) => graph.spec.id));
   for (const { id, absent } of await allDags(engine.table)) {
     if (ids.has(id) || absent === reason) continue;
+    await audit(engine, id, { action: 'retire', details: { reason } });
     await dagRecords.update(engine.table, id, (state) => state && { ...state, absent: reason });
   }
 }
 
 export function setPaused(engine: Engine, dag: KnownDag, paused: boolean): Promise<void> {
-  return changeDag(engine, dag, (state) => ({ ...state, paused }));
+  return changeDag(engine, dag, { action: paused ? 'pause' : 'resume', details: {} }, (state) => ({
+    ...state,
+    paused,
+  }));
 }

@@ -5,6 +5,7 @@ import { join, rerun } from '../../core/run/requests.ts';
 import { blankRun, type Request } from '../../core/run/run.ts';
 import { defaultInterval } from '../../core/schedule.ts';
 import { isoOf } from '../../core/time/zone.ts';
+import { clip } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { type RunSummary, summaryOf } from '../queries/run-view.ts';
@@ -12,6 +13,9 @@ import { savePayload } from '../records/payloads.ts';
 import { type OneRun, requireEnded, selectTargets, type Target, targetAt } from '../run-selection.ts';
 import { changeRun } from '../scheduler/change-run.ts';
 import { requireDeployed, reserve } from './reserve.ts';
+
+/** Characters of `conf` in the audit log. Each try's record leads to all of it. */
+const AUDITED_CONF = 1_000;
 
 export interface TriggerOptions extends OneRun {
   /** A JSON object that every task of the run sees as `ctx.conf`. */
@@ -32,8 +36,11 @@ export async function trigger(
   requireEnded(dag, target, now);
   const json = confJson(options.conf);
 
-  await reserve(engine, dag, [target]);
-  const conf = json === undefined ? undefined : await savePayload(engine.blobs, json);
+  await reserve(engine, dag, [target], {
+    action: origin,
+    details: { run: target.run, conf: json && clip(json, AUDITED_CONF) },
+  });
+  const conf = json === undefined ? undefined : await savePayload(engine.blobs, 'conf', json);
   const request: Request = { id: engine.newId(), origin, at: now, conf };
   const blank = blankRun(graph, target.run, target.interval, request);
   const apply = (draft: Draft): boolean => {

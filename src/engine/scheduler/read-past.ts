@@ -3,15 +3,25 @@ import { looksToPast, type Past } from '../../core/run/past.ts';
 import type { Run } from '../../core/run/run.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import type { Engine } from '../engine.ts';
-import { firstRunOf } from '../records/runs.ts';
+import { runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 
+/** A date in `skipDates` has no result of its own, so the past is the last interval before it. */
 export async function readPast({ table, blobs }: Engine, run: Run, graph: Graph): Promise<Past> {
   if (!run.interval || !looksToPast(run, graph)) return { kind: 'none' };
-  const earlier = await firstRunOf(table, run.dag, { to: keyAt(run.interval.start - 1), newestFirst: true });
-  if (earlier?.interval?.end === run.interval.start) {
-    return { kind: 'run', run: earlier, graph: await loadGraph(blobs, earlier.spec) };
+  let later = run;
+  for await (const earlier of runsOf(table, run.dag, {
+    to: keyAt(run.interval.start - 1),
+    newestFirst: true,
+    page: 1,
+  })) {
+    if (earlier.interval?.end !== later.interval?.start) {
+      const expected = earlier.interval && !later.noPast && graph.spec.schedule?.catchup !== 'latest';
+      return { kind: expected ? 'missing' : 'none' };
+    }
+    if (earlier.state !== 'skipped')
+      return { kind: 'run', run: earlier, graph: await loadGraph(blobs, earlier.spec) };
+    later = earlier;
   }
-  const expected = earlier?.interval && !run.noPast && graph.spec.schedule?.catchup !== 'latest';
-  return { kind: expected ? 'missing' : 'none' };
+  return { kind: 'none' };
 }

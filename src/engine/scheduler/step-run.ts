@@ -74,7 +74,8 @@ function neighbours(before: Run, run: Run, graph: Graph): Nudge[] {
   if (justEnded || run.state === 'queued' || (run.stalled && !before.stalled)) nudges.push({ dag });
   const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
   // The next run may have a newer graph, in which other tasks depend on the past.
-  if (run.interval && (pastMoved || justEnded || before.touched))
+  // A skipped date passes the news on.
+  if (run.interval && (pastMoved || justEnded || before.touched || run.state === 'skipped'))
     nudges.push({ dag, run: keyAt(run.interval.end) });
   return nudges;
 }

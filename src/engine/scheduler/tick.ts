@@ -2,13 +2,13 @@ import type { Run } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
 import { type Nudge, nudgeMessage } from '../nudges.ts';
 import type { Key } from '../ports/table.ts';
-import { DAGS_PARTITION } from '../records/dags.ts';
+import { partitions } from '../records/keys.ts';
 import { runRefOf } from '../records/runs.ts';
 import { stepDag } from './step-dag.ts';
 import { stepRun } from './step-run.ts';
 
 function nudgeFor(key: Key): Nudge[] {
-  const target = key.partition === DAGS_PARTITION ? { dag: key.sort } : runRefOf(key);
+  const target = key.partition === partitions.dags ? { dag: key.sort } : runRefOf(key);
   return target ? [target] : [];
 }
 

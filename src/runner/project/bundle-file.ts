@@ -1,14 +1,18 @@
 /** Turns a user's file, with its helpers, into one module. Its hash is the code's version. */
-import { readFile, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { build, type BuildFailure, type Loader, type OnResolveResult, type Plugin, transform } from 'esbuild';
+import { writeFile } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build, type BuildFailure, type Metafile, type Plugin } from 'esbuild';
 import { itemAt } from '../../core/item-at.ts';
 import { hashOf } from '../../engine/records/format.ts';
 import type { Bundle } from '../process/process-sandbox.ts';
 import type { Mistake } from './inspection.ts';
+import { keepLocations } from './keep-locations.ts';
+import { linkByName, linkInPlace, namedAtRunTime, OWN_ENTRIES } from './link-packages.ts';
 
-const OWN_PACKAGE = fileURLToPath(new URL('../../index.js', import.meta.url));
+/** An ES module has no `require`, and the CommonJS code in a bundle needs one. */
+export const REQUIRE_BANNER =
+  "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);";
 
 export interface Bundled {
   /** Absent for a file with mistakes, and for a helper, which can export no DAG. */
@@ -18,86 +22,59 @@ export interface Bundled {
   mistakes: Mistake[];
 }
 
-/** Packages stay where they are installed, so native ones work. `millrace` is always the copy that is running. */
-const linkPackages: Plugin = {
-  name: 'link-packages',
-  setup(plugin) {
-    plugin.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
-      if (pluginData === linkPackages) return undefined;
-      const linkTo = (file: string): OnResolveResult => ({
-        path: kind.startsWith('require') ? file : pathToFileURL(file).href,
-        external: true,
-      });
-      if (path === 'millrace') return linkTo(OWN_PACKAGE);
-      const found = await plugin.resolve(path, { kind, resolveDir, importer, pluginData: linkPackages });
-      if (!found.path.includes('/node_modules/') || !/\.([cm]?js|node)$/.test(found.path)) return undefined;
-      return linkTo(found.path);
-    });
-  },
-};
+interface Built {
+  contents: string;
+  version: string;
+  metafile: Metafile;
+}
 
-/** Code that looks for files beside itself must find the user's folder, not the bundle's. */
-const keepLocations: Plugin = {
-  name: 'keep-locations',
-  setup(plugin) {
-    plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
-      const source = await readFile(path, 'utf8');
-      if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
-      const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
-      const url = JSON.stringify(pathToFileURL(path).href);
-      const banner = `const __resolveHere = (name) => __resolveFrom(name, ${url});`;
-      const define = {
-        'import.meta.url': url,
-        'import.meta.resolve': '__resolveHere',
-        'import.meta.filename': file,
-        'import.meta.dirname': folder,
-        __filename: file,
-        __dirname: folder,
-      };
-      const loader: Loader = path.endsWith('ts') ? 'ts' : 'js';
-      try {
-        return {
-          contents: (
-            await transform(source, { loader, define, banner, sourcefile: path, sourcemap: 'inline' })
-          ).code,
-        };
-      } catch (error) {
-        return { errors: (error as BuildFailure).errors };
-      }
-    });
-  },
-};
+/** `urlOf` gives the URL of a user's file, as seen from a bundle in the folder `into`. */
+async function bundle(
+  file: string,
+  root: string,
+  into: string,
+  link: Plugin,
+  urlOf: (path: string) => string,
+): Promise<Built> {
+  const banner = REQUIRE_BANNER.replace(
+    'import.meta.url',
+    () => `new URL(${JSON.stringify(urlOf(file))}, import.meta.url)`,
+  );
+  const { outputFiles, metafile } = await build({
+    entryPoints: [file],
+    absWorkingDir: root,
+    outfile: join(into, 'bundle.mjs'),
+    bundle: true,
+    write: false,
+    metafile: true,
+    platform: 'node',
+    format: 'esm',
+    target: `node${process.versions.node}`,
+    conditions: [],
+    sourcemap: 'inline',
+    sourcesContent: false,
+    logLevel: 'silent',
+    banner: { js: `${banner} const __bundle = import.meta;` },
+    plugins: [link, keepLocations(urlOf)],
+  });
+  const { text } = itemAt(outputFiles, 0);
+  return { contents: text, version: hashOf(text).slice(0, 12), metafile };
+}
 
+/** A bundle for this machine, written to the folder `into`. */
 export async function bundleFile(file: string, root: string, into: string): Promise<Bundled> {
   try {
-    const { outputFiles, metafile } = await build({
-      entryPoints: [file],
-      absWorkingDir: root,
-      outfile: join(into, 'bundle.mjs'),
-      bundle: true,
-      write: false,
-      metafile: true,
-      platform: 'node',
-      format: 'esm',
-      target: `node${process.versions.node}`,
-      conditions: [],
-      sourcemap: 'inline',
-      sourcesContent: false,
-      logLevel: 'silent',
-      banner: {
-        js: [
-          `const require = process.getBuiltinModule('node:module').createRequire(${JSON.stringify(file)});`,
-          'const __resolveFrom = import.meta.resolve;',
-        ].join(' '),
-      },
-      plugins: [linkPackages, keepLocations],
-    });
+    const { contents, version, metafile } = await bundle(
+      file,
+      root,
+      into,
+      linkInPlace,
+      (path) => pathToFileURL(path).href,
+    );
     const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
     const { exports, imports } = itemAt(Object.values(metafile.outputs), 0);
-    if (!exports.includes('default') && !imports.some(({ path }) => path === pathToFileURL(OWN_PACKAGE).href))
-      return { inputs, mistakes: [] };
-    const { contents } = itemAt(outputFiles, 0);
-    const version = hashOf(contents).slice(0, 12);
+    const usesMillrace = imports.some(({ path }) => path === OWN_ENTRIES.get('millrace')?.href);
+    if (!exports.includes('default') && !usesMillrace) return { inputs, mistakes: [] };
     const path = join(into, `${version}.mjs`);
     // The same bundle may be there already, and a child may be reading it.
     await writeFile(path, contents, { flag: 'wx' }).catch((error: unknown) => {
@@ -115,4 +92,20 @@ export async function bundleFile(file: string, root: string, into: string): Prom
     }));
     return { inputs: [file, ...mistakes.map((mistake) => mistake.file)], mistakes };
   }
+}
+
+/**
+ * A bundle that works in any copy of the project, in the place of `into`. `packages` are those that
+ * must be installed beside it, each with a folder from which it resolves here.
+ */
+export async function bundlePortably(
+  file: string,
+  root: string,
+  into: string,
+): Promise<Built & { packages: Map<string, string> }> {
+  const packages = new Map<string, string>();
+  const urlOf = (path: string): string => relative(into, path).split('/').map(encodeURIComponent).join('/');
+  const built = await bundle(file, root, into, linkByName(packages), urlOf);
+  for (const input of Object.keys(built.metafile.inputs)) namedAtRunTime(resolve(root, input), packages);
+  return { ...built, packages };
 }

@@ -1,0 +1,4 @@
+import { awsEngine } from '../src/aws/aws-engine.ts';
+import { schedulerHandler } from '../src/aws/handlers/scheduler.ts';
+
+export const handler = schedulerHandler(awsEngine());

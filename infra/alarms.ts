@@ -1,0 +1,83 @@
+import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import {
+  Alarm,
+  ComparisonOperator,
+  type IMetric,
+  Metric,
+  type MetricOptions,
+  TreatMissingData,
+} from 'aws-cdk-lib/aws-cloudwatch';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import { metricsLayout, variables } from '../src/aws/layout.ts';
+
+/** The topic that tells the owners of trouble, and the means to raise alarms on it. */
+export class Alarms extends Construct {
+  readonly topic: Topic;
+  readonly environment: Record<string, string>;
+  private readonly deployment: string;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    const { stackName, account } = Stack.of(this);
+    this.deployment = `${stackName}/${scope.node.id}-${scope.node.addr.slice(-6)}`;
+    this.environment = { [variables.deployment]: this.deployment };
+
+    // CloudWatch cannot publish to a topic under the key that AWS manages.
+    const key = new Key(this, 'Key', { enableKeyRotation: true, removalPolicy: RemovalPolicy.DESTROY });
+    this.topic = new Topic(this, 'Topic', { masterKey: key, enforceSSL: true });
+    const forAlarms = {
+      principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
+      conditions: { StringEquals: { 'aws:SourceAccount': account } },
+    };
+    key.addToResourcePolicy(
+      new PolicyStatement({
+        ...forAlarms,
+        actions: ['kms:Decrypt', 'kms:GenerateDataKey*'],
+        resources: ['*'],
+      }),
+    );
+    // A topic with a policy of its own loses the default one, which let alarms in.
+    this.topic.addToResourcePolicy(
+      new PolicyStatement({ ...forAlarms, actions: ['sns:Publish'], resources: [this.topic.topicArn] }),
+    );
+  }
+
+  metric(metricName: string, options?: MetricOptions): Metric {
+    const { namespace, dimension } = metricsLayout;
+    const dimensionsMap = { [dimension]: this.deployment };
+    return new Metric({
+      namespace,
+      metricName,
+      dimensionsMap,
+      statistic: 'Sum',
+      period: Duration.minutes(5),
+      ...options,
+    });
+  }
+
+  /** Fires when a count is above zero. */
+  onAny(id: string, metric: IMetric, alarmDescription: string): void {
+    const comparisonOperator = ComparisonOperator.GREATER_THAN_THRESHOLD;
+    const when = {
+      comparisonOperator,
+      evaluationPeriods: 1,
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+    };
+    new Alarm(this, id, { metric, threshold: 0, alarmDescription, ...when }).addAlarmAction(
+      new SnsAction(this.topic),
+    );
+  }
+
+  /** Fires when a count has been zero, or missing, for two periods. */
+  onSilence(id: string, metric: IMetric, alarmDescription: string): void {
+    const comparisonOperator = ComparisonOperator.LESS_THAN_THRESHOLD;
+    const when = { comparisonOperator, evaluationPeriods: 2, treatMissingData: TreatMissingData.BREACHING };
+    new Alarm(this, id, { metric, threshold: 1, alarmDescription, ...when }).addAlarmAction(
+      new SnsAction(this.topic),
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import { Duration } from 'aws-cdk-lib';
+import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway';
+import { HttpApi, HttpMethod, HttpStage, LogGroupLogDestination } from 'aws-cdk-lib/aws-apigatewayv2';
+import { HttpIamAuthorizer, HttpUserPoolAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
+import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { API_ROOT, IAM_ROOT } from '../src/api/roles.ts';
+import { engineFunction, logGroup, type Shared } from './engine-function.ts';
+import { SignIn } from './sign-in.ts';
+
+const ACCESS_LOG = {
+  at: '$context.requestTime',
+  id: '$context.requestId',
+  ip: '$context.identity.sourceIp',
+  method: '$context.httpMethod',
+  path: '$context.path',
+  status: '$context.status',
+};
+
+/** The HTTP API. A route has one kind of authorizer, so the same app is served under two roots. */
+export class Api extends Construct {
+  readonly httpApi: HttpApi;
+  readonly signIn: SignIn;
+
+  constructor(scope: Construct, id: string, shared: Shared) {
+    super(scope, id);
+    this.httpApi = new HttpApi(this, 'Http', {
+      apiName: `millrace-${this.node.addr.slice(-8)}`,
+      createDefaultStage: false,
+    });
+    new HttpStage(this, 'Stage', {
+      httpApi: this.httpApi,
+      autoDeploy: true,
+      // So that requests cannot use up the Lambda concurrency that tasks need.
+      throttle: { rateLimit: 50, burstLimit: 100 },
+      accessLogSettings: {
+        destination: new LogGroupLogDestination(logGroup(this, 'AccessLogs', shared.props)),
+        format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
+      },
+    });
+    this.signIn = new SignIn(this, 'SignIn', this.httpApi.apiEndpoint);
+
+    const timeout = Duration.seconds(29);
+    const handler = engineFunction(this, shared, {
+      program: 'api',
+      sendsTo: ['nudgeQueue'],
+      timeout,
+      memorySize: 1024,
+    });
+    const common = {
+      methods: [HttpMethod.GET, HttpMethod.POST],
+      integration: new HttpLambdaIntegration('App', handler),
+    };
+    const people = new HttpUserPoolAuthorizer('People', this.signIn.userPool, {
+      userPoolClients: [this.signIn.client],
+    });
+    this.httpApi.addRoutes({ ...common, path: `${API_ROOT}/{proxy+}`, authorizer: people });
+    this.httpApi.addRoutes({
+      ...common,
+      path: `${IAM_ROOT}${API_ROOT}/{proxy+}`,
+      authorizer: new HttpIamAuthorizer(),
+    });
+  }
+
+  /** Every read is a GET and every change a POST, so a method is a role. */
+  grant(grantee: IGrantable, methods: readonly ('GET' | 'POST')[]): Grant {
+    const resourceArns = methods.map((method) =>
+      this.httpApi.arnForExecuteApi(method, `${IAM_ROOT}${API_ROOT}/*`, '$default'),
+    );
+    return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });
+  }
+}

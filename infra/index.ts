@@ -1,0 +1,2 @@
+export { Millrace } from './millrace.ts';
+export type { MillraceProps } from './props.ts';

@@ -1,0 +1,107 @@
+import { CfnOutput } from 'aws-cdk-lib';
+import type { Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import type { IUserPool } from 'aws-cdk-lib/aws-cognito';
+import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import type { Connections } from 'aws-cdk-lib/aws-ec2';
+import type { Grant, IGrantable, IPrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import { DATA_PREFIX, metricsLayout } from '../src/aws/layout.ts';
+import { Alarms } from './alarms.ts';
+import { Api } from './api.ts';
+import type { Shared } from './engine-function.ts';
+import { withPackages } from './packaging/with-packages.ts';
+import type { MillraceProps } from './props.ts';
+import { Queues } from './queues.ts';
+import { Registration } from './registration.ts';
+import { Runner } from './runner.ts';
+import { Scheduler } from './scheduler.ts';
+import { Storage } from './storage.ts';
+
+/** A project's DAGs on AWS, with no standing server. A grant to it reaches task code, and nothing else. */
+export class Millrace extends Construct implements IGrantable {
+  readonly grantPrincipal: IPrincipal;
+  /** For `millrace --url`. */
+  readonly url: string;
+  /** Hears of every alarm. */
+  readonly topic: ITopic;
+  readonly table: ITable;
+  /** `ctx.publish` writes under `data/` in it. */
+  readonly bucket: IBucket;
+  readonly userPool: IUserPool;
+  private readonly alarms: Alarms;
+  private readonly queues: Queues;
+  private readonly runner: Runner;
+  private readonly api: Api;
+
+  constructor(scope: Construct, id: string, props: MillraceProps) {
+    super(scope, id);
+    const storage = new Storage(this, 'Storage');
+    const alarms = (this.alarms = new Alarms(this, 'Alarms'));
+    const queues = (this.queues = new Queues(this, 'Queues', alarms));
+    [this.runner, this.api] = withPackages(props, (packages) => {
+      const shared: Shared = { props, packages, storage, queues, alarms };
+      const runner = new Runner(this, 'Runner', shared);
+      const scheduler = new Scheduler(this, 'Scheduler', shared);
+      // A new spec is stored only once the code that it needs is in place.
+      new Registration(this, 'Registration', shared).resource.node.addDependency(
+        runner.function,
+        scheduler.function,
+      );
+      return [runner, new Api(this, 'Api', shared)] as const;
+    });
+
+    const { signIn, httpApi } = this.api;
+    this.grantPrincipal = this.runner.function.grantPrincipal;
+    this.url = httpApi.apiEndpoint;
+    this.topic = alarms.topic;
+    this.table = storage.table;
+    this.bucket = storage.bucket;
+    this.userPool = signIn.userPool;
+    const outputs = {
+      Url: this.url,
+      DataRoot: storage.bucket.s3UrlForObject(DATA_PREFIX),
+      SecretsPrefix: this.runner.secretsPrefix,
+      TopicArn: this.topic.topicArn,
+      UserPoolId: signIn.userPool.userPoolId,
+      UserPoolClientId: signIn.client.userPoolClientId,
+    };
+    for (const [name, value] of Object.entries(outputs)) new CfnOutput(this, name, { value });
+  }
+
+  /** The network of task code, as in `database.connections.allowDefaultPortFrom(millrace)`. Needs `vpc`. */
+  get connections(): Connections {
+    return this.runner.function.connections;
+  }
+
+  /** Lets an IAM principal read through the API. */
+  grantView(grantee: IGrantable): Grant {
+    return this.api.grant(grantee, ['GET']);
+  }
+
+  /** Lets an IAM principal read and act through the API. */
+  grantOperate(grantee: IGrantable): Grant {
+    return this.api.grant(grantee, ['GET', 'POST']);
+  }
+
+  /** One of Millrace's own metrics for this deployment, summed over five minutes. */
+  metric(name: string, options?: MetricOptions): Metric {
+    return this.alarms.metric(name, options);
+  }
+
+  /** Ticks that the scheduler has finished: about one a minute. */
+  metricTicks(options?: MetricOptions): Metric {
+    return this.metric(metricsLayout.ticks, options);
+  }
+
+  /** Live tasks that wait for a runner. */
+  metricQueuedTasks(options?: MetricOptions): Metric {
+    return this.queues.named.liveQueue.metricApproximateNumberOfMessagesVisible(options);
+  }
+
+  /** Calls of the runner that the account's Lambda quota turned away. */
+  metricThrottles(options?: MetricOptions): Metric {
+    return this.runner.function.metricThrottles(options);
+  }
+}

@@ -1,0 +1,78 @@
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { BUNDLES_FILE, OWN_FOLDER, SPECS_FILE } from '../../src/aws/layout.ts';
+import { InputError } from '../../src/core/input-error.ts';
+import type { Config } from '../../src/dag/config.ts';
+import { hashOf } from '../../src/engine/records/format.ts';
+import { openCode } from '../../src/local/code.ts';
+import { bundlePortably } from '../../src/runner/project/bundle-file.ts';
+import { formatMistake } from '../../src/runner/project/inspection.ts';
+import type { Project } from '../../src/runner/project/project.ts';
+import { bundleProgram } from './bundle-program.ts';
+import { copyProjectFiles } from './copy-project-files.ts';
+import { enforceLambdaSize } from './enforce-lambda-size.ts';
+import { installPackages } from './install-packages.ts';
+import { type PackageRequest, type Packages, type Program, programs } from './package-request.ts';
+
+export async function buildPackages(typed: PackageRequest): Promise<Packages> {
+  if (!existsSync(typed.dags)) throw new InputError(`There is no ${typed.dags}.`);
+  const request = { ...typed, root: realpathSync(typed.root), dags: realpathSync(typed.dags) };
+  const { project, config } = await checkedProject(request);
+  const folders = Object.fromEntries(
+    programs.map((program) => [program, join(request.into, program)]),
+  ) as Packages['folders'];
+  const bin = (program: Program): string => join(folders[program], OWN_FOLDER, 'bin');
+  await Promise.all(programs.map((program) => bundleProgram(program, bin(program))));
+
+  const specs = JSON.stringify([...project.dags.values()].map(({ spec }) => spec));
+  writeFileSync(join(bin('deployer'), SPECS_FILE), specs);
+  await addTaskCode(request, project, config, folders.runner);
+  for (const program of programs) enforceLambdaSize(folders[program]);
+  return { folders, specsHash: hashOf(specs) };
+}
+
+/** Loads the project just as `millrace check` does. */
+async function checkedProject({
+  root,
+  dags,
+  into,
+}: PackageRequest): Promise<{ project: Project; config: Config }> {
+  const code = openCode({ root, dags, home: into });
+  try {
+    const [project, { config, mistakes }] = await Promise.all([code.loadProject(), code.loadConfig()]);
+    const all = [...mistakes, ...project.mistakes];
+    if (all.length > 0) throw new InputError(all.map(formatMistake).join('\n'));
+    if (project.dags.size === 0) throw new InputError('No file there exports a DAG.');
+    return { project, config };
+  } finally {
+    await code.close();
+  }
+}
+
+async function addTaskCode(
+  request: PackageRequest,
+  project: Project,
+  config: Config,
+  folder: string,
+): Promise<void> {
+  const { root } = request;
+  copyProjectFiles(root, folder, [resolve(root, config.local?.data ?? 'data')]);
+  const bundlesFolder = join(OWN_FOLDER, 'dags');
+  mkdirSync(join(folder, bundlesFolder));
+  const wanted = new Map(request.packages.map((name) => [name, root]));
+  const bundles = new Map<string, { path: string; version: string }>();
+  for (const file of new Set([...project.dags.values()].map((dag) => dag.file))) {
+    const { contents, version, packages } = await bundlePortably(
+      join(root, file),
+      root,
+      join(root, bundlesFolder),
+    );
+    const path = join(folder, bundlesFolder, `${version}.mjs`);
+    writeFileSync(path, contents);
+    bundles.set(file, { path: relative(folder, path), version });
+    for (const [name, importedFrom] of packages) wanted.set(name, importedFrom);
+  }
+  const listed = [...project.dags].map(([dag, { file }]) => [dag, bundles.get(file)]);
+  writeFileSync(join(folder, OWN_FOLDER, 'bin', BUNDLES_FILE), JSON.stringify(listed));
+  installPackages(wanted, request, folder);
+}

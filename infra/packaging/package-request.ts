@@ -1,0 +1,20 @@
+/** What the construct and the packaging process say to each other. */
+
+export const programs = ['scheduler', 'runner', 'api', 'deployer'] as const;
+export type Program = (typeof programs)[number];
+
+export interface PackageRequest {
+  root: string;
+  dags: string;
+  packages: readonly string[];
+  cpu: 'arm64' | 'x64';
+  /** An empty folder to build in. */
+  into: string;
+}
+
+export interface Packages {
+  folders: Record<Program, string>;
+  specsHash: string;
+}
+
+export type PackageReply = Packages | { refusal: string };

@@ -1,0 +1,36 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { MillraceProps } from '../props.ts';
+import type { PackageReply, PackageRequest, Packages } from './package-request.ts';
+
+const MAIN = fileURLToPath(new URL('main.js', import.meta.url));
+
+/**
+ * Checks the project and builds each function's folder, for as long as `use` needs to stage them.
+ * A constructor cannot wait, and loading DAG files must, so the work is done in a process of its own.
+ */
+export function withPackages<Result>(props: MillraceProps, use: (packages: Packages) => Result): Result {
+  const dags = resolve(props.dags);
+  const request: PackageRequest = {
+    dags,
+    root: resolve(props.root ?? dirname(dags)),
+    packages: props.packages ?? [],
+    cpu: props.architecture?.name === 'x86_64' ? 'x64' : 'arm64',
+    into: realpathSync(mkdtempSync(join(tmpdir(), 'millrace-synth-'))),
+  };
+  try {
+    const output = execFileSync(process.execPath, [MAIN, JSON.stringify(request)], {
+      stdio: ['ignore', 'pipe', 'inherit'],
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    });
+    const reply = JSON.parse(output) as PackageReply;
+    if ('refusal' in reply) throw new Error(`Millrace cannot deploy ${props.dags}:\n${reply.refusal}`);
+    return use(reply);
+  } finally {
+    rmSync(request.into, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,66 @@
+import type { Size } from 'aws-cdk-lib';
+import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
+import type { Architecture } from 'aws-cdk-lib/aws-lambda';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+
+export interface MillraceProps {
+  /** The folder of DAG files. */
+  readonly dags: string;
+  /**
+   * The project's folder. Its config is checked, and its files are deployed for tasks to read, except
+   * hidden ones, the local data root, and what git ignores.
+   * @default the folder that holds `dags`
+   */
+  readonly root?: string;
+  /**
+   * Further npm packages to install, for task code that names them only at run time.
+   * @default only those that DAG files import, require or resolve by a literal name
+   */
+  readonly packages?: readonly string[];
+  /**
+   * Environment variables for task code. Put nothing secret here.
+   * @default none
+   */
+  readonly environment?: Readonly<Record<string, string>>;
+  /**
+   * `ctx.secret('name')` reads the secret of Secrets Manager that has this prefix and that name.
+   * @default 'millrace/<stack name>/'
+   */
+  readonly secretsPrefix?: string;
+  /**
+   * Task code runs in this VPC, whose subnets must be able to reach DynamoDB, S3, SQS and Secrets Manager.
+   * @default none
+   */
+  readonly vpc?: IVpc;
+  /** @default the VPC's private subnets */
+  readonly vpcSubnets?: SubnetSelection;
+  /** @default a new group, which lets nothing in */
+  readonly securityGroups?: readonly ISecurityGroup[];
+  /** @default Architecture.ARM_64 */
+  readonly architecture?: Architecture;
+  /**
+   * The memory of the function that runs tasks, in MB.
+   * @default 1024
+   */
+  readonly memorySize?: number;
+  /**
+   * The room for a task's temporary files.
+   * @default 512 MiB
+   */
+  readonly ephemeralStorageSize?: Size;
+  /**
+   * Live tasks at once on Lambda, from 2 to 1,000. Nothing is reserved.
+   * @default 100
+   */
+  readonly liveConcurrency?: number;
+  /**
+   * Backfill and shadow tasks at once on Lambda, from 2 to 1,000.
+   * @default 100
+   */
+  readonly backfillConcurrency?: number;
+  /**
+   * How long CloudWatch keeps the logs of Millrace's own functions. Tasks' logs are in the bucket.
+   * @default RetentionDays.THREE_MONTHS
+   */
+  readonly logRetention?: RetentionDays;
+}

@@ -1,0 +1,54 @@
+import { Duration } from 'aws-cdk-lib';
+import { type IGrantable, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { variables } from '../src/aws/layout.ts';
+import type { Alarms } from './alarms.ts';
+
+export const SCHEDULER_TIMEOUT = Duration.seconds(60);
+export const RUNNER_TIMEOUT = Duration.minutes(15);
+
+/** A throttled function counts as a receive, so a message gets many before it is called dead. */
+const RECEIVES = 10;
+
+export type QueueName = 'nudgeQueue' | 'timerQueue' | 'liveQueue' | 'backgroundQueue';
+
+/**
+ * Every message is a hint that a tick would repeat. So a message stays hidden only a little longer
+ * than its function may run, and not for the six times that AWS advises: a failed nudge holds up its run.
+ */
+export class Queues extends Construct {
+  readonly named: Record<QueueName, Queue>;
+
+  constructor(scope: Construct, id: string, alarms: Alarms) {
+    super(scope, id);
+    const queue = (name: string, timeout: Duration, fifo?: true): Queue => {
+      const common = { fifo, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
+      const dead = new Queue(this, `${name}DeadLetters`, { ...common, retentionPeriod: Duration.days(14) });
+      alarms.onAny(
+        `${name}DeadLetters`,
+        dead.metricApproximateNumberOfMessagesVisible(),
+        `Millrace could not serve messages of its ${name} queue. Ticks repeat their work. Read the function's log, then purge them.`,
+      );
+      const visibilityTimeout = timeout.plus(Duration.seconds(30));
+      return new Queue(this, name, {
+        ...common,
+        visibilityTimeout,
+        deadLetterQueue: { queue: dead, maxReceiveCount: RECEIVES },
+      });
+    };
+    this.named = {
+      nudgeQueue: queue('Nudges', SCHEDULER_TIMEOUT, true),
+      timerQueue: queue('Timers', SCHEDULER_TIMEOUT),
+      liveQueue: queue('Live', RUNNER_TIMEOUT),
+      backgroundQueue: queue('Background', RUNNER_TIMEOUT),
+    };
+  }
+
+  /** Lets a function send to some queues. Returns the variables that lead it to them. */
+  grantSend({ grantPrincipal }: IGrantable, ...names: QueueName[]): Record<string, string> {
+    const resources = names.map((name) => this.named[name].queueArn);
+    grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions: ['sqs:SendMessage'], resources }));
+    return Object.fromEntries(names.map((name) => [variables[name], this.named[name].queueUrl]));
+  }
+}

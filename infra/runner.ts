@@ -1,0 +1,75 @@
+import { ArnFormat, Stack, Token } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type * as lambda from 'aws-cdk-lib/aws-lambda';
+import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
+import { Construct } from 'constructs';
+import { variables } from '../src/aws/layout.ts';
+import { engineFunction, type Shared } from './engine-function.ts';
+import { RUNNER_TIMEOUT } from './queues.ts';
+
+const NETWORK_ACTIONS = [
+  'ec2:CreateNetworkInterface',
+  'ec2:DescribeNetworkInterfaces',
+  'ec2:DescribeSubnets',
+  'ec2:DeleteNetworkInterface',
+  'ec2:AssignPrivateIpAddresses',
+  'ec2:UnassignPrivateIpAddresses',
+];
+
+/** The function that runs task code: one try a call, with a concurrency of its own for each tier. */
+export class Runner extends Construct {
+  readonly function: lambda.Function;
+  readonly secretsPrefix: string;
+  readonly concurrency: { live: number; backfill: number };
+
+  constructor(scope: Construct, id: string, shared: Shared) {
+    super(scope, id);
+    const { props, queues } = shared;
+    const stack = Stack.of(this);
+    this.secretsPrefix = props.secretsPrefix ?? `millrace/${stack.stackName}/`;
+    this.function = engineFunction(this, shared, {
+      program: 'runner',
+      sendsTo: ['nudgeQueue'],
+      timeout: RUNNER_TIMEOUT,
+      memorySize: props.memorySize ?? 1024,
+      ephemeralStorageSize: props.ephemeralStorageSize,
+      vpc: props.vpc,
+      vpcSubnets: props.vpcSubnets,
+      securityGroups: props.securityGroups?.slice(),
+      environment: { ...props.environment, [variables.secretsPrefix]: this.secretsPrefix },
+    });
+
+    const secrets = { service: 'secretsmanager', resource: 'secret', resourceName: `${this.secretsPrefix}*` };
+    const resources = [stack.formatArn({ ...secrets, arnFormat: ArnFormat.COLON_RESOURCE_NAME })];
+    this.function.addToRolePolicy(
+      new PolicyStatement({ actions: ['secretsmanager:GetSecretValue'], resources }),
+    );
+    if (props.vpc) {
+      // Lambda needs these to attach the function. Only calls from the function's own code carry this key.
+      const conditions = { Null: { 'lambda:SourceFunctionArn': 'true' } };
+      this.function.addToRolePolicy(
+        new PolicyStatement({ actions: NETWORK_ACTIONS, resources: ['*'], conditions }),
+      );
+    }
+
+    this.concurrency = {
+      live: concurrency('liveConcurrency', props.liveConcurrency),
+      backfill: concurrency('backfillConcurrency', props.backfillConcurrency),
+    };
+    const oneAtATime = { batchSize: 1, reportBatchItemFailures: true };
+    const { liveQueue, backgroundQueue } = queues.named;
+    this.function.addEventSource(
+      new SqsEventSource(liveQueue, { ...oneAtATime, maxConcurrency: this.concurrency.live }),
+    );
+    this.function.addEventSource(
+      new SqsEventSource(backgroundQueue, { ...oneAtATime, maxConcurrency: this.concurrency.backfill }),
+    );
+  }
+}
+
+function concurrency(prop: string, value = 100): number {
+  if (Token.isUnresolved(value) || (Number.isInteger(value) && value >= 2 && value <= 1000)) return value;
+  throw new Error(
+    `${prop} must be a whole number from 2 to 1000, the range that Lambda allows, and is ${value}.`,
+  );
+}

@@ -1,0 +1,108 @@
+/** The HTTP API: one app, behind API Gateway and in `millrace dev`. */
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { secureHeaders } from 'hono/secure-headers';
+import { InputError, messageOf, NotFoundError } from '../core/input-error.ts';
+import { suggest } from '../core/words.ts';
+import type { Engine } from '../engine/engine.ts';
+import { ApiError, type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
+import { inputs } from './inputs.ts';
+import { type Operations, operationsOn } from './operations.ts';
+import { API_ROOT, type Caller, groups, IAM_ROOT } from './roles.ts';
+import { PATH_PARAMETER, routes } from './routes.ts';
+
+/** Room for the largest `conf`, however it is spaced or escaped. */
+const BODY_BYTES = 1024 * 1024;
+
+export interface AppOptions {
+  engine: () => Engine;
+  /** Throws an ApiError for a request that nobody vouches for. */
+  identify: (context: Context) => Caller;
+  onError: (error: unknown) => void;
+}
+
+interface Env {
+  Variables: { caller: Caller };
+}
+
+export function createApp({ engine, identify, onError }: AppOptions): Hono<Env> {
+  const api = new Hono<Env>();
+  api.get('/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
+  for (const name of Object.keys(routes) as (keyof Operations)[]) {
+    const { method, path } = routes[name];
+    api.on(method, path.replace(PATH_PARAMETER, ':$1'), async (c) => {
+      const given = method === 'GET' ? c.req.query() : await bodyOf(c);
+      const operation = operationsOn({ ...engine(), actor: c.get('caller').name })[name];
+      return c.json(await operation(readInput(name, { ...given, ...c.req.param() }) as never));
+    });
+  }
+
+  const app = new Hono<Env>();
+  app
+    .use(secureHeaders({ contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
+    .use(async (c, next) => {
+      c.header('Cache-Control', 'no-store');
+      c.set('caller', admit(identify(c), c.req.method));
+      await next();
+    })
+    .use(
+      bodyLimit({
+        maxSize: BODY_BYTES,
+        onError: (c) => refuse(c, 'too_large', 'The body is past the limit of 1 MB.'),
+      }),
+    )
+    .route(API_ROOT, api)
+    .route(IAM_ROOT + API_ROOT, api)
+    .notFound((c) =>
+      refuse(c, 'not_found', `There is no ${c.req.method} ${c.req.path}. See ${API_ROOT}/openapi.json.`),
+    )
+    .onError((error, c) => {
+      if (error instanceof ApiError) return refuse(c, error.code, error.message);
+      if (error instanceof InputError)
+        return refuse(c, error instanceof NotFoundError ? 'not_found' : 'bad_input', error.message);
+      onError(error);
+      return refuse(
+        c,
+        'internal',
+        "The request failed, and may have been carried out in part. The server's log has the cause.",
+      );
+    });
+  return app;
+}
+
+function admit(caller: Caller, method: string): Caller {
+  if (caller.role === 'operator' || (caller.role === 'viewer' && method === 'GET')) return caller;
+  const needed = method === 'GET' ? `"${groups.viewer}" or "${groups.operator}"` : `"${groups.operator}"`;
+  throw new ApiError('forbidden', `${caller.name} must be in the group ${needed} to do this.`);
+}
+
+function refuse(c: Context, code: ErrorCode, message: string): Response {
+  return c.json({ error: { code, message } } satisfies ErrorBody, statusOf[code]);
+}
+
+async function bodyOf(c: Context): Promise<object> {
+  const text = await c.req.text();
+  let body: unknown;
+  try {
+    body = text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`The body is not JSON: ${messageOf(error)}.`);
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw new InputError('The body must be a JSON object.');
+  return body;
+}
+
+function readInput(name: keyof Operations, given: object): unknown {
+  const schema = inputs[name];
+  const read = schema.safeParse(given);
+  if (read.success) return read.data;
+  const mistakes = read.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys
+          .slice(0, 10)
+          .map((key) => `There is no field "${key}". ${suggest(key, Object.keys(schema.shape))}`)
+      : `${issue.path.join('.')}: ${issue.message}.`,
+  );
+  throw new InputError(mistakes.join(' '));
+}

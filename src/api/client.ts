@@ -1,0 +1,100 @@
+/** The operations of a running server, over HTTP. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { ExplainedError, InputError, messageOf, NotFoundError } from '../core/input-error.ts';
+import { clip } from '../core/words.ts';
+import type { ErrorBody } from './api-error.ts';
+import type { Operations } from './operations.ts';
+import { API_ROOT, IAM_ROOT } from './roles.ts';
+import { PATH_PARAMETER, type Route, routes } from './routes.ts';
+
+const TIMEOUT_MS = 35_000;
+const ATTEMPTS = 6;
+
+export interface ClientOptions {
+  /** A Cognito token. With none, a server that asks for sign-in gets signed requests. */
+  token?: string;
+  sign: (request: Request) => Promise<Request>;
+}
+
+export function remoteOperations(typedUrl: string, { token, sign }: ClientOptions): Operations {
+  const base = parseUrl(typedUrl);
+  let signed = false;
+
+  async function send({ method, path }: Route, input: Record<string, unknown>): Promise<Response> {
+    const fields = Object.entries(input).filter(
+      ([name, value]) => value !== undefined && !path.includes(`{${name}}`),
+    );
+    const filled = path.replace(PATH_PARAMETER, (_, name: string) => segmentOf(String(input[name])));
+    // Spaces go as %20: signers and servers disagree about "+".
+    const pairs =
+      method === 'GET' ? fields.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`) : [];
+    const request = new Request(
+      `${base}${signed ? IAM_ROOT : ''}${API_ROOT}${filled}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`,
+      {
+        method,
+        headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
+        body: method === 'POST' ? JSON.stringify(Object.fromEntries(fields)) : undefined,
+      },
+    );
+    const ready = signed ? await sign(request) : request;
+    return fetch(ready, { redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(
+      (error: unknown) => {
+        throw new ExplainedError(`Cannot reach ${base}: ${messageOf((error as Error).cause ?? error)}`);
+      },
+    );
+  }
+
+  async function call(route: Route, input: Record<string, unknown>): Promise<unknown> {
+    for (let attempt = 1; ; attempt++) {
+      const wasSigned = signed;
+      const response = await send(route, input);
+      const text = await response.text();
+      const body = response.headers.get('content-type')?.includes('json')
+        ? (JSON.parse(text) as object)
+        : undefined;
+      if (response.ok && body) return body;
+      // A throttled request was not carried out. A change that failed may have been, so it is not repeated.
+      const passing = response.status === 429 || (response.status >= 500 && route.method === 'GET');
+      if (response.status === 401 && !wasSigned && !token) signed = true;
+      else if (passing && attempt < ATTEMPTS) await delay(100 * 2 ** attempt);
+      else throw refusalOf(response.status, body, text, base);
+    }
+  }
+
+  const entries = Object.entries(routes).map(([name, route]) => [
+    name,
+    (input: Record<string, unknown>) => call(route, input),
+  ]);
+  return Object.fromEntries(entries) as Operations;
+}
+
+function segmentOf(typed: string): string {
+  if (/^\.*$/.test(typed.trim())) throw new NotFoundError(`There is nothing named "${typed}".`);
+  return encodeURIComponent(typed.trim());
+}
+
+function parseUrl(typed: string): string {
+  const text = typed.trim();
+  const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(host);
+  const url = URL.parse(text.includes('://') ? text : `${isLoopback(text) ? 'http' : 'https'}://${text}`);
+  if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopback(url.host))) {
+    throw new InputError(
+      `"${typed}" is not the https:// URL of a stack, nor the loopback URL of "millrace dev".`,
+    );
+  }
+  return url.origin + url.pathname.replace(/(\/iam)?(\/api)?\/*$/, '');
+}
+
+function refusalOf(status: number, body: Partial<ErrorBody> | undefined, text: string, base: string): Error {
+  const { code, message } = body?.error ?? {};
+  if (code === 'not_found') return new NotFoundError(message);
+  if (code === 'bad_input' || code === 'too_large') return new InputError(message);
+  if (message) return new ExplainedError(message);
+  if (status === 401)
+    return new ExplainedError(`${base} refused the token in MILLRACE_TOKEN. It may have expired.`);
+  const hint =
+    status === 403
+      ? ' The AWS credentials need execute-api:Invoke on it: see grantView and grantOperate.'
+      : '';
+  return new ExplainedError(`${base} answered ${status}: ${clip(text, 200)}${hint}`);
+}

@@ -1,0 +1,66 @@
+/** What each operation accepts. The engine reads the dates and patterns themselves, as it does for the CLI. */
+import { z } from 'zod';
+import { PAGE } from '../engine/page.ts';
+import type { Operations } from './operations.ts';
+
+const text = z.string().max(2_000);
+const count = z.coerce.number().int();
+const dag = { dag: text };
+const cursor = { cursor: text.optional().describe('The `next` of the page before') };
+const page = { ...cursor, limit: count.min(1).max(PAGE.most).optional().describe(`Default: ${PAGE.usual}`) };
+const oneRun = {
+  date: text.optional().describe('A date or a time that names exactly one interval'),
+  id: text.optional().describe("A run's id"),
+};
+const someRuns = {
+  ...oneRun,
+  ...cursor,
+  from: text.optional().describe('The date of the first interval'),
+  to: text.optional().describe('The date of the last interval'),
+  dryRun: z.boolean().optional().describe('Only say what would be touched'),
+};
+const someTasks = {
+  ...someRuns,
+  tasks: z
+    .union([z.string(), z.array(z.string())])
+    .optional()
+    .describe('Ids, or regular expressions over the whole id'),
+  upstream: z.boolean().optional(),
+  downstream: z.boolean().optional(),
+  failed: z
+    .boolean()
+    .optional()
+    .describe('Only tasks that failed, were blocked by a failure or were cancelled'),
+};
+
+type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<Operations[Name]>[0]> };
+
+/** Strict, so that a misspelt `dryRun` is refused and not ignored. */
+export const inputs = {
+  listDags: z.strictObject(page),
+  getDag: z.strictObject(dag),
+  listRuns: z.strictObject({ ...dag, ...page }),
+  getRun: z.strictObject({ ...dag, ...oneRun, ...cursor }),
+  getLog: z.strictObject({
+    ...dag,
+    ...oneRun,
+    task: text,
+    try: count.min(1).optional().describe('Default: the latest'),
+    chunk: count.min(0).optional().describe('The `next` of the page before'),
+    coming: z.stringbool().optional().describe('Prefer a try that is yet to begin to one that has ended'),
+  }),
+  why: z.strictObject({ ...dag, ...oneRun, task: text.optional() }),
+  listComing: z.strictObject({ ...dag, ...page }),
+  listShadows: z.strictObject({ ...dag, ...page }),
+  listAudit: z.strictObject(page),
+  trigger: z.strictObject({
+    ...dag,
+    ...oneRun,
+    conf: z.unknown().optional().describe('A JSON object, which tasks see as ctx.conf'),
+  }),
+  clear: z.strictObject({ ...dag, ...someTasks }),
+  mark: z.strictObject({ ...dag, ...someTasks, state: text.describe('success, failed or skipped') }),
+  cancel: z.strictObject({ ...dag, ...someRuns }),
+  pause: z.strictObject(dag),
+  resume: z.strictObject(dag),
+} satisfies Inputs;

@@ -1,0 +1,89 @@
+/** All that a person can ask of Millrace, as plain JSON in and out. The CLI and HTTP both call these. */
+import type { Engine } from '../engine/engine.ts';
+import { type KnownDag, knownDags, readDag } from '../engine/known-dag.ts';
+import { type Page, PAGE, type PageQuery, type Paging } from '../engine/page.ts';
+import { type ComingRun, comingRuns, type DagView, listRuns, viewDag } from '../engine/queries/dag-view.ts';
+import { type LogPage, type LogQuery, readLog } from '../engine/queries/logs.ts';
+import { type RunPage, type RunSummary, viewRunPage } from '../engine/queries/run-view.ts';
+import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
+import { type Explanation, why, type WhyQuery } from '../engine/queries/why.ts';
+import { type AuditEntry, readAudit } from '../engine/records/audit.ts';
+import type { Amendment } from '../engine/requests/amendment.ts';
+import { type AmendOptions, cancel, type CancelOptions, clear, mark } from '../engine/requests/amend.ts';
+import { setPaused } from '../engine/requests/deploy.ts';
+import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
+import { type OneRun, readRun } from '../engine/run-selection.ts';
+
+interface OfDag {
+  dag: string;
+}
+
+export interface Paused extends OfDag {
+  paused: boolean;
+}
+
+export interface Operations {
+  listDags: (query: PageQuery) => Promise<Page<DagView>>;
+  getDag: (query: OfDag) => Promise<DagView>;
+  listRuns: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
+  getRun: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunPage>;
+  getLog: (query: OfDag & LogQuery) => Promise<LogPage>;
+  why: (query: OfDag & WhyQuery) => Promise<Explanation>;
+  listComing: (query: OfDag & PageQuery) => Promise<Page<ComingRun>>;
+  listShadows: (query: OfDag & PageQuery) => Promise<Page<ShadowView>>;
+  listAudit: (query: PageQuery) => Promise<Page<AuditEntry>>;
+  trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
+  clear: (request: OfDag & AmendOptions) => Promise<Amendment>;
+  mark: (request: OfDag & AmendOptions & { state: string }) => Promise<Amendment>;
+  cancel: (request: OfDag & CancelOptions) => Promise<Amendment>;
+  pause: (request: OfDag) => Promise<Paused>;
+  resume: (request: OfDag) => Promise<Paused>;
+}
+
+/** Where operations find DAGs. A server has only what is deployed; the local CLI also has the files. */
+export interface DagSource {
+  /** For looking at a DAG or stopping it. */
+  deployed(id: string): Promise<KnownDag>;
+  /** For whatever may run its tasks. */
+  newest(id: string): Promise<KnownDag>;
+  list(query: Paging): Promise<Page<KnownDag>>;
+}
+
+export function deployedDags(engine: Engine): DagSource {
+  const read = (id: string): Promise<KnownDag> => readDag(engine, id);
+  return { deployed: read, newest: read, list: (query) => knownDags(engine, query) };
+}
+
+export function operationsOn(engine: Engine, dags = deployedDags(engine)): Operations {
+  const pause =
+    (paused: boolean): Operations['pause'] =>
+    async ({ dag: id }) => {
+      const dag = await dags.deployed(id);
+      await setPaused(engine, dag, paused);
+      return { dag: dag.state.id, paused };
+    };
+  return {
+    async listDags({ cursor, limit = PAGE.usual }) {
+      const { items, next } = await dags.list({ cursor, limit });
+      return { items: await Promise.all(items.map((dag) => viewDag(engine, dag, 1))), next };
+    },
+    getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
+    listRuns: async ({ dag, cursor, limit = PAGE.usual }) =>
+      listRuns(engine, (await dags.deployed(dag)).state.id, { cursor, limit }),
+    getRun: async ({ dag, cursor, ...run }) =>
+      viewRunPage(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
+    getLog: async ({ dag, ...query }) => readLog(engine, await dags.deployed(dag), query),
+    why: async ({ dag, ...query }) => why(engine, await dags.deployed(dag), query),
+    listComing: async ({ dag, cursor, limit = PAGE.usual }) =>
+      comingRuns(engine, await dags.newest(dag), { cursor, limit }),
+    listShadows: async ({ dag, cursor, limit = PAGE.usual }) =>
+      viewShadows(engine, await dags.deployed(dag), { cursor, limit }),
+    listAudit: ({ cursor, limit = PAGE.usual }) => readAudit(engine, { cursor, limit }),
+    trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
+    clear: async ({ dag, ...options }) => clear(engine, await dags.newest(dag), options),
+    mark: async ({ dag, state, ...options }) => mark(engine, await dags.newest(dag), state, options),
+    cancel: async ({ dag, ...options }) => cancel(engine, await dags.deployed(dag), options),
+    pause: pause(true),
+    resume: pause(false),
+  };
+}

@@ -1,0 +1,108 @@
+/** What each operation returns, for the OpenAPI document. The compiler holds these to the engine's own types. */
+import { z } from 'zod';
+import { taskStates } from '../core/run/phase.ts';
+import { runStates } from '../core/run/run.ts';
+import { type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
+import type { Operations } from './operations.ts';
+
+const text = z.string();
+const time = z.iso.datetime();
+const next = text.optional().describe('If there is more: the `cursor` of the next page');
+const taskState = z.enum(taskStates);
+const runState = z.enum(runStates);
+const interval = z.object({ start: time, end: time });
+const label = { dag: text, run: text, date: z.iso.date(), interval: interval.nullable(), timezone: text };
+const times = { startedAt: time.nullable(), endedAt: time.nullable() };
+const head = { ...label, ...times, state: runState, timedOut: z.boolean().optional() };
+const summary = z.object({ ...head, counts: z.partialRecord(taskState, z.int()) });
+const coming = z.object({ ...label, runsAt: time, skipped: z.boolean() });
+const paused = z.object({ dag: text, paused: z.boolean() });
+
+const dag = z.object({
+  dag: text,
+  schedule: text.nullable(),
+  timezone: text,
+  catchup: z.enum(['missed', 'all', 'latest']).nullable(),
+  paused: z.boolean(),
+  absent: text.optional().describe('Why its code is not deployed'),
+  owner: text.optional(),
+  description: text.optional(),
+  tags: z.array(text),
+  tasks: z.int(),
+  next: coming.nullable(),
+  gaps: z.array(interval),
+  runs: z.array(summary),
+});
+
+const task = z.object({
+  ...times,
+  state: taskState,
+  tries: z.int(),
+  output: z.unknown().optional(),
+  reason: text.optional(),
+  shadow: z.boolean().optional(),
+});
+
+const amendment = z.object({
+  state: z.enum(['preview', 'done']),
+  dag: text,
+  runs: z.array(z.object({ ...label, taskInstances: z.int() })),
+  tasks: z.array(text),
+  taskInstances: z.int(),
+  next: text.optional().describe('If the selection has more runs: send the request again with this `cursor`'),
+});
+
+function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<{ items: Item[]; next?: string }> {
+  return z.object({ items: z.array(item), next });
+}
+
+export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType<Operations[Name]>>> } = {
+  listDags: pageOf(dag),
+  getDag: dag,
+  listRuns: pageOf(summary),
+  getRun: z.object({ ...head, tasks: z.record(text, task), next }),
+  getLog: z.object({
+    ...label,
+    task: text,
+    try: z.int(),
+    tries: z.int(),
+    text,
+    next: z.int(),
+    status: z
+      .enum(['more', 'live', 'ended'])
+      .describe('`more` can be read at once, `live` may grow, and `ended` is the last page'),
+    outcome: z.enum(['succeeded', 'failed', 'skipped', 'lost', 'revoked']).optional(),
+  }),
+  why: z.object({
+    ...label,
+    task: text.optional(),
+    state: z.union([taskState, runState]),
+    reason: text,
+    causes: z.array(z.object({ task: text, state: taskState, reason: text })),
+    unfinished: z.boolean(),
+  }),
+  listComing: pageOf(coming),
+  listShadows: pageOf(
+    z.object({
+      dag: text,
+      task: text,
+      verifies: z.boolean(),
+      streak: z.int(),
+      since: z.iso.date().nullable(),
+      lastFailure: z.object({ run: text, date: z.iso.date(), reason: text }).nullable(),
+    }),
+  ),
+  listAudit: pageOf(
+    z.object({ at: time, who: text, action: text, dag: text, details: z.record(text, z.unknown()) }),
+  ),
+  trigger: summary,
+  clear: amendment,
+  mark: amendment,
+  cancel: amendment,
+  pause: paused,
+  resume: paused,
+};
+
+export const errorBody: z.ZodType<ErrorBody> = z.object({
+  error: z.object({ code: z.enum(Object.keys(statusOf) as ErrorCode[]), message: text }),
+});

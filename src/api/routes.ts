@@ -1,0 +1,37 @@
+/** Each operation's place in HTTP. A GET reads, and takes its input from the query. A POST acts, and takes JSON. */
+import type { Operations } from './operations.ts';
+
+export interface Route {
+  method: 'GET' | 'POST';
+  /** Under the API's root. `{name}` is taken from the input. */
+  path: string;
+  summary: string;
+}
+
+export const routes: Record<keyof Operations, Route> = {
+  listDags: { method: 'GET', path: '/dags', summary: 'List the DAGs, by id' },
+  getDag: { method: 'GET', path: '/dags/{dag}', summary: 'Show a DAG and its latest run' },
+  listRuns: { method: 'GET', path: '/dags/{dag}/runs', summary: "List a DAG's runs, newest first" },
+  getRun: {
+    method: 'GET',
+    path: '/dags/{dag}/run',
+    summary: 'Show a run, by default the latest, and a page of its tasks',
+  },
+  getLog: { method: 'GET', path: '/dags/{dag}/log', summary: "Read a page of a try's log" },
+  why: { method: 'GET', path: '/dags/{dag}/why', summary: 'Say why a task or a run stands as it does' },
+  listComing: { method: 'GET', path: '/dags/{dag}/next', summary: 'List the coming intervals' },
+  listShadows: {
+    method: 'GET',
+    path: '/dags/{dag}/shadows',
+    summary: "List a DAG's shadow tasks and their streaks",
+  },
+  listAudit: { method: 'GET', path: '/audit', summary: 'List every change and who made it, newest first' },
+  trigger: { method: 'POST', path: '/dags/{dag}/trigger', summary: 'Ask for a run' },
+  clear: { method: 'POST', path: '/dags/{dag}/clear', summary: 'Run tasks again' },
+  mark: { method: 'POST', path: '/dags/{dag}/mark', summary: 'Record tasks as success, failed or skipped' },
+  cancel: { method: 'POST', path: '/dags/{dag}/cancel', summary: 'Stop the unfinished tasks of runs' },
+  pause: { method: 'POST', path: '/dags/{dag}/pause', summary: 'Start no more scheduled runs' },
+  resume: { method: 'POST', path: '/dags/{dag}/resume', summary: 'Follow the schedule again' },
+};
+
+export const PATH_PARAMETER = /\{(\w+)\}/g;

@@ -1,0 +1,48 @@
+import { randomBytes } from 'node:crypto';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { S3Client } from '@aws-sdk/client-s3';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { MINUTE, SECOND } from '../core/time/duration.ts';
+import type { Timing } from '../core/timing.ts';
+import type { Engine } from '../engine/engine.ts';
+import { targetOf } from '../engine/nudges.ts';
+import { systemClock } from '../engine/system-clock.ts';
+import { tiers } from '../engine/workloads.ts';
+import { clientOptions } from './client-options.ts';
+import { dynamoTable } from './dynamo-table.ts';
+import { setting } from './layout.ts';
+import { s3Blobs } from './s3-blobs.ts';
+import { sqsSender } from './sqs-sender.ts';
+
+const timing: Timing = {
+  // A rule fires anywhere inside its minute, so two ticks can be two minutes apart.
+  tick: 2 * MINUTE,
+  lease: 90 * SECOND,
+  renew: 20 * SECOND,
+  // Longer than a tick, so that a dispatch needs no timer of its own.
+  look: { first: 3 * MINUTE, most: 30 * MINUTE },
+  recheck: { first: 3 * MINUTE, most: 30 * MINUTE },
+  logFlush: 5 * SECOND,
+};
+
+/** Wires the AWS adapters, from the variables that the construct sets. */
+export function awsEngine(): Engine {
+  const sqs = new SQSClient({ ...clientOptions(), useQueueUrlAsEndpoint: false });
+  return {
+    table: dynamoTable(new DynamoDBClient(clientOptions()), setting('table')),
+    blobs: s3Blobs(new S3Client(clientOptions()), setting('bucket')),
+    clock: systemClock,
+    // FIFO keeps a run to one writer at a time, but cannot delay one message.
+    nudges: sqsSender(sqs, ({ body, delay }) =>
+      delay ? { url: setting('timerQueue') } : { url: setting('nudgeQueue'), group: targetOf(body) },
+    ),
+    work: sqsSender(sqs, ({ tier }) => ({
+      url: setting(tier === tiers.background ? 'backgroundQueue' : 'liveQueue'),
+    })),
+    owners: { isGone: () => false, interrupt: () => undefined },
+    timing,
+    schedules: true,
+    actor: 'millrace',
+    newId: () => randomBytes(5).toString('hex'),
+  };
+}

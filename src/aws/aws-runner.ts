@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import type { Engine } from '../engine/engine.ts';
+import { createPool } from '../runner/process/pool.ts';
+import { type Bundle, processSandbox } from '../runner/process/process-sandbox.ts';
+import { createTaskRunner, type TaskRunner } from '../runner/task-runner.ts';
+import { clientOptions } from './client-options.ts';
+import { BUNDLES_FILE, DATA_PREFIX, setting } from './layout.ts';
+import { managedSecrets } from './managed-secrets.ts';
+import { logError } from './report.ts';
+import { s3Store } from './s3-store.ts';
+
+/** The runner of a package of task code. `program` is the URL of the running file, two folders below its root. */
+export function awsRunner(engine: Engine, program: string): TaskRunner {
+  const root = fileURLToPath(new URL('../..', program));
+  const listed = JSON.parse(readFileSync(new URL(BUNDLES_FILE, program), 'utf8')) as [dag: string, Bundle][];
+  const bundles = new Map(
+    listed.map(([dag, { path, version }]) => [dag, { path: join(root, path), version }]),
+  );
+  const pool = createPool(root);
+  pool.warm(1, 'worker');
+  return createTaskRunner(engine, {
+    owner: engine.newId(),
+    sandbox: processSandbox(pool, (dag) => bundles.get(dag)),
+    secrets: managedSecrets(new SecretsManagerClient(clientOptions()), setting('secretsPrefix')),
+    data: s3Store(`s3://${setting('bucket')}/${DATA_PREFIX}`),
+    scratch: join(tmpdir(), 'millrace'),
+    onError: logError,
+  });
+}

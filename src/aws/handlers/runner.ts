@@ -1,0 +1,20 @@
+import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import type { Engine } from '../../engine/engine.ts';
+import { handleWorkload, type Workload } from '../../engine/workloads.ts';
+import { awsRunner } from '../aws-runner.ts';
+import { serveGroups } from './sqs-batch.ts';
+
+/** Runs workloads from the package that `program`, the URL of the running file, is part of. */
+export function runnerHandler(
+  engine: Engine,
+  program: string,
+): (event: SQSEvent) => Promise<SQSBatchResponse> {
+  const handlers = [awsRunner(engine, program).handler];
+  return (event) =>
+    serveGroups(
+      event.Records.map((record) => [record]),
+      async (records) => {
+        for (const { body } of records) await handleWorkload(handlers, JSON.parse(body) as Workload);
+      },
+    );
+}

@@ -1,0 +1,42 @@
+/** The names that the stack and the code that runs on it must agree on. The construct imports them too. */
+
+export const tableLayout = {
+  partition: 'pk',
+  sort: 'sk',
+  dueIndex: 'due',
+  /** Only a record that is due has these two, so the index is sparse. */
+  dueShard: 'shard',
+  due: 'due',
+} as const;
+
+/** Under the bucket's root, beside the prefixes of the blobs. */
+export const DATA_PREFIX = 'data/';
+
+export const variables = {
+  table: 'MILLRACE_TABLE',
+  bucket: 'MILLRACE_BUCKET',
+  nudgeQueue: 'MILLRACE_NUDGE_QUEUE',
+  timerQueue: 'MILLRACE_TIMER_QUEUE',
+  liveQueue: 'MILLRACE_LIVE_QUEUE',
+  backgroundQueue: 'MILLRACE_BACKGROUND_QUEUE',
+  secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
+  /** The value of every metric's dimension. */
+  deployment: 'MILLRACE_DEPLOYMENT',
+} as const;
+
+export const metricsLayout = { namespace: 'Millrace', dimension: 'Deployment', ticks: 'Ticks' } as const;
+
+/** Millrace's own folder in a package of task code. The project's files and `node_modules` lie beside it. */
+export const OWN_FOLDER = '_millrace';
+
+/** Beside the runner's program: each DAG's bundle, as a path from the package's root, and its version. */
+export const BUNDLES_FILE = 'bundles.json';
+
+/** Beside the deployer's program: every DAG's spec. */
+export const SPECS_FILE = 'specs.json';
+
+export function setting(name: keyof typeof variables): string {
+  const value = process.env[variables[name]];
+  if (value === undefined) throw new Error(`${variables[name]} is not set. The Millrace construct sets it.`);
+  return value;
+}

@@ -1,0 +1,50 @@
+export const PAGE = { usual: 100, most: 500 } as const;
+
+export interface PageQuery {
+  /** The `next` of the page before. */
+  cursor?: string;
+  limit?: number;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** Present if there is more. */
+  next?: string;
+}
+
+export type Paging = PageQuery & { limit: number };
+
+/** The first `limit` items. The cursor of the one after them leads to the next page. */
+export async function pageOf<Item>(
+  all: AsyncIterable<Item> | Iterable<Item>,
+  limit: number,
+  cursorOf: (item: Item) => string,
+): Promise<Page<Item>> {
+  const items: Item[] = [];
+  for await (const item of all) {
+    if (items.length === limit) return { items, next: cursorOf(item) };
+    items.push(item);
+  }
+  return { items };
+}
+
+/** Every page in turn. */
+export async function* pagesOf<One extends { next?: string }>(
+  read: (cursor?: string) => Promise<One>,
+): AsyncGenerator<One> {
+  for (let page = await read(); ; page = await read(page.next)) {
+    yield page;
+    if (page.next === undefined) return;
+  }
+}
+
+/** The items of every page, up to a number. */
+export async function itemsOf<Item>(
+  read: (page: Paging) => Promise<Page<Item>>,
+  most = Infinity,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  const pages = pagesOf((cursor) => read({ cursor, limit: Math.min(most - items.length, PAGE.most) }));
+  for await (const page of pages) if (items.push(...page.items) >= most) break;
+  return items;
+}

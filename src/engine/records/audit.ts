@@ -1,0 +1,36 @@
+/** Who changed what. An entry is written before its change, so no change goes unrecorded. */
+import { isoOf } from '../../core/time/zone.ts';
+import type { Engine } from '../engine.ts';
+import { type Page, pageOf, type Paging } from '../page.ts';
+import { partitions } from './keys.ts';
+import { storeOf } from './store.ts';
+
+export interface Change {
+  action: string;
+  details: Record<string, unknown>;
+}
+
+export interface AuditEntry extends Change {
+  at: string;
+  who: string;
+  dag: string;
+}
+
+const entries = storeOf<string, AuditEntry>((sort) => ({ partition: partitions.audit, sort }));
+
+export async function audit(engine: Engine, dag: string, { action, details }: Change): Promise<void> {
+  const value = { at: isoOf(engine.clock.now()), who: engine.actor, action, dag, details };
+  await entries.write(engine.table, `${value.at}#${engine.newId()}`, { value, version: 1 });
+}
+
+/** Newest first. */
+export async function readAudit({ table }: Engine, { cursor, limit }: Paging): Promise<Page<AuditEntry>> {
+  const rows = await table.range({
+    partition: partitions.audit,
+    to: cursor,
+    descending: true,
+    limit: limit + 1,
+  });
+  const { items, next } = await pageOf(rows, limit, (row) => row.sort);
+  return { items: items.map((row) => entries.fromRow(row).value), next };
+}

@@ -1,0 +1,42 @@
+import { readFile } from 'node:fs/promises';
+import { type BuildFailure, type Loader, type Plugin, transform } from 'esbuild';
+
+const define = {
+  'import.meta.url': '__here.url',
+  'import.meta.filename': '__here.filename',
+  'import.meta.dirname': '__here.dirname',
+  'import.meta.resolve': '__here.resolve',
+  __filename: '__here.filename',
+  __dirname: '__here.dirname',
+};
+
+/** `__bundle` is the bundle's own `import.meta`. */
+function declareHere(url: string): string {
+  return `const __here = ((url, toPath = process.getBuiltinModule('node:url').fileURLToPath) => ({
+    url, filename: toPath(url), dirname: toPath(new URL('.', url)).slice(0, -1), resolve: (name) => __bundle.resolve(name, url),
+  }))(new URL(${JSON.stringify(url)}, __bundle.url).href);`;
+}
+
+/** Code that looks for files beside itself must find the user's folder, not the bundle's. */
+export function keepLocations(urlOf: (path: string) => string): Plugin {
+  return {
+    name: 'keep-locations',
+    setup(plugin) {
+      plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
+        const source = await readFile(path, 'utf8');
+        if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
+        const loader: Loader = path.endsWith('ts') ? 'ts' : 'js';
+        const banner = declareHere(urlOf(path));
+        try {
+          return {
+            contents: (
+              await transform(source, { loader, define, banner, sourcefile: path, sourcemap: 'inline' })
+            ).code,
+          };
+        } catch (error) {
+          return { errors: (error as BuildFailure).errors };
+        }
+      });
+    },
+  };
+}

@@ -1,0 +1,82 @@
+/** How a bundle reaches npm packages. They are never bundled, so native ones work. */
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
+import { folderAbove } from './folder-above.ts';
+
+const OWN_CODE = new URL('../..', import.meta.url);
+
+/** Millrace is always the copy that is running, whether or not the project has one installed. */
+export const OWN_ENTRIES = new Map([['millrace', new URL('index.js', OWN_CODE)]]);
+
+export function isUsersFile(path: string): boolean {
+  return !path.includes('/node_modules/') && !path.startsWith(fileURLToPath(OWN_CODE));
+}
+
+type Link = (file: string, how: OnResolveArgs) => OnResolveResult | undefined;
+
+function linker(linkOwn: Link, linkPackage: Link): Plugin {
+  const inner = Symbol('inner');
+  return {
+    name: 'link-packages',
+    setup(plugin) {
+      plugin.onResolve({ filter: /^[^./]/ }, async (how) => {
+        const { path, kind, resolveDir, importer } = how;
+        if (how.pluginData === inner) return undefined;
+        const own = OWN_ENTRIES.get(path);
+        if (own) return linkOwn(fileURLToPath(own), how);
+        const found = await plugin.resolve(path, { kind, resolveDir, importer, pluginData: inner });
+        const isPackage = found.path.includes('/node_modules/') && /\.([cm]?js|node)$/.test(found.path);
+        return isPackage ? linkPackage(found.path, how) : undefined;
+      });
+    },
+  };
+}
+
+const byPath: Link = (file, { kind }) => ({
+  path: kind.startsWith('require') ? file : pathToFileURL(file).href,
+  external: true,
+});
+
+/** For this machine: each package stays where it is installed. */
+export const linkInPlace = linker(byPath, byPath);
+
+/** For another machine: Millrace and what it needs are bundled, and the user's packages are noted for installing. */
+export function linkByName(packages: Map<string, string>): Plugin {
+  return linker(
+    (file) => ({ path: file }),
+    (file, { path, importer, resolveDir }) => {
+      if (!isUsersFile(importer)) return undefined;
+      const name = packageOf(path);
+      packages.set(name, resolveDir);
+      // Node, unlike the bundler, does not complete a path such as "lodash/get".
+      const within = file.slice(file.lastIndexOf('/node_modules/') + '/node_modules/'.length);
+      return {
+        path: path !== name && within.startsWith(path) && !hasExports(file, within, name) ? within : path,
+        external: true,
+      };
+    },
+  );
+}
+
+function hasExports(file: string, within: string, name: string): boolean {
+  const manifest = readFileSync(join(file.slice(0, -within.length), name, 'package.json'), 'utf8');
+  return 'exports' in (JSON.parse(manifest) as object);
+}
+
+function packageOf(specifier: string): string {
+  return /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
+}
+
+/** Notes the installed packages that a file names to `require`, `require.resolve` or `import.meta.resolve`. */
+export function namedAtRunTime(file: string, packages: Map<string, string>): void {
+  if (!isUsersFile(file) || !existsSync(file)) return;
+  const calls =
+    /(?:\brequire|(?:\brequire|import\.meta|\))\s*\.resolve|import\.meta\.url\))\(\s*['"`]([^'"`./][^'"`]*)/g;
+  for (const [, specifier = ''] of readFileSync(file, 'utf8').matchAll(calls)) {
+    const name = packageOf(specifier);
+    if (!OWN_ENTRIES.has(name) && folderAbove(dirname(file), join('node_modules', name)))
+      packages.set(name, dirname(file));
+  }
+}

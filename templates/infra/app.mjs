@@ -1,0 +1,5 @@
+import { App, Stack } from 'aws-cdk-lib';
+import { Millrace } from 'millrace/cdk';
+
+const stack = new Stack(new App(), 'STACK');
+new Millrace(stack, 'Pipelines', { dags: './dags' });

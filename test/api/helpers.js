@@ -1,0 +1,34 @@
+import { createApp } from '../../src/api/app.ts';
+import { remoteOperations } from '../../src/api/client.ts';
+import { serveOnLoopback } from '../../src/api/loopback-server.ts';
+import { deploy } from '../../src/engine/requests/deploy.ts';
+import { prepareCode } from '../../src/testing/test-code.ts';
+import { virtualEngine } from '../../src/testing/virtual-engine.ts';
+import { onTestFinished } from 'vitest';
+
+const onError = (error) => {
+  throw error;
+};
+
+/** The real engine on a virtual clock, with the API in front of it. */
+export async function serve(dags, now = '2023-09-19T12:00Z') {
+  const code = prepareCode(dags, {});
+  const { engine, runUntil } = virtualEngine({
+    now: Date.parse(now),
+    slots: Infinity,
+    secrets: {},
+    data: 'unused',
+    scratch: 'unused',
+    findTask: (dag, task) => code.tasks.get(`${dag}/${task}`),
+  });
+  await deploy(engine, code.graphs);
+  const server = await serveOnLoopback({ port: 0, engine: () => engine, user: 'tester', onError });
+  onTestFinished(() => server.close());
+  return {
+    engine,
+    url: server.url,
+    api: remoteOperations(server.url, {}),
+    work: (until = now) => runUntil(Date.parse(until)),
+    appFor: (caller) => createApp({ engine: () => engine, identify: () => caller, onError }),
+  };
+}
