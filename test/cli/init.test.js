@@ -8,7 +8,7 @@ test('init writes a project that runs, and overwrites nothing', async () => {
     written: ['dags/hello.ts', 'tsconfig.json', 'cdk.json', 'infra/app.mjs', '.gitignore'],
     kept: ['millrace.config.ts'],
   });
-  expect(project.lines('.gitignore')).toEqual(['.env', 'node_modules/', '.millrace/', '/data/']);
+  expect(project.lines('.gitignore')).toEqual(['.env', 'node_modules/', '.millrace/', '/data/', 'cdk.out/']);
   expect((await project.json('init')).value.written).toEqual([]);
 
   expect((await project.run('run', '--date', '2023-09-19', '--home', 'state')).code).toBe(0);
