@@ -13,6 +13,7 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { metricsLayout, variables } from '../src/aws/layout.ts';
+import { acknowledge } from './acknowledge.ts';
 
 /** The topic that tells the owners of trouble, and the means to raise alarms on it. */
 export class Alarms extends Construct {
@@ -27,7 +28,8 @@ export class Alarms extends Construct {
     this.environment = { [variables.deployment]: this.deployment };
 
     // CloudWatch cannot publish to a topic under the key that AWS manages.
-    const key = new Key(this, 'Key', { enableKeyRotation: true, removalPolicy: RemovalPolicy.DESTROY });
+    const key = new Key(this, 'Key', { removalPolicy: RemovalPolicy.DESTROY });
+    acknowledge(key, 'KMS5', 'The key guards a message only until it is delivered, and rotation raises its monthly price.');
     this.topic = new Topic(this, 'Topic', { masterKey: key, enforceSSL: true });
     const forAlarms = {
       principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
