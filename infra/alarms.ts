@@ -29,7 +29,11 @@ export class Alarms extends Construct {
 
     // CloudWatch cannot publish to a topic under the key that AWS manages.
     const key = new Key(this, 'Key', { removalPolicy: RemovalPolicy.DESTROY });
-    acknowledge(key, 'KMS5', 'The key guards a message only until it is delivered, and rotation raises its monthly price.');
+    acknowledge(
+      key,
+      'KMS5',
+      'The key guards a message only until it is delivered, and rotation raises its monthly price.',
+    );
     this.topic = new Topic(this, 'Topic', { masterKey: key, enforceSSL: true });
     const forAlarms = {
       principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
