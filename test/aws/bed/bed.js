@@ -1,0 +1,184 @@
+/** The AWS test bed: a synthesized stack, run on loopback. `README.md` beside this file says how to use and extend it. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { parseDuration } from '../../../dist/src/core/time/duration.js';
+import { callersOf } from './callers.js';
+import { openClock } from './clock.js';
+import { createResources, runCustomResources } from './cloudformation.js';
+import { openEventSources } from './event-sources.js';
+import { openFrontDoor } from './front-door.js';
+import { openGateway } from './gateway.js';
+import { iamOf } from './iam.js';
+import { openLambda } from './lambda.js';
+import { openScratch } from './project.js';
+import { openQueues } from './queues.js';
+import { dynamodb } from './services/dynamodb.js';
+import { lambdaSettings } from './services/lambda-settings.js';
+import { s3 } from './services/s3.js';
+import { secretsManager } from './services/secrets-manager.js';
+import { sns } from './services/sns.js';
+import { sqs } from './services/sqs.js';
+import { startStandIns } from './stand-ins.js';
+import { synthesize } from './synthesize.js';
+import { resolveTemplate } from './template.js';
+import { openTokens } from './tokens.js';
+
+const POLL_MS = 10;
+const MOST_MINUTES = 180;
+
+/** `project` is a folder, or its files by path. The other options go to `synthesize`. */
+export async function startBed(project, { now = new Date(), ...options } = {}) {
+  const settings = {
+    /** The account's limit on calls at once. */
+    quota: 1000,
+    /** Batches at once from one queue, if its mapping allows as many. Each takes a process. */
+    pollers: 2,
+    /** The most messages that a batch from a queue, given by its ARN, may now hold. */
+    batchLimit: () => Infinity,
+  };
+  const errors = [];
+  const onError = (error) => void errors.push(error);
+  const secrets = new Map();
+  let deployed = {};
+  const stack = () => deployed.stack;
+  const allows = (role, need) => deployed.iam.allows(role, need);
+
+  const scratch = openScratch();
+  const clock = openClock(scratch.folder(), new Date(now).getTime());
+  const standIns = await startStandIns();
+  const queues = openQueues(standIns.sqsStore);
+  const lambda = openLambda({ scratch, clock, settings });
+  const sources = openEventSources({ queues, lambda, settings, onError });
+  const services = {
+    dynamodb: dynamodb({ port: standIns.dynalitePort, stack }),
+    sqs: sqs({ port: standIns.fauxqsPort, traced: sources.traced }),
+    s3: s3({ port: standIns.fauxqsPort, allows }),
+    sns: sns({ port: standIns.fauxqsPort }),
+    secretsmanager: secretsManager({ secrets }),
+    lambda: lambdaSettings({ stack, settings }),
+  };
+  const door = await openFrontDoor({ services, allows, onError });
+  const tokens = openTokens(stack, clock);
+  const gateway = await openGateway({ stack, iam: () => deployed.iam, lambda, tokens, onError });
+  const callers = callersOf({ endpoint: door.url, url: gateway.url, scratch });
+
+  const bed = {
+    ...callers,
+    url: gateway.url,
+    api: callers.apiAs({}),
+    token: tokens.issue,
+    calls: door.calls,
+    intercept: door.intercept,
+    now: clock.now,
+    settings,
+    secrets,
+    scratch,
+    queues,
+    lambda,
+    get stack() {
+      return deployed.stack;
+    },
+    get assembly() {
+      return deployed.assembly;
+    },
+
+    async deploy(next, nextOptions = options) {
+      const folder = typeof next === 'string' ? next : scratch.folder(next);
+      await bed.deployAssembly(synthesize(scratch, folder, nextOptions));
+    },
+    async deployAssembly(assembly) {
+      const before = deployed.stack;
+      const resolved = resolveTemplate(assembly.template, gateway.url);
+      deployed = { assembly, stack: resolved, iam: iamOf(resolved) };
+      await createResources(callers.sdk(), resolved, before);
+      lambda.deploy(resolved, assembly.assetOf, door.url);
+      await sources.deploy(resolved, deployed.iam);
+      await runCustomResources(lambda, resolved, before);
+    },
+    /** Tells each custom resource that the stack is being deleted. */
+    destroy: () => runCustomResources(lambda, undefined, stack()),
+
+    /** Fires each scheduled rule once. */
+    async tick() {
+      for (const { Arn, properties } of stack().ofType('AWS::Events::Rule')) {
+        if (!properties.ScheduleExpression || properties.State !== 'ENABLED') continue;
+        const time = new Date(clock.now()).toISOString();
+        const event = {
+          id: randomUUID(),
+          source: 'aws.events',
+          'detail-type': 'Scheduled Event',
+          time,
+          resources: [Arn],
+          detail: {},
+        };
+        for (const target of properties.Targets) {
+          if (!deployed.iam.mayInvoke('events.amazonaws.com', target.Arn, Arn))
+            throw new Error(`${Arn} may not call ${target.Arn}.`);
+          await lambda.invoke(target.Arn, target.Input ? JSON.parse(target.Input) : event, { isAsync: true });
+        }
+      }
+    },
+    /** Moves the functions' clock, and every delay and visibility timeout. It fires no tick. */
+    advance(duration) {
+      const ms = parseDuration(duration);
+      clock.advance(ms);
+      queues.advance(ms);
+    },
+    /**
+     * On AWS a hundred runners outpace one step of the scheduler, so nudges pile up. The bed has few runners,
+     * so this holds nudges back until `size` of them wait, or no live task is left to add to them.
+     */
+    gatherNudges(size) {
+      const [nudges, live] = [/Nudges(?!Dead)/, /Live(?!Dead)/].map(
+        (id) => stack().one('AWS::SQS::Queue', id).Arn,
+      );
+      const isReady = () =>
+        queues.visible(nudges) >= size || queues.visible(live) + queues.hidden(live) === 0;
+      settings.batchLimit = (queue) => (queue !== nudges ? Infinity : isReady() ? size : 0);
+    },
+    /** Polls until `condition` gives something. A fault of the bed itself is thrown from here. */
+    async until(condition) {
+      for (; ; await delay(POLL_MS)) {
+        if (errors.length > 0) throw errors.shift();
+        const value = await condition();
+        if (value) return value;
+      }
+    },
+    /** Waits until no function is at work on a message, and none can be received. */
+    settle: () => bed.until(sources.isIdle),
+    /** Lets minutes pass, each with its tick, until `condition` gives something. */
+    async minutesUntil(condition) {
+      for (let minute = 0; minute < MOST_MINUTES; minute++) {
+        await bed.settle();
+        const value = await condition();
+        if (value) return value;
+        bed.advance('1m');
+        await bed.settle();
+        await bed.tick();
+      }
+      throw new Error(
+        `It did not happen in ${MOST_MINUTES} minutes. The last logs:\n${lambda.logs
+          .slice(-5)
+          .map(({ line }) => line)
+          .join('\n')}`,
+      );
+    },
+    async close() {
+      onError(new Error('The bed is closed.'));
+      sources.close();
+      await lambda.close();
+      gateway.close();
+      door.close();
+      await standIns.close();
+      clock.close();
+      scratch.remove();
+    },
+  };
+
+  await bed.deploy(project).catch(async (error) => {
+    const [cause = error] = errors;
+    await bed.close();
+    throw cause;
+  });
+  return bed;
+}
