@@ -1,0 +1,201 @@
+import { DeleteItemCommand, PutItemCommand, ScanCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb';
+import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
+import { SendMessageCommand } from '@aws-sdk/client-sqs';
+import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { routes } from '../../dist/src/api/routes.js';
+import { arnOf } from './bed/account.js';
+import { startBed } from './bed/bed.js';
+import { expectAllAllowed, expectNoErrors, runToEnd } from './helpers.js';
+
+const project = {
+  'dags/dags.ts': `import { dag } from 'millrace';
+export default [
+  dag('who', { maxActiveRuns: 1 }, (d) => {
+    d.task('key', () => process.env.AWS_ACCESS_KEY_ID);
+    d.task('secret', (ctx) => ctx.conf.secret && ctx.secret(ctx.conf.secret));
+  }),
+  dag('données', { schedule: '@daily', startPaused: true }, (d) => { d.task('état', (ctx) => console.log('For ' + ctx.date)); }),
+];`,
+};
+
+let bed;
+const roleOf = (name) => bed.stack.one('AWS::IAM::Role', new RegExp(`^${name}`)).id;
+const statusOf = async (request) => (await fetch(await request)).status;
+const requestTo = (path, options) => new Request(bed.url + path, options);
+
+beforeAll(async () => {
+  bed = await startBed(project, {
+    now: '2030-01-01T12:00Z',
+    extend(millrace, stack) {
+      const role = (id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
+      millrace.grantView(role('Viewer'));
+      millrace.grantOperate(role('Operator'));
+      role('Stranger');
+    },
+  });
+});
+afterAll(() => bed?.close());
+
+describe('the API', () => {
+  test('refuses each operation to a request with no credentials, before any function runs', async () => {
+    await bed.settle();
+    const before = bed.lambda.invocations.length;
+    for (const { method, path } of [...Object.values(routes), { method: 'GET', path: '/openapi.json' }]) {
+      const filled = path.replace('{dag}', 'who');
+      expect(await statusOf(requestTo(`/api${filled}`, { method }))).toBe(401);
+      expect(await statusOf(requestTo(`/iam/api${filled}`, { method }))).toBe(403);
+    }
+    expect(bed.lambda.invocations).toHaveLength(before);
+  });
+
+  test('refuses a token that has expired or is for another client, and a signature for another request', async () => {
+    for (const claims of [{ exp: 1 }, { aud: 'other' }, { iss: 'other' }]) {
+      const token = bed.token('eve@example.com', ['operator'], claims);
+      await expect(bed.apiAs({ token }).listDags({})).rejects.toThrow('refused the token');
+    }
+    const { headers } = await bed.sign(requestTo('/iam/api/dags'));
+    expect(await statusOf(requestTo('/iam/api/dags', { headers }))).toBe(200);
+    expect(await statusOf(requestTo('/iam/api/audit', { headers }))).toBe(403);
+  });
+
+  const token = (...groups) => ({ token: bed.token('ann@example.com', groups) });
+  test.each([
+    ['a person in no group', () => token(), []],
+    ['a person in groups with like names', () => token('not-operator', 'viewers'), []],
+    ['a viewer', () => token('other', 'viewer'), ['read']],
+    ['an operator', () => token('viewer', 'operator'), ['read', 'act']],
+    ['a role with no grant', () => ({ role: roleOf('Stranger') }), []],
+    ['a role with grantView', () => ({ role: roleOf('Viewer') }), ['read']],
+    ['a role with grantOperate', () => ({ role: roleOf('Operator') }), ['read', 'act']],
+    ['task code', () => ({ role: roleOf('PipelinesRunner') }), []],
+  ])('gives %s just what is due', async (_, caller, due) => {
+    const api = bed.apiAs(caller());
+    const verdict = (call) =>
+      call.then(
+        () => 'done',
+        ({ message }) => (/must be in the group|answered 403/.test(message) ? 'refused' : message),
+      );
+    const verdicts = {
+      read: await verdict(api.listDags({})),
+      act: await verdict(api.resume({ dag: 'who' })),
+    };
+    expect(Object.values(verdicts)).toEqual(
+      Object.keys(verdicts).map((kind) => (due.includes(kind) ? 'done' : 'refused')),
+    );
+  });
+
+  test('audits each change under the name of its caller, and no refused one', async () => {
+    const { items } = await bed.api.listAudit({});
+    expect(items.map(({ who, action }) => [who, action])).toEqual([
+      [expect.stringContaining(`assumed-role/${roleOf('Operator')}/`), 'resume'],
+      ['ann@example.com', 'resume'],
+      ['cdk deploy', 'deploy'],
+      ['cdk deploy', 'deploy'],
+    ]);
+  });
+
+  test('serves its OpenAPI document, and errors in their one shape', async () => {
+    const get = async (path) => (await fetch(await bed.sign(requestTo(`/iam/api${path}`)))).json();
+    expect((await get('/openapi.json')).paths).toHaveProperty(['/dags/{dag}/trigger', 'post']);
+    expect(await get('/dags/woh')).toEqual({
+      error: { code: 'not_found', message: expect.stringContaining('who') },
+    });
+  });
+
+  test("carries out every operation within its function's role", async () => {
+    const [dag, date, task] = ['données', '2020-01-01T00:00+00:00', 'état'];
+    const inputs = {
+      trigger: { dag, date, conf: { text: 'x'.repeat(1000) } },
+      listDags: {},
+      getDag: { dag },
+      listRuns: { dag },
+      getRun: { dag, date },
+      getLog: { dag, date, task },
+      why: { dag, date, task },
+      listComing: { dag, limit: 1 },
+      listShadows: { dag },
+      listAudit: { limit: 1 },
+      mark: { dag, date, state: 'failed' },
+      clear: { dag, date },
+      cancel: { dag, date },
+      resume: { dag },
+      pause: { dag },
+    };
+    expect(Object.keys(inputs).sort()).toEqual(Object.keys(routes).sort());
+    for (const [name, input] of Object.entries(inputs)) {
+      await bed.api[name](input);
+      if (name !== 'clear') await bed.settle();
+    }
+    await bed.api.trigger({ dag: 'who' });
+    await bed.api.trigger({ dag: 'who' });
+    await bed.settle();
+    expectAllAllowed(bed);
+    expectNoErrors(bed);
+  });
+});
+
+describe('the CLI with --url', () => {
+  const millrace = (args, options) => bed.exec('bin/millrace.js', [...args, '--url', bed.url], options);
+
+  test('triggers a run and reads its log, with AWS credentials', async () => {
+    const triggered = await millrace(['trigger', 'données', '--date', '2020-02-02', '--json'], {
+      role: roleOf('Operator'),
+    });
+    expect(JSON.parse(triggered.stdout)).toMatchObject({ dag: 'données', date: '2020-02-02' });
+    await bed.settle();
+    const log = await millrace(['logs', 'données', 'état', '--date', '2020-02-02'], {
+      role: roleOf('Viewer'),
+    });
+    expect(log).toMatchObject({ code: 0, stdout: 'For 2020-02-02\n' });
+  });
+
+  test('takes a token from MILLRACE_TOKEN, and says why a viewer may not act', async () => {
+    const env = { MILLRACE_TOKEN: bed.token('vic@example.com', ['viewer']) };
+    expect(await millrace(['status'], { env })).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('données'),
+    });
+    const { code, stderr } = await millrace(['pause', 'who'], { env });
+    expect(stderr).toContain('vic@example.com must be in the group "operator"');
+    expect(code).not.toBe(0);
+  });
+});
+
+describe('task code', () => {
+  test('can change no DAG, run, audit entry, spec or conf, and can dispatch nothing', async () => {
+    const { dynamodb, s3, sqs } = bed.sdk((await runToEnd(bed, 'who')).tasks.key.output);
+    const TableName = bed.stack.one('AWS::DynamoDB::Table').Ref;
+    const Bucket = bed.stack.one('AWS::S3::Bucket').Ref;
+    const key = (partition) => ({ pk: { S: partition }, sk: { S: 'x' } });
+    const denied = (call) =>
+      expect(call).rejects.toThrow(expect.objectContaining({ name: expect.stringMatching(/^AccessDenied/) }));
+
+    await dynamodb.send(new PutItemCommand({ TableName, Item: key('task#who#x') }));
+    await s3.send(new PutObjectCommand({ Bucket, Key: 'data/x', Body: 'x' }));
+    for (const partition of ['dags', 'run#who', 'wait#who', 'audit']) {
+      await denied(dynamodb.send(new PutItemCommand({ TableName, Item: key(partition) })));
+      await denied(dynamodb.send(new UpdateItemCommand({ TableName, Key: key(partition) })));
+      await denied(dynamodb.send(new DeleteItemCommand({ TableName, Key: key(partition) })));
+    }
+    await denied(dynamodb.send(new ScanCommand({ TableName })));
+    for (const Key of ['specs/x.json', 'conf/x.json']) {
+      await denied(s3.send(new PutObjectCommand({ Bucket, Key, Body: 'x' })));
+      await denied(s3.send(new DeleteObjectCommand({ Bucket, Key })));
+    }
+    await denied(
+      sqs.send(
+        new SendMessageCommand({
+          QueueUrl: bed.stack.one('AWS::SQS::Queue', /Live(?!Dead)/).Ref,
+          MessageBody: 'x',
+        }),
+      ),
+    );
+  });
+
+  test('reads no secret outside its prefix without a grant', async () => {
+    bed.secrets.set('other', 'not for tasks');
+    const { tasks } = await runToEnd(bed, 'who', { secret: arnOf('secretsmanager', 'secret:other-AbC123') });
+    expect(tasks.secret).toMatchObject({ state: 'failed', reason: expect.stringContaining('denied') });
+  });
+});

@@ -1,0 +1,196 @@
+import { Validations } from 'aws-cdk-lib';
+import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { CfnQueue } from 'aws-cdk-lib/aws-sqs';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { iamOf } from '../aws/bed/iam.js';
+import { openScratch } from '../aws/bed/project.js';
+import { synthesize } from '../aws/bed/synthesize.js';
+import { resolveTemplate } from '../aws/bed/template.js';
+
+const scratch = openScratch();
+const project = scratch.folder({
+  'dags/one.ts':
+    "import { dag } from 'millrace';\nexport default dag('one', (d) => { d.task('only', () => {}); });",
+});
+afterAll(scratch.remove);
+
+const propertiesOf = (stack, type) => stack.ofType(type).map(({ properties }) => properties);
+const tiersOf = (stack) =>
+  propertiesOf(stack, 'AWS::Lambda::EventSourceMapping').flatMap(
+    ({ ScalingConfig }) => ScalingConfig?.MaximumConcurrency ?? [],
+  );
+
+function addNag(stack) {
+  const app = stack.node.root;
+  Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
+}
+
+function violationsIn(outdir) {
+  const { pluginReports } = JSON.parse(readFileSync(join(outdir, 'validation-report.json'), 'utf8'));
+  return pluginReports.flatMap(({ pluginName, violations }) =>
+    violations.flatMap(({ ruleName, violatingConstructs }) =>
+      violatingConstructs.map(({ constructPath }) => `${constructPath} ${pluginName} ${ruleName}`),
+    ),
+  );
+}
+
+describe('the default stack', () => {
+  let assembly;
+  let stack;
+  beforeAll(() => {
+    assembly = synthesize(scratch, project, { validate: true, extend: (_, scope) => addNag(scope) });
+    stack = resolveTemplate(assembly.template);
+  });
+
+  test("passes the CDK's validator and cdk-nag", () => {
+    expect(violationsIn(assembly.outdir)).toEqual([]);
+  });
+
+  test('has no open route, no function URL, and no self sign-up', () => {
+    const routes = propertiesOf(stack, 'AWS::ApiGatewayV2::Route').map(
+      (route) => `${route.RouteKey} ${route.AuthorizationType}`,
+    );
+    expect(routes.sort()).toEqual([
+      'GET /api/{proxy+} JWT',
+      'GET /iam/api/{proxy+} AWS_IAM',
+      'POST /api/{proxy+} JWT',
+      'POST /iam/api/{proxy+} AWS_IAM',
+    ]);
+    expect(stack.ofType('AWS::Lambda::Url')).toEqual([]);
+    expect(
+      stack.one('AWS::Cognito::UserPool').properties.AdminCreateUserConfig.AllowAdminCreateUserOnly,
+    ).toBe(true);
+  });
+
+  test('reserves no concurrency, gives each tier 100, and opts out of loop detection', () => {
+    const functions = propertiesOf(stack, 'AWS::Lambda::Function');
+    expect(functions.map((one) => [one.ReservedConcurrentExecutions, one.RecursiveLoop])).toEqual(
+      Array(4).fill([undefined, 'Allow']),
+    );
+    expect(tiersOf(stack)).toEqual([100, 100]);
+  });
+
+  test('fixes no name that could collide', () => {
+    const named = stack.all.flatMap(({ type, properties }) =>
+      Object.keys(properties)
+        .filter((key) => key.endsWith('Name'))
+        .map((key) => `${type} ${key}`),
+    );
+    // Each of these refers to something else, need not be unique, or is unique within its parent.
+    expect([...new Set(named)].sort()).toEqual([
+      'AWS::ApiGatewayV2::Api Name',
+      'AWS::ApiGatewayV2::Authorizer Name',
+      'AWS::ApiGatewayV2::Stage StageName',
+      'AWS::CloudWatch::Alarm MetricName',
+      'AWS::Cognito::UserPoolGroup GroupName',
+      'AWS::IAM::Policy PolicyName',
+      'AWS::Lambda::EventInvokeConfig FunctionName',
+      'AWS::Lambda::EventSourceMapping FunctionName',
+      'AWS::Lambda::Permission FunctionName',
+    ]);
+    const { id, properties } = stack.one('AWS::Cognito::UserPoolDomain');
+    expect(JSON.stringify(assembly.template.Resources[id])).toContain('AWS::StackId');
+    expect(properties.Domain).toMatch(/^[a-z0-9][a-z0-9-]{0,61}[a-z0-9]$/);
+  });
+
+  test('keeps only the table and the bucket when it is destroyed, and can recover the table', () => {
+    const kept = stack.all.filter(({ deletionPolicy }) => deletionPolicy === 'Retain');
+    expect(kept.map(({ type }) => type)).toEqual(['AWS::DynamoDB::Table', 'AWS::S3::Bucket']);
+    expect(kept[0].properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled).toBe(true);
+    expect(propertiesOf(stack, 'AWS::Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(
+      Array(5).fill(90),
+    );
+  });
+
+  test('encrypts the bucket, the queues and the topic', () => {
+    const { BucketEncryption, PublicAccessBlockConfiguration } = stack.one('AWS::S3::Bucket').properties;
+    expect(BucketEncryption.ServerSideEncryptionConfiguration).toMatchObject([
+      { ServerSideEncryptionByDefault: { SSEAlgorithm: 'aws:kms' } },
+    ]);
+    expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
+    expect(
+      propertiesOf(stack, 'AWS::SQS::Queue').map(({ SqsManagedSseEnabled }) => SqsManagedSseEnabled),
+    ).toEqual(Array(8).fill(true));
+    expect(stack.one('AWS::SNS::Topic').properties.KmsMasterKeyId).toBe(stack.one('AWS::KMS::Key').Arn);
+  });
+
+  test("alarms the topic on each queue's dead letters, and on a silent scheduler", () => {
+    const AlarmActions = [stack.one('AWS::SNS::Topic').Ref];
+    const alarms = propertiesOf(stack, 'AWS::CloudWatch::Alarm');
+    const sources = propertiesOf(stack, 'AWS::Lambda::EventSourceMapping');
+    expect(sources).toHaveLength(4);
+    for (const { EventSourceArn } of sources) {
+      const { QueueName } = stack.named(
+        stack.named(EventSourceArn).properties.RedrivePolicy.deadLetterTargetArn,
+      );
+      const alarm = alarms.find(({ Dimensions }) => Dimensions[0].Value === QueueName);
+      expect(alarm).toMatchObject({ AlarmActions, Threshold: 0, ComparisonOperator: 'GreaterThanThreshold' });
+    }
+    const silence = {
+      AlarmActions,
+      Threshold: 1,
+      ComparisonOperator: 'LessThanThreshold',
+      TreatMissingData: 'breaching',
+    };
+    expect(alarms.find(({ MetricName }) => MetricName === 'Ticks')).toMatchObject(silence);
+  });
+});
+
+describe('a stack with props and grants', () => {
+  let stack;
+  beforeAll(() => {
+    const { template } = synthesize(scratch, project, {
+      props: (scope) => ({ vpc: new Vpc(scope, 'Network'), liveConcurrency: 4, backfillConcurrency: 2 }),
+      extend: (millrace, scope) => new Bucket(scope, 'Lake').grantRead(millrace),
+    });
+    stack = resolveTemplate(template);
+  });
+
+  test('lets a grant reach task code only', async () => {
+    const read = { action: 's3:GetObject', resource: `${stack.one('AWS::S3::Bucket', /^Lake/).Arn}/file` };
+    const allowed = [];
+    for (const { id } of stack.ofType('AWS::IAM::Role'))
+      if (await iamOf(stack).allows(id, read)) allowed.push(id);
+    expect(allowed).toEqual([expect.stringContaining('Runner')]);
+  });
+
+  test('puts task code, and nothing else, in the VPC', () => {
+    const inside = stack.ofType('AWS::Lambda::Function').filter(({ properties }) => properties.VpcConfig);
+    expect(inside.map(({ id }) => id)).toEqual([expect.stringContaining('Runner')]);
+    expect(inside[0].properties.VpcConfig.SubnetIds).toEqual(
+      Array(2).fill(expect.stringContaining('NetworkPrivate')),
+    );
+  });
+
+  test("sets each tier's concurrency", () => expect(tiersOf(stack)).toEqual([4, 2]));
+});
+
+test('both checks find faults beside the construct, and none in it when it has a VPC', () => {
+  let outdir;
+  const options = {
+    validate: true,
+    props: (scope) => ({ vpc: new Vpc(scope, 'Network') }),
+    extend(_, scope) {
+      outdir = scope.node.root.outdir;
+      addNag(scope);
+      new CfnQueue(scope, 'Faulty', { visibilityTimeout: 1e9 });
+    },
+  };
+  expect(() => synthesize(scratch, project, options)).toThrow();
+  const violations = violationsIn(outdir);
+  const plugins = violations
+    .filter((line) => line.startsWith('Bed/Faulty'))
+    .map((line) => line.split(' ')[1]);
+  expect(new Set(plugins).size).toBe(2);
+  expect(violations.filter((line) => line.startsWith('Bed/Pipelines'))).toEqual([]);
+});
+
+test('a concurrency that Lambda would refuse fails the synth', () => {
+  expect(() => synthesize(scratch, project, { props: () => ({ liveConcurrency: 1 }) })).toThrow(
+    'liveConcurrency must be a whole number from 2',
+  );
+});
