@@ -1,8 +1,9 @@
 /** Usage: npm run bench [-- NAME...]. `docs/performance.md` has the method and the current figures. */
 import { arch, availableParallelism } from 'node:os';
+import { benchmarks as aws } from './aws.js';
 import { benchmarks as local } from './local.js';
 
-const benchmarks = { ...local };
+const benchmarks = { ...local, ...aws };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {
