@@ -7,6 +7,7 @@ const rooms = {
   local: ['core', 'engine', 'dag', 'runner'],
   aws: ['core', 'engine', 'dag', 'runner'],
   testing: ['core', 'engine', 'dag', 'runner'],
+  integrations: ['core', 'dag'],
   api: ['core', 'engine'],
   cli: ['core', 'engine', 'dag', 'runner', 'local', 'aws', 'api'],
 };
@@ -30,7 +31,7 @@ export default {
     forbid('core-does-no-io', { path: '^src/core/' }, { dependencyTypes: ['core'] }),
     forbid(
       'aws-stays-in-aws',
-      { path: '^src/', pathNot: '^src/aws/' },
+      { path: '^src/', pathNot: '^src/(aws|integrations/aws)/' },
       { path: 'node_modules/(@aws-sdk|aws-cdk)' },
     ),
   ],

@@ -1,4 +1,4 @@
 import { awsEngine } from '../src/aws/aws-engine.ts';
 import { schedulerHandler } from '../src/aws/handlers/scheduler.ts';
 
-export const handler = schedulerHandler(awsEngine());
+export const handler = schedulerHandler(awsEngine(import.meta.url));

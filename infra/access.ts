@@ -1,16 +1,24 @@
 /** What each function may do to the table and the bucket: the whole of it, in one place. */
 import { DATA_PREFIX } from '../src/aws/layout.ts';
-import { blobPrefixes as blobs, partitions } from '../src/engine/records/keys.ts';
+import { blobPrefixes as blobs, partitions, subjectPartitions } from '../src/engine/records/keys.ts';
 import type { StorageAccess } from './storage.ts';
 
-const { dags, audit } = partitions;
-const [runs, tasks, waiters] = [`${partitions.runs}*`, `${partitions.tasks}*`, `${partitions.waiters}*`];
+const { dags, audit, events } = partitions;
+const { errand: errands, pool: pools } = subjectPartitions;
+const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
+const [runs, tasks, waiters, signals, watchers] = [
+  prefixed('runs'),
+  prefixed('tasks'),
+  prefixed('waiters'),
+  prefixed('signals'),
+  prefixed('watchers'),
+];
 
 export const access = {
   scheduler: {
-    readRecords: [dags, runs, tasks, waiters],
-    writeRecords: [dags, runs, tasks, waiters],
-    deleteRecords: [waiters],
+    readRecords: [dags, runs, tasks, waiters, signals, watchers, events, errands, pools],
+    writeRecords: [dags, runs, tasks, waiters, watchers, events, errands, pools],
+    deleteRecords: [waiters, watchers],
     readDue: true,
     readObjects: [blobs.specs],
   },
@@ -18,12 +26,12 @@ export const access = {
   runner: {
     readRecords: [runs, tasks],
     writeRecords: [tasks],
-    readObjects: [blobs.specs, blobs.conf, blobs.outputs, DATA_PREFIX],
+    readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, DATA_PREFIX],
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },
   api: {
-    readRecords: [dags, runs, tasks, audit],
-    writeRecords: [dags, runs, tasks, audit],
+    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools],
+    writeRecords: [dags, runs, tasks, audit, signals, errands],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
     writeObjects: [blobs.conf],
   },

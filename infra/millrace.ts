@@ -43,13 +43,14 @@ export class Millrace extends Construct implements IGrantable {
     [this.runner, this.api] = withPackages(props, (packages) => {
       const shared: Shared = { props, packages, storage, queues, alarms };
       const runner = new Runner(this, 'Runner', shared);
-      const scheduler = new Scheduler(this, 'Scheduler', shared);
+      const api = new Api(this, 'Api', shared);
+      const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
       // A new spec is stored only once the code that it needs is in place.
       new Registration(this, 'Registration', shared).resource.node.addDependency(
         runner.function,
         scheduler.function,
       );
-      return [runner, new Api(this, 'Api', shared)] as const;
+      return [runner, api] as const;
     });
 
     const { signIn, httpApi } = this.api;

@@ -11,7 +11,7 @@ export const RUNNER_TIMEOUT = Duration.minutes(15);
 /** A throttled function counts as a receive, so a message gets many before it is called dead. */
 const RECEIVES = 10;
 
-export type QueueName = 'nudgeQueue' | 'timerQueue' | 'liveQueue' | 'backgroundQueue';
+export type QueueName = 'nudgeQueue' | 'timerQueue' | 'callbackQueue' | 'liveQueue' | 'backgroundQueue';
 
 /**
  * Every message is a hint that a tick would repeat. So a message stays hidden only a little longer
@@ -40,6 +40,7 @@ export class Queues extends Construct {
     this.named = {
       nudgeQueue: queue('Nudges', SCHEDULER_TIMEOUT, true),
       timerQueue: queue('Timers', SCHEDULER_TIMEOUT),
+      callbackQueue: queue('Callbacks', RUNNER_TIMEOUT),
       liveQueue: queue('Live', RUNNER_TIMEOUT),
       backgroundQueue: queue('Background', RUNNER_TIMEOUT),
     };

@@ -7,6 +7,9 @@ import { variables } from '../src/aws/layout.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
 import { RUNNER_TIMEOUT } from './queues.ts';
 
+/** Callbacks have a queue of their own, so they run though both other tiers are full. */
+const CALLBACKS_AT_ONCE = 10;
+
 const NETWORK_ACTIONS = [
   'ec2:CreateNetworkInterface',
   'ec2:DescribeNetworkInterfaces',
@@ -57,7 +60,10 @@ export class Runner extends Construct {
       backfill: concurrency('backfillConcurrency', props.backfillConcurrency),
     };
     const oneAtATime = { batchSize: 1, reportBatchItemFailures: true };
-    const { liveQueue, backgroundQueue } = queues.named;
+    const { callbackQueue, liveQueue, backgroundQueue } = queues.named;
+    this.function.addEventSource(
+      new SqsEventSource(callbackQueue, { ...oneAtATime, maxConcurrency: CALLBACKS_AT_ONCE }),
+    );
     this.function.addEventSource(
       new SqsEventSource(liveQueue, { ...oneAtATime, maxConcurrency: this.concurrency.live }),
     );

@@ -4,7 +4,7 @@ import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
-import { metricsLayout } from '../src/aws/layout.ts';
+import { metricsLayout, variables } from '../src/aws/layout.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
 import { SCHEDULER_TIMEOUT } from './queues.ts';
 
@@ -12,18 +12,20 @@ import { SCHEDULER_TIMEOUT } from './queues.ts';
 export class Scheduler extends Construct {
   readonly function: lambda.Function;
 
-  constructor(scope: Construct, id: string, shared: Shared) {
+  constructor(scope: Construct, id: string, shared: Shared, consoleUrl: string) {
     super(scope, id);
     const { queues, alarms } = shared;
     // The next tick does all that a failed or stale one would have done.
     const neverRepeat = { retryAttempts: 0, maxEventAge: Duration.minutes(1) };
     this.function = engineFunction(this, shared, {
       program: 'scheduler',
-      sendsTo: ['nudgeQueue', 'timerQueue', 'liveQueue', 'backgroundQueue'],
+      sendsTo: ['nudgeQueue', 'timerQueue', 'callbackQueue', 'liveQueue', 'backgroundQueue'],
       timeout: SCHEDULER_TIMEOUT,
       memorySize: 1024,
+      environment: { [variables.topic]: alarms.topic.topicArn, [variables.consoleUrl]: consoleUrl },
       ...neverRepeat,
     });
+    alarms.topic.grantPublish(this.function);
     for (const queue of [queues.named.nudgeQueue, queues.named.timerQueue]) {
       this.function.addEventSource(
         new SqsEventSource(queue, { batchSize: 10, reportBatchItemFailures: true }),

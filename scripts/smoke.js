@@ -117,12 +117,11 @@ async function quotaCovers() {
   const { EventSourceMappings } = await lambda.send(
     new ListEventSourceMappingsCommand({ FunctionName: name }),
   );
-  const tiers = EventSourceMappings.reduce(
-    (sum, { ScalingConfig }) => sum + ScalingConfig.MaximumConcurrency,
-    0,
-  );
+  const tiers = EventSourceMappings.filter(
+    ({ EventSourceArn }) => !EventSourceArn.includes('QueuesCallbacks'),
+  ).reduce((sum, { ScalingConfig }) => sum + ScalingConfig.MaximumConcurrency, 0);
   const quota = AccountLimit.UnreservedConcurrentExecutions;
-  // The scheduler and the API draw on the same quota.
+  // The scheduler, the API and callbacks draw on the same quota.
   const room = quota - Math.min(Math.ceil(quota * 0.4), 20);
   const backfill = Math.max(Math.floor(room / 3), LEAST_TIER);
   const props = `liveConcurrency: ${room - backfill} and backfillConcurrency: ${backfill}`;

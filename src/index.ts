@@ -1,7 +1,26 @@
-export { type Config, defineConfig } from './dag/config.ts';
-export type { Context, Duration, Interval, Skip } from './dag/context.ts';
+export type { EventType, MillraceEvent } from './core/events.ts';
+export type { Callback, Callbacks, Tools } from './dag/callbacks.ts';
+export {
+  type Config,
+  type ConnectionConfig,
+  defineConfig,
+  type PoolConfig,
+  type WorkersConfig,
+} from './dag/config.ts';
+export type { Context, Duration, Failure, Interval, Later, Skip } from './dag/context.ts';
 export { dag, type DagBuilder } from './dag/dag.ts';
 export type { Dag } from './dag/definition.ts';
 export type { Handle, Json } from './dag/handle.ts';
 export { intervals } from './dag/intervals.ts';
-export type { DagOptions, Rule, ShellOptions, TaskDefaults, TaskOptions } from './dag/options.ts';
+export type { Job, JobContext } from './dag/job.ts';
+export type {
+  DagOptions,
+  Deadline,
+  JobOptions,
+  Rule,
+  SensorOptions,
+  ShellOptions,
+  TaskDefaults,
+  TaskOptions,
+  WaitOptions,
+} from './dag/options.ts';

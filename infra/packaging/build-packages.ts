@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { BUNDLES_FILE, OWN_FOLDER, SPECS_FILE } from '../../src/aws/layout.ts';
+import { BUNDLES_FILE, OWN_FOLDER, SETTINGS_FILE, SPECS_FILE } from '../../src/aws/layout.ts';
 import { InputError } from '../../src/core/input-error.ts';
-import type { Config } from '../../src/dag/config.ts';
+import { NO_DAG } from '../../src/engine/call.ts';
 import { hashOf } from '../../src/engine/records/format.ts';
-import { openCode } from '../../src/local/code.ts';
+import { type LoadedConfig, openCode } from '../../src/local/code.ts';
 import { bundlePortably } from '../../src/runner/project/bundle-file.ts';
 import { formatMistake } from '../../src/runner/project/inspection.ts';
 import type { Project } from '../../src/runner/project/project.ts';
@@ -26,6 +26,8 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
 
   const specs = JSON.stringify([...project.dags.values()].map(({ spec }) => spec));
   writeFileSync(join(bin('deployer'), SPECS_FILE), specs);
+  for (const program of programs)
+    writeFileSync(join(bin(program), SETTINGS_FILE), JSON.stringify(config.settings));
   await addTaskCode(request, project, config, folders.runner);
   for (const program of programs) enforceLambdaSize(folders[program]);
   return { folders, specsHash: hashOf(specs) };
@@ -36,11 +38,11 @@ async function checkedProject({
   root,
   dags,
   into,
-}: PackageRequest): Promise<{ project: Project; config: Config }> {
+}: PackageRequest): Promise<{ project: Project; config: LoadedConfig }> {
   const code = openCode({ root, dags, home: into });
   try {
-    const [project, { config, mistakes }] = await Promise.all([code.loadProject(), code.loadConfig()]);
-    const all = [...mistakes, ...project.mistakes];
+    const [project, config] = await Promise.all([code.loadProject(), code.loadConfig()]);
+    const all = [...config.mistakes, ...project.mistakes];
     if (all.length > 0) throw new InputError(all.map(formatMistake).join('\n'));
     if (project.dags.size === 0) throw new InputError('No file there exports a DAG.');
     return { project, config };
@@ -52,16 +54,18 @@ async function checkedProject({
 async function addTaskCode(
   request: PackageRequest,
   project: Project,
-  config: Config,
+  config: LoadedConfig,
   folder: string,
 ): Promise<void> {
   const { root } = request;
-  copyProjectFiles(root, folder, [resolve(root, config.local?.data ?? 'data')]);
+  copyProjectFiles(root, folder, [resolve(root, config.settings.local.data)]);
   const bundlesFolder = join(OWN_FOLDER, 'dags');
   mkdirSync(join(folder, bundlesFolder));
   const wanted = new Map(request.packages.map((name) => [name, root]));
   const bundles = new Map<string, { path: string; version: string }>();
-  for (const file of new Set([...project.dags.values()].map((dag) => dag.file))) {
+  const files = new Map([...project.dags].map(([dag, { file }]) => [dag, file]));
+  if (config.file !== undefined) files.set(NO_DAG, config.file);
+  for (const file of new Set(files.values())) {
     const { contents, version, packages } = await bundlePortably(
       join(root, file),
       root,
@@ -72,7 +76,7 @@ async function addTaskCode(
     bundles.set(file, { path: relative(folder, path), version });
     for (const [name, importedFrom] of packages) wanted.set(name, importedFrom);
   }
-  const listed = [...project.dags].map(([dag, { file }]) => [dag, bundles.get(file)]);
+  const listed = [...files].map(([dag, file]) => [dag, bundles.get(file)]);
   writeFileSync(join(folder, OWN_FOLDER, 'bin', BUNDLES_FILE), JSON.stringify(listed));
   installPackages(wanted, request, folder);
 }

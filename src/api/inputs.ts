@@ -53,6 +53,20 @@ export const inputs = {
   listComing: z.strictObject({ ...dag, ...page }),
   listShadows: z.strictObject({ ...dag, ...page }),
   listAudit: z.strictObject(page),
+  listEvents: z.strictObject(page),
+  listPools: z.strictObject(page),
+  listConnections: z.strictObject(page),
+  getConnectionTest: z.strictObject({ name: text, id: text }),
+  testConnection: z.strictObject({
+    name: text,
+    onWorkers: z.boolean().optional().describe('Test from the worker pool, and not from Lambda'),
+  }),
+  signal: z.strictObject({
+    ...dag,
+    ...oneRun,
+    name: text,
+    payload: z.unknown().optional().describe("Any JSON value. It becomes the wait's output."),
+  }),
   trigger: z.strictObject({
     ...dag,
     ...oneRun,

@@ -1,7 +1,16 @@
 /** All that a person can ask of Millrace, as plain JSON in and out. The CLI and HTTP both call these. */
 import type { Engine } from '../engine/engine.ts';
+import {
+  type ConnectionTest,
+  type ConnectionView,
+  listConnections,
+  readConnectionTest,
+  testConnection,
+} from '../engine/errands/connection-test.ts';
+import { type EventView, listEvents } from '../engine/events/list-events.ts';
 import { type KnownDag, knownDags, readDag } from '../engine/known-dag.ts';
-import { type Page, PAGE, type PageQuery, type Paging } from '../engine/page.ts';
+import { type Page, PAGE, pageByName, type PageQuery, type Paging } from '../engine/page.ts';
+import { type PoolView, viewPool } from '../engine/pools/pool-view.ts';
 import { type ComingRun, comingRuns, type DagView, listRuns, viewDag } from '../engine/queries/dag-view.ts';
 import { type LogPage, type LogQuery, readLog } from '../engine/queries/logs.ts';
 import { type RunPage, type RunSummary, viewRunPage } from '../engine/queries/run-view.ts';
@@ -13,6 +22,7 @@ import { type AmendOptions, cancel, type CancelOptions, clear, mark } from '../e
 import { setPaused } from '../engine/requests/deploy.ts';
 import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
 import { type OneRun, readRun } from '../engine/run-selection.ts';
+import { signal, type Signalled, type SignalOptions } from '../engine/waits/signals.ts';
 
 interface OfDag {
   dag: string;
@@ -32,6 +42,12 @@ export interface Operations {
   listComing: (query: OfDag & PageQuery) => Promise<Page<ComingRun>>;
   listShadows: (query: OfDag & PageQuery) => Promise<Page<ShadowView>>;
   listAudit: (query: PageQuery) => Promise<Page<AuditEntry>>;
+  listEvents: (query: PageQuery) => Promise<Page<EventView>>;
+  listPools: (query: PageQuery) => Promise<Page<PoolView>>;
+  listConnections: (query: PageQuery) => Promise<Page<ConnectionView>>;
+  getConnectionTest: (query: { name: string; id: string }) => Promise<ConnectionTest>;
+  testConnection: (request: { name: string; onWorkers?: boolean }) => Promise<ConnectionTest>;
+  signal: (request: OfDag & SignalOptions & { name: string }) => Promise<Signalled>;
   trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
   clear: (request: OfDag & AmendOptions) => Promise<Amendment>;
   mark: (request: OfDag & AmendOptions & { state: string }) => Promise<Amendment>;
@@ -79,6 +95,18 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
     listShadows: async ({ dag, cursor, limit = PAGE.usual }) =>
       viewShadows(engine, await dags.deployed(dag), { cursor, limit }),
     listAudit: ({ cursor, limit = PAGE.usual }) => readAudit(engine, { cursor, limit }),
+    listEvents: ({ cursor, limit = PAGE.usual }) => listEvents(engine, { cursor, limit }),
+    async listPools(query) {
+      const { items, next } = await pageByName(
+        Object.keys(engine.settings.pools).map((name) => ({ name })),
+        query,
+      );
+      return { items: await Promise.all(items.map(({ name }) => viewPool(engine, name))), next };
+    },
+    listConnections: (query) => pageByName(listConnections(engine), query),
+    getConnectionTest: ({ name, id }) => readConnectionTest(engine, name, id),
+    testConnection: ({ name, onWorkers }) => testConnection(engine, name, onWorkers),
+    signal: async ({ dag, name, ...options }) => signal(engine, await dags.deployed(dag), name, options),
     trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
     clear: async ({ dag, ...options }) => clear(engine, await dags.newest(dag), options),
     mark: async ({ dag, state, ...options }) => mark(engine, await dags.newest(dag), state, options),

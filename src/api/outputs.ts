@@ -1,5 +1,7 @@
 /** What each operation returns, for the OpenAPI document. The compiler holds these to the engine's own types. */
 import { z } from 'zod';
+import { eventTypes } from '../core/events.ts';
+import { origins } from '../core/origin.ts';
 import { taskStates } from '../core/run/phase.ts';
 import { runStates } from '../core/run/run.ts';
 import { type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
@@ -52,6 +54,45 @@ const amendment = z.object({
   next: text.optional().describe('If the selection has more runs: send the request again with this `cursor`'),
 });
 
+const event = z.object({
+  id: text,
+  type: z.enum(eventTypes),
+  at: time,
+  dag: text.nullable(),
+  run: text.nullable(),
+  task: text.nullable(),
+  interval: interval.nullable(),
+  origin: z.enum(origins).nullable(),
+  reason: text.nullable(),
+  remediation: text.nullable(),
+  url: text.nullable(),
+});
+const delivery = z.object({
+  to: z.enum(['task', 'dag', 'config', 'alert']),
+  state: z.enum(['pending', 'done', 'failed']),
+  failures: z.int(),
+  reason: text.nullable(),
+});
+const poolUsers = z.array(
+  z.object({ dag: text, run: text, task: text, amount: z.number(), background: z.boolean() }),
+);
+const pool = z.object({
+  name: text,
+  size: z.number(),
+  per: text.nullable(),
+  used: z.number(),
+  waiting: z.int(),
+  slowUntil: time.nullable(),
+  holders: poolUsers,
+  line: poolUsers,
+});
+const connectionTest = z.object({
+  name: text,
+  id: text,
+  state: z.enum(['running', 'success', 'failed']),
+  reason: text.nullable(),
+});
+
 function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<{ items: Item[]; next?: string }> {
   return z.object({ items: z.array(item), next });
 }
@@ -95,6 +136,12 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   listAudit: pageOf(
     z.object({ at: time, who: text, action: text, dag: text, details: z.record(text, z.unknown()) }),
   ),
+  listEvents: pageOf(z.object({ event, deliveries: z.array(delivery) })),
+  listPools: pageOf(pool),
+  listConnections: pageOf(z.object({ name: text, type: text, host: text.nullable() })),
+  getConnectionTest: connectionTest,
+  testConnection: connectionTest,
+  signal: z.object({ ...label, signal: text }),
   trigger: summary,
   clear: amendment,
   mark: amendment,

@@ -1,17 +1,22 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
+import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import type { Settings } from '../core/settings.ts';
 import { MINUTE, SECOND } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
 import { targetOf } from '../engine/nudges.ts';
 import { systemClock } from '../engine/system-clock.ts';
-import { tiers } from '../engine/workloads.ts';
+import { type Tier, tiers } from '../engine/workloads.ts';
+import { workloadTypes } from '../runner/handlers.ts';
 import { clientOptions } from './client-options.ts';
 import { dynamoTable } from './dynamo-table.ts';
-import { setting } from './layout.ts';
+import { setting, SETTINGS_FILE, variables } from './layout.ts';
 import { s3Blobs } from './s3-blobs.ts';
+import { snsAlerts } from './sns-alerts.ts';
 import { sqsSender } from './sqs-sender.ts';
 
 const timing: Timing = {
@@ -25,8 +30,15 @@ const timing: Timing = {
   logFlush: 5 * SECOND,
 };
 
-/** Wires the AWS adapters, from the variables that the construct sets. */
-export function awsEngine(): Engine {
+const QUEUE_OF_TIER = {
+  [tiers.callback]: 'callbackQueue',
+  [tiers.live]: 'liveQueue',
+  [tiers.background]: 'backgroundQueue',
+} as const;
+
+/** Wires the AWS adapters, from the variables that the construct sets and the settings beside `program`, the running file's URL. */
+export function awsEngine(program: string): Engine {
+  const settings = JSON.parse(readFileSync(new URL(SETTINGS_FILE, program), 'utf8')) as Settings;
   const sqs = new SQSClient({ ...clientOptions(), useQueueUrlAsEndpoint: false });
   return {
     table: dynamoTable(new DynamoDBClient(clientOptions()), setting('table')),
@@ -36,9 +48,11 @@ export function awsEngine(): Engine {
     nudges: sqsSender(sqs, ({ body, delay }) =>
       delay ? { url: setting('timerQueue') } : { url: setting('nudgeQueue'), group: targetOf(body) },
     ),
-    work: sqsSender(sqs, ({ tier }) => ({
-      url: setting(tier === tiers.background ? 'backgroundQueue' : 'liveQueue'),
-    })),
+    work: sqsSender(sqs, ({ tier = tiers.live }) => ({ url: setting(QUEUE_OF_TIER[tier as Tier]) })),
+    supports: (type, onWorkers) => workloadTypes.includes(type) && (!onWorkers || settings.workers.max > 0),
+    alerts: snsAlerts(new SNSClient(clientOptions()), () => setting('topic')),
+    settings,
+    consoleUrl: process.env[variables.consoleUrl],
     owners: { isGone: () => false, interrupt: () => undefined },
     timing,
     schedules: true,

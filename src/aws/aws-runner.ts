@@ -6,7 +6,7 @@ import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import type { Engine } from '../engine/engine.ts';
 import { createPool } from '../runner/process/pool.ts';
 import { type Bundle, processSandbox } from '../runner/process/process-sandbox.ts';
-import { createTaskRunner, type TaskRunner } from '../runner/task-runner.ts';
+import { createRunner, type Runner } from '../runner/runner.ts';
 import { clientOptions } from './client-options.ts';
 import { BUNDLES_FILE, DATA_PREFIX, setting } from './layout.ts';
 import { managedSecrets } from './managed-secrets.ts';
@@ -14,7 +14,7 @@ import { logError } from './report.ts';
 import { s3Store } from './s3-store.ts';
 
 /** The runner of a package of task code. `program` is the URL of the running file, two folders below its root. */
-export function awsRunner(engine: Engine, program: string): TaskRunner {
+export function awsRunner(engine: Engine, program: string): Runner {
   const root = fileURLToPath(new URL('../..', program));
   const listed = JSON.parse(readFileSync(new URL(BUNDLES_FILE, program), 'utf8')) as [dag: string, Bundle][];
   const bundles = new Map(
@@ -22,7 +22,7 @@ export function awsRunner(engine: Engine, program: string): TaskRunner {
   );
   const pool = createPool(root);
   pool.warm(1, 'worker');
-  return createTaskRunner(engine, {
+  return createRunner(engine, {
     owner: engine.newId(),
     sandbox: processSandbox(pool, (dag) => bundles.get(dag)),
     secrets: managedSecrets(new SecretsManagerClient(clientOptions()), setting('secretsPrefix')),

@@ -17,8 +17,11 @@ export const variables = {
   bucket: 'MILLRACE_BUCKET',
   nudgeQueue: 'MILLRACE_NUDGE_QUEUE',
   timerQueue: 'MILLRACE_TIMER_QUEUE',
+  callbackQueue: 'MILLRACE_CALLBACK_QUEUE',
   liveQueue: 'MILLRACE_LIVE_QUEUE',
   backgroundQueue: 'MILLRACE_BACKGROUND_QUEUE',
+  topic: 'MILLRACE_TOPIC',
+  consoleUrl: 'MILLRACE_CONSOLE_URL',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
   /** The value of every metric's dimension. */
   deployment: 'MILLRACE_DEPLOYMENT',
@@ -31,6 +34,9 @@ export const OWN_FOLDER = '_millrace';
 
 /** Beside the runner's program: each DAG's bundle, as a path from the package's root, and its version. */
 export const BUNDLES_FILE = 'bundles.json';
+
+/** Beside every program: the config, as data. */
+export const SETTINGS_FILE = 'settings.json';
 
 /** Beside the deployer's program: every DAG's spec. */
 export const SPECS_FILE = 'specs.json';

@@ -1,6 +1,7 @@
 /** What a command talks to: the state folder, or a server named by --url. */
 import { type Operations, operationsOn } from '../api/operations.ts';
 import type { RunRef } from '../core/run/run.ts';
+import { requireConfig } from '../local/code.ts';
 import type { Workspace } from '../local/workspace.ts';
 import { type LocalDags, localDags } from './find-dag.ts';
 import type { Invocation } from './invocation.ts';
@@ -32,4 +33,11 @@ export async function connect(invocation: Invocation): Promise<Connection> {
     isServed: (run) => workspace.presence.isServed(run),
     local: { ...workspace, dags },
   };
+}
+
+/** For a command that needs the project's config, which a server has already. */
+export async function connectWithConfig(invocation: Invocation): Promise<Connection> {
+  const connection = await connect(invocation);
+  if (connection.local) connection.local.engine.settings = (await requireConfig(invocation.code())).settings;
+  return connection;
 }

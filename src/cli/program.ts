@@ -173,6 +173,25 @@ export function createProgram(): Command {
     'List the latest changes and who made them',
     async () => (await import('./commands/audit.ts')).audit,
   ).option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20);
+  oneRun(
+    command(
+      'signal <dag> <name>',
+      'Send a signal to a run, before or after its wait begins',
+      async () => (await import('./commands/signal.ts')).signal,
+    ),
+    'the run that waits, or else the next',
+  ).option('--payload <json>', "any JSON value, which becomes the wait's output");
+  command(
+    'events',
+    'List the latest events, and how their callbacks fared',
+    async () => (await import('./commands/events.ts')).events,
+  ).option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20);
+  command('pools', 'Show each pool and its holders', async () => (await import('./commands/pools.ts')).pools);
+  command(
+    'connections [action] [name]',
+    'List the connections, or "test" one where tasks run',
+    async () => (await import('./commands/connections.ts')).connections,
+  ).option('--workers', 'on a stack, test from the worker pool');
   for (const one of program.commands) if (!['init', 'check', 'dev'].includes(one.name())) one.option(...url);
   return program;
 }

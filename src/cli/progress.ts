@@ -1,13 +1,14 @@
 /** What a running engine shows on stderr: task logs, results, and on a terminal a bar that stays below them. */
 import { stripVTControlCharacters } from 'node:util';
-import { stateOf } from '../core/run/phase.ts';
+import type { MillraceEvent } from '../core/events.ts';
+import { isUnfinished, stateOf } from '../core/run/phase.ts';
 import { isAtRest, phaseAt, type Run } from '../core/run/run.ts';
 import type { Outcome } from '../core/task-record.ts';
 import { formatDuration, SECOND } from '../core/time/duration.ts';
 import { clip } from '../core/words.ts';
 import { targetOf } from '../engine/nudges.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
-import type { TryWatcher } from '../runner/task-runner.ts';
+import type { TryWatcher } from '../runner/runner.ts';
 import { oneLine, paint } from './terminal.ts';
 
 const REDRAW_MS = 100;
@@ -22,6 +23,7 @@ const ECHOED_CHARACTERS = 256 * 1024;
 export interface Progress {
   watcher: TryWatcher;
   onStep: (run: Run) => void;
+  onAlert: (event: MillraceEvent) => void;
   note(text: string): void;
   close(): void;
 }
@@ -42,6 +44,7 @@ interface Running {
 export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progress {
   const { stderr } = process;
   const running = new Map<string, Running>();
+  const waiting = new Set<string>();
   const runs = new Map<string, Run>();
   const keyOf = (ref: TaskRef): string => `${targetOf(ref)}/${ref.task}`;
   let drawn: string[] = [];
@@ -74,9 +77,9 @@ export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progre
   const redraw = stderr.isTTY && process.env.TERM !== 'dumb' ? setInterval(draw, REDRAW_MS) : undefined;
   return {
     watcher: {
-      began(ref) {
+      began(ref, _try, label) {
         running.set(keyOf(ref), {
-          name: clip(nameOf(ref), NAME_CHARACTERS),
+          name: clip(label ?? nameOf(ref), NAME_CHARACTERS),
           since: Date.now(),
           unfinishedLine: '',
           echoed: 0,
@@ -96,13 +99,26 @@ export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progre
         running.delete(keyOf(ref));
         if (!task) return;
         if (task.unfinishedLine) echo(task, [task.unfinishedLine]);
-        if (listSuccesses || outcome.kind !== 'succeeded') note(resultLine(task, tryNumber, outcome));
+        // A sensor may check a thousand times, so only its first wait gets a line.
+        const waitedBefore = waiting.delete(keyOf(ref));
+        if (outcome.kind === 'later') waiting.add(keyOf(ref));
+        if (outcome.kind === 'later' && waitedBefore) return;
+        if (listSuccesses || (outcome.kind !== 'succeeded' && outcome.kind !== 'later'))
+          note(resultLine(task, tryNumber, outcome));
       },
     },
     onStep(run) {
       const key = targetOf({ dag: run.dag, run: run.id });
       if (isAtRest(run)) runs.delete(key);
       else if (redraw) runs.set(key, run);
+    },
+    onAlert({ type, dag, run, task, reason, remediation }) {
+      // A run's end is shown anyway.
+      if (type === 'run.failed' || type === 'backfill.ended') return;
+      const about = [dag, run, task].filter(Boolean).join(' ');
+      note(
+        `${paint('yellow', '!')} ${type} ${about}: ${oneLine([reason, remediation].filter(Boolean).join(' '))}`,
+      );
     },
     note,
     close() {
@@ -127,7 +143,7 @@ function resultLine({ name, since }: Running, tryNumber: number, outcome: Outcom
   if (outcome.kind === 'succeeded')
     return `${paint('green', '✓')} ${which} ${paint('dim', formatDuration(Date.now() - since))}`;
   const sign = outcome.kind === 'failed' ? paint('red', '✗') : paint('yellow', '-');
-  return `${sign} ${which} ${outcome.kind}${outcome.reason && `: ${clip(oneLine(outcome.reason), 300)}`}`;
+  return `${sign} ${which} ${outcome.kind === 'later' ? 'is waiting' : outcome.kind}${outcome.reason && `: ${clip(oneLine(outcome.reason), 300)}`}`;
 }
 
 function barOf(runs: readonly Run[], running: number): string {
@@ -137,7 +153,7 @@ function barOf(runs: readonly Run[], running: number): string {
       const state = stateOf(phaseAt(run, task));
       counts.all++;
       if (state === 'failed' || state === 'retrying') counts[state]++;
-      if (state !== 'pending' && state !== 'queued' && state !== 'retrying') counts.ended++;
+      if (!isUnfinished(phaseAt(run, task))) counts.ended++;
     }
   }
   const filled = Math.round((BAR_WIDTH * counts.ended) / counts.all);

@@ -1,4 +1,4 @@
-import type { Config } from '../dag/config.ts';
+import type { LoadedConfig } from '../local/code.ts';
 import type { RunLabel } from '../engine/queries/run-view.ts';
 import { why } from '../engine/queries/why.ts';
 import { drive, type DriveEnd } from '../local/drive.ts';
@@ -14,7 +14,7 @@ import { exitCodes, tell } from './terminal.ts';
 export interface Wait {
   dag: LoadedDag;
   runs: readonly RunLabel[];
-  config: Config;
+  config: LoadedConfig;
   slots: number | undefined;
 }
 
@@ -40,6 +40,7 @@ export async function waitForRuns(
       bundleOf: () => dag.bundle,
       watcher: progress.watcher,
       onStep: progress.onStep,
+      onAlert: progress.onAlert,
       signal: invocation.interruption(),
     },
   ).finally(() => {

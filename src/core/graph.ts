@@ -13,6 +13,9 @@ export interface Graph {
   shadows: number[];
   dependOnPast: number[];
   prioritized: boolean;
+  hasWaits: boolean;
+  /** The pools that its tasks take from, in name order. */
+  pools: string[];
 }
 
 export function graphOf(spec: DagSpec, hash: string): Graph {
@@ -27,6 +30,8 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     indexOf: new Map(spec.tasks.map((task, index) => [task.id, index])),
     shadows: spec.tasks.flatMap((task, index) => (task.shadow ? [index] : [])),
     dependOnPast: spec.tasks.flatMap((task, index) => (task.dependsOnPast ? [index] : [])),
+    hasWaits: spec.tasks.some((task) => task.awaits),
+    pools: [...new Set(spec.tasks.flatMap((task) => Object.keys(task.pools ?? {})))].sort(),
     prioritized: spec.tasks.some((task) => task.priority !== 0),
   };
 }

@@ -25,12 +25,20 @@ export const limits = {
   activeTasks: 20_000,
   /** Each local slot is a process. */
   slots: 1_000,
+  /** The scaler's record lists every worker. */
+  workers: 500,
   /** Enough for a day of retries, one each minute and a half. */
   retries: 1_000,
   /** Tries lost in a row before a task fails: one that always brings its host down must end. */
   lostTries: 8,
   /** A task's record keeps this many of its latest tries, and so stays within `recordBytes`. */
   triesKept: 50,
+  /** A try records this many of the times that it was called again: its first few, and its latest. */
+  reschedulesKept: 48,
+  /** What a try saves for its next call travels with each of them. */
+  stateBytes: 64 * KB,
+  /** A pool's record lists its holders. A task may take any amount of it, but no less than this part. */
+  sharesPerPool: 10_000,
   /** An error is kept in the task's record. The log has all of it. */
   errorCharacters: 1_000,
   /** A log keeps this much of its start, so that a task that floods it cannot fill the disk. */

@@ -1,4 +1,6 @@
+import type { EventType } from './events.ts';
 import type { Rule } from './rules.ts';
+import type { DueTime } from './time/due-time.ts';
 import type { DatedBy } from './time/timeline.ts';
 
 /** A DAG as data: all that the scheduler knows of it. Times are instants, durations milliseconds. */
@@ -15,6 +17,9 @@ export interface DagSpec {
   tags: string[];
   owner?: string;
   description?: string;
+  deadline?: DeadlineSpec;
+  /** The types that it has callbacks for. */
+  on?: EventType[];
   /** Parents come before their children. Records name a task by its index here. */
   tasks: TaskSpec[];
 }
@@ -30,7 +35,32 @@ export interface ScheduleSpec {
   end?: number;
 }
 
-export type TaskKind = 'task' | 'shell' | 'branch';
+export const taskKinds = ['task', 'shell', 'branch', 'sensor', 'wait', 'job'] as const;
+export type TaskKind = (typeof taskKinds)[number];
+
+export interface DeadlineSpec {
+  by: DueTime;
+  remediation?: string;
+  /** It gets a CloudWatch alarm of its own. */
+  alarm?: boolean;
+}
+
+/** How a sensor, a job or a wait spends its time. */
+export interface Waiting {
+  /** The first gap between checks, what each gap is multiplied by, and the longest. */
+  every?: number;
+  backoff?: number;
+  maxEvery?: number;
+  timeout?: number;
+  softFail?: boolean;
+}
+
+/** What a `d.wait` waits for. */
+export type Awaited =
+  | { for: number }
+  | { until: DueTime | { instant: number } }
+  | { signal: string }
+  | { dag: string; task?: string };
 
 export interface TaskSpec {
   id: string;
@@ -45,6 +75,17 @@ export interface TaskSpec {
   retryDelay: number;
   retryBackoff: number;
   maxRetryDelay: number;
+  /** Of one call of its code. */
   timeout: number;
   priority: number;
+  /** On AWS it runs on the worker pool, and not on Lambda. */
+  onWorkers?: boolean;
+  waiting?: Waiting;
+  awaits?: Awaited;
+  /** What a ready-made job needs from the stack, such as a task definition. */
+  needs?: unknown;
+  pools?: Record<string, number>;
+  deadline?: DeadlineSpec;
+  /** The types that it has callbacks for. */
+  on?: EventType[];
 }

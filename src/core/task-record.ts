@@ -1,32 +1,48 @@
 /** The work of one task in one run: who owns it, and how each try went. Runners write only this. */
 import { limits } from './limits.ts';
+import type { Origin } from './origin.ts';
 import type { Payload } from './payload.ts';
-import type { Origin } from './run/run.ts';
 
-/** How a try ended, whatever the kind of task. */
+/** How a call of a task's code ended, whatever the kind of task. */
 export type Outcome =
   | { kind: 'succeeded'; verified?: boolean; chosen?: number[] }
   | { kind: 'failed'; reason: string }
   | { kind: 'skipped'; reason: string }
   /** No fault of the task: its host `died`, its runner was `stopped`, or the deployed code is `missing` it. */
   | { kind: 'lost'; reason: string; cause: 'died' | 'stopped' | 'missing' }
-  /** A clear, a mark, a cancel or the run's timeout took the task away. */
+  /**
+   * The try goes on at a later time, by default the task's own next check. It may have been
+   * `throttled` by a service, or its check of a remote job may have met an `error`.
+   */
+  | { kind: 'later'; reason: string; at?: number; cause?: 'throttled' | 'error' }
+  /** A clear, a mark, a cancel or a timeout took the task away. */
   | { kind: 'revoked'; reason: string };
+
+/** How much of a try's log its calls so far have made. */
+export interface LogExtent {
+  chunks: number;
+  characters: number;
+}
 
 export interface Try {
   /** Counts from 1, across clears. */
   number: number;
-  /** The number of the dispatch that it claimed. */
+  /** The number of the last dispatch that it claimed. */
   fence: number;
   request: string;
   origin: Origin;
   conf?: Payload;
   code?: string;
+  /** When its first dispatch was decided. */
+  queuedAt?: number;
   startedAt: number;
   endedAt?: number;
   outcome?: Outcome;
   /** The end of the log, when it is too short to deserve a blob. */
   logEnd?: string;
+  log?: LogExtent;
+  /** How often it was called again, and when: the first few times and the latest, in seconds from `startedAt`. */
+  rescheduled?: { count: number; at: number[] };
 }
 
 export interface Lease {
@@ -45,16 +61,50 @@ export interface TaskRecord {
   tries: Try[];
   /** Of the last try that succeeded. */
   output?: Payload;
+  /** What the latest try saved for its next call. */
+  state?: Payload;
+  /** The key of a remote job that may be running. It is written before the job is started (G6). */
+  job?: string;
 }
 
 export const untouchedTask: TaskRecord = { fence: 0, tries: [] };
 
-/** The record with a new try, or undefined if the dispatch is stale or was already claimed. */
-export function claim(record: TaskRecord, lease: Lease, start: Omit<Try, 'number'>): TaskRecord | undefined {
-  if (start.fence <= record.fence || record.lease) return undefined;
-  const number = (record.tries.at(-1)?.number ?? 0) + 1;
-  const tries = [...record.tries, { number, ...start }].slice(-limits.triesKept);
-  return { ...record, fence: start.fence, lease, tries };
+export interface ClaimTerms extends Omit<Try, 'number'> {
+  /** The dispatch goes on with the latest try. */
+  continues?: boolean;
+  job?: string;
+}
+
+/** The record with the dispatch claimed, or undefined if it is stale or was claimed already. */
+export function claim(
+  record: TaskRecord,
+  lease: Lease,
+  { continues, job, ...start }: ClaimTerms,
+): TaskRecord | undefined {
+  const { fence, startedAt } = start;
+  if (fence <= record.fence || record.lease) return undefined;
+  const latest = record.tries.at(-1);
+  if (continues && latest && !isRevoked(record)) {
+    const resumed = {
+      fence,
+      endedAt: undefined,
+      outcome: undefined,
+      rescheduled: rescheduled(latest, startedAt),
+    };
+    return { ...record, fence, lease, tries: withLatest(record, resumed) };
+  }
+  const tries = [...record.tries, { number: (latest?.number ?? 0) + 1, ...start }].slice(-limits.triesKept);
+  return { fence, lease, tries, output: record.output, job };
+}
+
+function rescheduled({ startedAt, rescheduled: before }: Try, now: number): Try['rescheduled'] {
+  const at = [...(before?.at ?? []), Math.round((now - startedAt) / 1000)];
+  if (at.length > limits.reschedulesKept) at.splice(limits.reschedulesKept / 4, 1);
+  return { count: (before?.count ?? 0) + 1, at };
+}
+
+function withLatest({ tries }: TaskRecord, change: Partial<Try>): Try[] {
+  return tries.map((one, at) => (at === tries.length - 1 ? { ...one, ...change } : one));
 }
 
 /** Whether the number was raised after the latest try claimed it. */
@@ -66,19 +116,31 @@ export interface TryEnd {
   outcome: Outcome;
   endedAt: number;
   output?: Payload;
+  state?: Payload;
   logEnd?: string;
+  log?: LogExtent;
 }
 
-/** Ends the try that holds the lease. A revoked try lets go, and its result is not kept. */
-export function endTry(record: TaskRecord, { output, ...end }: TryEnd): TaskRecord {
-  const outcome: Outcome = isRevoked(record)
-    ? { kind: 'revoked', reason: "Stopped by a clear, a mark, a cancel or the run's timeout." }
-    : end.outcome;
+const REVOKED: Outcome = { kind: 'revoked', reason: 'Stopped by a clear, a mark, a cancel or a timeout.' };
+
+/** Ends the call that holds the lease. A revoked try lets go: its result is not kept, but what leads to its job is. */
+export function endTry(record: TaskRecord, { output, state = record.state, ...end }: TryEnd): TaskRecord {
+  const outcome = isRevoked(record) ? REVOKED : end.outcome;
+  const unsettled = end.outcome.kind === 'later' || end.outcome.kind === 'lost';
   return {
     fence: record.fence,
-    tries: record.tries.map((one, at) =>
-      at === record.tries.length - 1 ? { ...one, ...end, outcome } : one,
-    ),
+    tries: withLatest(record, { ...end, outcome }),
     output: outcome.kind === 'succeeded' ? output : record.output,
+    ...(unsettled && { state, job: record.job }),
+  };
+}
+
+/** Raises the record's number. A try that is between two calls has no owner to let go, and ends here. */
+export function revoke(record: TaskRecord, fence: number, now: number): TaskRecord {
+  const between = record.tries.at(-1)?.outcome?.kind === 'later';
+  return {
+    ...record,
+    fence,
+    tries: between ? withLatest(record, { outcome: REVOKED, endedAt: now }) : record.tries,
   };
 }

@@ -1,3 +1,31 @@
+import type { ConnectionSpec } from '../core/settings.ts';
+import type { Callbacks, Tools } from './callbacks.ts';
+import type { Duration } from './context.ts';
+
+/** So many at once, or so many in any stretch of time. */
+export type PoolConfig = { slots: number } | { rate: number; per: Duration };
+
+/** An outside service. Its settings are data, which tasks read with `ctx.connection`. */
+export interface ConnectionConfig extends ConnectionSpec {
+  /** Throws if the connection does not work. The types `http`, `tcp` and `databricks` have a test already. */
+  test?: (connection: ConnectionSpec, tools: Tools) => unknown;
+}
+
+export interface WorkersConfig {
+  /** Workers that are never drained. Default: 0, which costs nothing when idle. */
+  min?: number;
+  /** Default: 4. With 0 there is no worker pool. */
+  max?: number;
+  /** Tasks at once on each. Default: 4. */
+  slots?: number;
+  /** The most workers that all backfills together may borrow beyond `max`. Default: 20. */
+  lendable?: number;
+  /** How long a surplus worker stays idle before it leaves. Default: `2m`. */
+  cooldown?: Duration;
+  /** Use Fargate Spot, and on-demand when there is none. Default: false. */
+  spot?: boolean;
+}
+
 /** What `millrace.config.ts` exports by default. */
 export interface Config {
   /** For `millrace run` and `millrace dev`. */
@@ -7,6 +35,15 @@ export interface Config {
     /** The folder that `ctx.publish` writes under. Default: `data`. */
     data?: string;
   };
+  /** Limits that all DAGs and backfills share. */
+  pools?: Readonly<Record<string, PoolConfig>>;
+  /** The part of a pool, or of the shared slots, that backfills may fill. One task may always run. Default: 0.8. */
+  backfillShare?: number;
+  /** The worker pool on AWS. */
+  workers?: WorkersConfig;
+  connections?: Readonly<Record<string, ConnectionConfig>>;
+  /** Callbacks for the events of every DAG, and of backfills and workers. */
+  on?: Callbacks;
 }
 
 export function defineConfig(config: Config): Config {

@@ -1,3 +1,4 @@
+import type { ConnectionSpec } from '../core/settings.ts';
 import type { Handle } from './handle.ts';
 
 /** Such as `'90s'`, `'5m'` or `'1h30m'`. */
@@ -14,6 +15,26 @@ export const SKIP = Symbol.for('millrace.skip');
 /** What `ctx.skip` gives. Return it. */
 export interface Skip {
   readonly [SKIP]: true;
+  readonly reason: string;
+}
+
+export const LATER = Symbol.for('millrace.later');
+
+/** What `ctx.later` gives. Return it. */
+export interface Later {
+  readonly [LATER]: true;
+  readonly at?: number;
+  readonly state?: unknown;
+  readonly cause?: 'throttled' | 'error';
+  /** What `why` says meanwhile, as in `{ ...ctx.later('1m'), reason: 'The cluster is starting.' }`. */
+  readonly reason?: string;
+}
+
+export const FAILURE = Symbol.for('millrace.failure');
+
+/** What a job's `ctx.fail` gives. Return it. */
+export interface Failure {
+  readonly [FAILURE]: true;
   readonly reason: string;
 }
 
@@ -47,6 +68,20 @@ export interface Context<RunInterval extends Interval | null = Interval> {
   readonly fetch: (target: string) => Promise<string | undefined>;
   /** `return ctx.skip(reason)` ends the task as skipped. */
   readonly skip: (reason?: string) => Skip;
+  /**
+   * `return ctx.later(when, state)` frees the slot. The same try is called again at that Date or after
+   * that duration, by default at its next check, and finds `state`, which is JSON, in `ctx.state`.
+   */
+  readonly later: (when?: Date | Duration, state?: unknown) => Later;
+  /**
+   * As `later`, for a service that answered "429, retry after". It also takes that header's value as it
+   * is, and the task's pools grant nothing until then.
+   */
+  readonly throttled: (retryAfter?: Date | Duration | number | null, state?: unknown) => Later;
+  /** What this try last saved. */
+  readonly state: unknown;
+  /** The settings of a connection in the config. */
+  readonly connection: (name: string) => Promise<ConnectionSpec>;
   /** The engine's clock, which is virtual in tests. */
   readonly now: () => Date;
   /** Waits on the engine's clock. The task keeps its slot. */

@@ -1,17 +1,27 @@
 import { normalId } from '../core/ids.ts';
-import type { TaskKind } from '../core/spec.ts';
-import type { Context, Interval, Skip } from './context.ts';
+import { type TaskKind, taskKinds } from '../core/spec.ts';
+import type { Context, Failure, Interval, Later, Skip } from './context.ts';
 import { DAG, type Dag, declarations, type Site, type TaskDefinition } from './definition.ts';
 import { HANDLE, type Handle, type Json } from './handle.ts';
-import type { DagOptions, ShellOptions, TaskName, TaskOptions } from './options.ts';
+import type { Job } from './job.ts';
+import type {
+  DagOptions,
+  JobOptions,
+  SensorOptions,
+  ShellOptions,
+  TaskName,
+  TaskOptions,
+  WaitOptions,
+} from './options.ts';
 
-type OutputOf<Result> = Json<Exclude<Awaited<Result>, Skip>>;
+type OutputOf<Result> = Json<Exclude<Awaited<Result>, Skip | Later | Failure>>;
 type Fits<Result, Verified> = unknown extends Result
   ? unknown
   : [OutputOf<Result>] extends [Verified]
     ? unknown
     : { 'must return what verify takes': Verified };
-type Choice = TaskName | readonly TaskName[] | null | undefined | Skip;
+type Found<Result> = Exclude<OutputOf<Result>, false | null | undefined>;
+type Choice = TaskName | readonly TaskName[] | null | undefined | Skip | Later;
 type Command = string | readonly string[];
 
 /** Declares a DAG's tasks. `options` may always be left out. */
@@ -45,6 +55,25 @@ export interface DagBuilder<I extends Interval | null = Interval> {
     options: Omit<TaskOptions<string[], I>, 'shadow' | 'allowFailure'>,
     choose: (ctx: Context<I>) => Choice | Promise<Choice>,
   ): Handle<string[]>;
+  /** Calls a function until it returns something truthy, which is the output. It holds no slot between checks. */
+  sensor<Result>(id: string, check: (ctx: Context<I>) => Result): Handle<Found<Result>>;
+  sensor<Result, Verified>(
+    id: string,
+    options: SensorOptions<Verified, I>,
+    check: (ctx: Context<I>) => Result,
+  ): Handle<Found<Result>>;
+  /** Runs a command until it exits with 0. */
+  sensor<Output = unknown>(id: string, command: Command): Handle<Output>;
+  sensor<Output = unknown>(id: string, options: SensorOptions<Output, I>, command: Command): Handle<Output>;
+  /** Waits for a time, a signal or another DAG, and runs no code. */
+  wait<Payload = unknown>(id: string, options: WaitOptions): Handle<Payload>;
+  /** Starts a remote job and follows it. It is cancelled on a clear, a cancel or a timeout. */
+  job<State, Output>(id: string, job: Job<State, Output, I>): Handle<Found<Output>>;
+  job<State, Output, Verified>(
+    id: string,
+    options: JobOptions<Verified, I>,
+    job: Job<State, Output, I>,
+  ): Handle<Found<Output>>;
 }
 
 /** Defines a DAG. `millrace check` reports its mistakes. */
@@ -64,7 +93,7 @@ export function dag(typedId: unknown, ...rest: unknown[]): Dag {
     (typed: unknown, ...args: unknown[]): Handle => {
       if (Object.isFrozen(tasks))
         throw new Error(`The tasks of ${id} must be declared before dag() returns.`);
-      const [taskOptions, body] = withOptions(args);
+      const [taskOptions, body] = kind === 'wait' ? [args[0] ?? {}, args[1]] : withOptions(args);
       const taskId = typeof typed === 'string' ? normalId(typed) : typed;
       tasks.push({ id: taskId, kind, options: taskOptions, body, site: here() });
       return { [HANDLE]: true, dag: id, id: String(taskId) };
@@ -72,7 +101,7 @@ export function dag(typedId: unknown, ...rest: unknown[]): Dag {
 
   let misuse: string | undefined;
   if (typeof build === 'function') {
-    const builder = { task: declare('task'), shell: declare('shell'), branch: declare('branch') };
+    const builder = Object.fromEntries(taskKinds.map((kind) => [kind, declare(kind)]));
     const built = (build as (d: typeof builder) => unknown)(builder);
     if (built instanceof Promise) {
       built.catch(() => undefined);

@@ -1,5 +1,7 @@
 import type { Ending, RuleName } from '../core/rules.ts';
+import type { Callbacks } from './callbacks.ts';
 import type { Context, Duration, Interval } from './context.ts';
+import type { Dag } from './definition.ts';
 import type { Handle } from './handle.ts';
 
 /** A task of the same DAG: its handle, or its id. */
@@ -43,7 +45,26 @@ export interface TaskDefaults {
   timeout?: Duration;
   /** Among tasks that are ready, a higher priority goes first. Default: 0. */
   priority?: number;
+  /** On AWS. Default: `workers` for a shell task or a timeout above ten minutes, and else `lambda`. */
+  runOn?: 'lambda' | 'workers';
+  /** How much of each of the config's pools a try takes, as in `{ warehouse: 1, nodes: 40 }`. */
+  pools?: Readonly<Record<string, number>>;
+  /** Callbacks, by event type. */
+  on?: Callbacks;
 }
+
+/** A duration after the interval's end, such as `'2h'`, or the first such local time from then, such as `'19:30'`. */
+export type DueTime = string;
+
+export type Deadline =
+  | DueTime
+  | {
+      by: DueTime;
+      /** What to do about a miss. `{date}`, `{dag}`, `{task}` and `{run}` are filled in. */
+      remediation?: string;
+      /** On AWS, the DAG gets a CloudWatch alarm of its own. */
+      alarm?: boolean;
+    };
 
 export interface TaskOptions<
   Output = unknown,
@@ -51,6 +72,8 @@ export interface TaskOptions<
 > extends TaskDefaults {
   /** The task's parents. An id may name a task that is declared later. */
   after?: TaskName | readonly TaskName[];
+  /** When it must have succeeded. */
+  deadline?: Deadline;
   /** Checks the work once it is done. A throw, or `false`, fails the try. */
   verify?: (ctx: Context<RunInterval>, output: Output) => unknown;
 }
@@ -65,6 +88,51 @@ export interface ShellOptions<
   secrets?: readonly string[] | Readonly<Record<string, string>>;
   /** Where the command runs, from the project's folder. */
   cwd?: string;
+}
+
+/** How often something is checked. */
+export interface Checks {
+  /** The time between checks. Default: `1m` for a sensor, `30s` for a job. */
+  every?: Duration;
+  /** Multiplies that time after each check; `true` means 2. Default: 1. */
+  backoff?: boolean | number;
+  /** The longest that backoff makes it. Default: `1h`. */
+  maxEvery?: Duration;
+}
+
+export interface SensorOptions<Output = unknown, RunInterval extends Interval | null = Interval>
+  extends ShellOptions<Output, RunInterval>, Checks {
+  /** Its whole wait, from its first check and across retries. Default: `24h`, whatever `defaults` says. */
+  timeout?: Duration;
+  /** The timeout makes it skipped, and not failed. */
+  softFail?: boolean;
+}
+
+export interface JobOptions<Output = unknown, RunInterval extends Interval | null = Interval>
+  extends TaskOptions<Output, RunInterval>, Checks {
+  /** The limit on one try, after which the job is cancelled. Default: `12h`. */
+  timeout?: Duration;
+}
+
+/** Give one of `for`, `until`, `signal` and `dag`. */
+export interface WaitOptions extends Pick<
+  TaskOptions,
+  'after' | 'rule' | 'shadow' | 'allowFailure' | 'dependsOnPast' | 'deadline' | 'on'
+> {
+  /** So long, from when its rule first allows it. */
+  for?: Duration;
+  /** A time as for a deadline, or a date and time. */
+  until?: DueTime | Date;
+  /** The name of a signal, whose payload becomes the output. */
+  signal?: string;
+  /** Another DAG: each of its intervals that ends after this one's start and by its end, or else the latest earlier one. */
+  dag?: string | Dag;
+  /** Only this task of that DAG. */
+  task?: TaskName;
+  /** Default: none, whatever `defaults` says. */
+  timeout?: Duration;
+  /** The timeout makes it skipped, and not failed. */
+  softFail?: boolean;
 }
 
 export interface DagOptions {
@@ -95,6 +163,10 @@ export interface DagOptions {
   maxActiveTasks?: number;
   /** The limit on a run, from its start. Default: none. */
   timeout?: Duration;
+  /** When each scheduled run must have succeeded. */
+  deadline?: Deadline;
+  /** Callbacks for the events of its runs, its tasks and its deadlines. */
+  on?: Callbacks;
   /** Options for every task that does not set its own. */
   defaults?: TaskDefaults;
   tags?: readonly string[];

@@ -1,5 +1,7 @@
+import type { Settings } from '../core/settings.ts';
 import type { Timing } from '../core/timing.ts';
 import type { Nudge } from './nudges.ts';
+import type { Alerts } from './ports/alerts.ts';
 import type { Blobs } from './ports/blobs.ts';
 import type { Clock } from './ports/clock.ts';
 import type { Owners } from './ports/owners.ts';
@@ -14,7 +16,15 @@ export interface Engine {
   clock: Clock;
   nudges: Sender<Nudge>;
   work: Sender<Workload>;
+  /** Whether some executor has declared that it runs a type of work, on Lambda or else on workers. */
+  supports(type: string, onWorkers: boolean): boolean;
   owners: Owners;
+  alerts: Alerts;
+  settings: Settings;
+  /** Where events link to. */
+  consoleUrl?: string;
+  /** Record routine events though no callback wants them, as a simulation does. */
+  recordsRoutine?: boolean;
   timing: Timing;
   /** Whether it opens runs for schedules. `millrace run` serves only what people have asked for. */
   schedules: boolean;

@@ -19,6 +19,8 @@ export interface WorkloadType<Body> {
   tier(body: Body): Tier;
   /** Within a tier, a lower rank goes first. */
   rank(body: Body): number;
+  /** On AWS it needs the worker pool. */
+  onWorkers(body: Body): boolean;
 }
 
 export function workloadMessage<Body>(type: WorkloadType<Body>, body: Body): Message<Workload<Body>> {
@@ -27,6 +29,7 @@ export function workloadMessage<Body>(type: WorkloadType<Body>, body: Body): Mes
     key: `${type.name}/${type.key(body)}`,
     tier: type.tier(body),
     rank: type.rank(body),
+    onWorkers: type.onWorkers(body),
   };
 }
 
@@ -35,6 +38,7 @@ export type FreeSlot = () => void;
 
 /** An executor supports the types that it has a handler for. */
 export interface Handler {
+  type: string;
   accepts(workload: Workload): boolean;
   handle(workload: Workload, freeSlot: FreeSlot): Promise<void>;
 }
@@ -44,6 +48,7 @@ export function handlerFor<Body>(
   handle: (body: Body, freeSlot: FreeSlot) => Promise<void>,
 ): Handler {
   return {
+    type: type.name,
     accepts: (workload) => workload.type === type.name && workload.version <= type.version,
     handle: (workload, freeSlot) => handle(workload.body as Body, freeSlot),
   };

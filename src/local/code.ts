@@ -3,9 +3,11 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { InputError } from '../core/input-error.ts';
+import { defaultSettings, type Settings } from '../core/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
-import type { Config } from '../dag/config.ts';
+
 import { createPool, type Pool } from '../runner/process/pool.ts';
+import type { Bundle } from '../runner/process/process-sandbox.ts';
 import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
 import { configFilesIn, findDagFiles } from '../runner/project/find-files.ts';
 import { formatMistake, type Mistake } from '../runner/project/inspection.ts';
@@ -15,12 +17,21 @@ import type { Paths } from './workspace.ts';
 /** Once a command has the DAG that it wants, it waits this long for other files, in case one repeats its id. */
 const STRAGGLER_MS = 2 * SECOND;
 
+export interface LoadedConfig {
+  settings: Settings;
+  /** Its callbacks and its connections' tests run from this. */
+  bundle?: Bundle;
+  file?: string;
+  mistakes: Mistake[];
+}
+
 export interface Code {
   pool: Pool;
   loadFile: FileLoader;
   /** Loads every DAG file. Given a DAG's id, it does not wait long for any other. */
   loadProject(wanted?: string): Promise<Project>;
-  loadConfig(): Promise<{ config: Config; mistakes: Mistake[] }>;
+  /** It is loaded once. */
+  loadConfig(): Promise<LoadedConfig>;
   close(): Promise<void>;
 }
 
@@ -35,23 +46,38 @@ export function openCode({ root, dags }: Paths): Code {
   );
   const loadFile: FileLoader = async (file, holds) => (await loader)(file, holds);
 
-  function loadProject(wanted?: string): Promise<Project> {
+  let config: Promise<LoadedConfig> | undefined;
+  const loadConfig = (): Promise<LoadedConfig> => (config ??= readConfig());
+
+  async function readConfig(): Promise<LoadedConfig> {
+    const [file, ...others] = configFilesIn(root).filter((path) => existsSync(path));
+    if (file === undefined) return { settings: defaultSettings, mistakes: [] };
+    const loaded = await loadFile(file, 'config');
+    const { mistakes } = assembleProject([loaded], root);
+    for (const other of others)
+      mistakes.push({ file: relative(root, other), message: 'A project has one config file.' });
+    return {
+      settings: loaded.settings ?? defaultSettings,
+      bundle: loaded.bundle,
+      file: relative(root, file),
+      mistakes,
+    };
+  }
+
+  async function loadProject(wanted?: string): Promise<Project> {
     const loaded: (LoadedFile | undefined)[] = files.map(() => undefined);
-    let straggling: NodeJS.Timeout | undefined;
-    return new Promise<void>((resolve, reject) => {
+    const stragglers = new Promise((resolve, reject) => {
       const loads = files.map(async (file, at) => {
         const one = (loaded[at] = await loadFile(file, 'dags'));
-        if (one.specs.some(({ id }) => id === wanted))
-          straggling ??= setTimeout(resolve, STRAGGLER_MS).unref();
+        if (one.specs.some(({ id }) => id === wanted)) setTimeout(resolve, STRAGGLER_MS).unref();
       });
-      Promise.all(loads).then(() => {
-        resolve();
-      }, reject);
-    }).then(() =>
-      assembleProject(
-        loaded.filter((one) => one !== undefined),
-        root,
-      ),
+      Promise.all(loads).then(resolve, reject);
+    });
+    const [{ settings, mistakes }] = await Promise.all([loadConfig(), stragglers]);
+    return assembleProject(
+      loaded.filter((one) => one !== undefined),
+      root,
+      mistakes.length === 0 ? settings : undefined,
     );
   }
 
@@ -59,15 +85,7 @@ export function openCode({ root, dags }: Paths): Code {
     pool,
     loadFile,
     loadProject,
-    async loadConfig() {
-      const [file, ...others] = configFilesIn(root).filter((path) => existsSync(path));
-      if (file === undefined) return { config: {}, mistakes: [] };
-      const loaded = await loadFile(file, 'config');
-      const { mistakes } = assembleProject([loaded], root);
-      for (const other of others)
-        mistakes.push({ file: relative(root, other), message: 'A project has one config file.' });
-      return { config: loaded.config ?? {}, mistakes };
-    },
+    loadConfig,
     async close() {
       await pool.close();
       rmSync(folder, { recursive: true, force: true });
@@ -75,8 +93,8 @@ export function openCode({ root, dags }: Paths): Code {
   };
 }
 
-export async function requireConfig(code: Code): Promise<Config> {
-  const { config, mistakes } = await code.loadConfig();
-  if (mistakes.length > 0) throw new InputError(mistakes.map(formatMistake).join('\n'));
+export async function requireConfig(code: Code): Promise<LoadedConfig> {
+  const config = await code.loadConfig();
+  if (config.mistakes.length > 0) throw new InputError(config.mistakes.map(formatMistake).join('\n'));
   return config;
 }

@@ -1,6 +1,7 @@
 /** The standing local engine: it follows every schedule, and reloads files as they change. */
 import type { Graph } from '../core/graph.ts';
 import type { DagSpec } from '../core/spec.ts';
+import { NO_DAG } from '../engine/call.ts';
 import type { Engine } from '../engine/engine.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { deploy, retireOthers } from '../engine/requests/deploy.ts';
@@ -15,7 +16,7 @@ const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.
 
 export interface DevOptions extends Pick<
   LocalEngineOptions,
-  'slots' | 's3' | 'watcher' | 'onStep' | 'onError'
+  'slots' | 's3' | 'onAlert' | 'consoleUrl' | 'watcher' | 'onStep' | 'onError'
 > {
   /** `engine` is the running one, whose requests take effect at once. */
   onProject(project: Project, engine: Engine): void;
@@ -50,7 +51,7 @@ export async function startDev(
       pool: code.pool,
       scope: 'everything',
       // Until every file has had its chance, a DAG that has not loaded is left as it is.
-      serves: ({ dag }) => complete || dags.has(dag),
+      serves: ({ dag }) => complete || dag === NO_DAG || dags.has(dag),
       bundleOf: (dag) => dags.get(dag)?.bundle,
     });
     options.onProject(project, host.engine);

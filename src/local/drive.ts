@@ -1,14 +1,21 @@
 /** Runs an engine just for some runs of one DAG, for a command that waits for them. */
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Progress } from '../core/errand.ts';
 import { isAtRest, isBlocked, type Run, type RunRef } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
+import { errandRecords } from '../engine/errands/errand-records.ts';
+import { subjectNudgeOf } from '../engine/nudges.ts';
 import { runRecords, unfinishedRuns } from '../engine/records/runs.ts';
 import { takeOver } from '../engine/scheduler/tick.ts';
+import type { Host } from '../runner/host.ts';
 import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Another process may do some of the work, so the runs are also read this often. */
 const POLL_MS = 200;
 const STUCK_POLLS = 4;
+const ERRAND_POLL_MS = 20;
+const ERRAND_PATIENCE_MS = 10_000;
 
 export interface DriveOptions extends Omit<LocalEngineOptions, 'scope' | 'serves' | 'onError'> {
   signal: AbortSignal;
@@ -31,12 +38,13 @@ export async function drive(
   let quietPolls = 0;
   let end: (how: DriveEnd) => void = () => undefined;
   let fail: (error: unknown) => void = () => undefined;
-  const ended = new Promise<DriveEnd>((resolve, reject) => ([end, fail] = [resolve, reject]));
+  const failed = new Promise<never>((_, reject) => (fail = reject));
+  const ended = Promise.race([new Promise<DriveEnd>((resolve) => (end = resolve)), failed]);
 
   function see(run: Run): void {
     if (!own.has(run.id)) return;
     options.onStep?.(run);
-    if (isAtRest(run) && run.revocations.length === 0) left.delete(run.id);
+    if (isAtRest(run) && run.revocations.length === 0 && !run.notices && !run.touched) left.delete(run.id);
     if (left.size === 0) end('done');
   }
 
@@ -46,7 +54,7 @@ export async function drive(
     if (!run) return;
     see(run);
     if (!left.has(run.id)) return poll();
-    if (isBlocked(run) && !helping) {
+    if ((isBlocked(run) || run.inLineFor) && !helping) {
       helping = true;
       await takeOver(host.engine);
     }
@@ -58,7 +66,10 @@ export async function drive(
   const host = startLocalEngine(workspace, {
     ...options,
     scope: refs,
-    serves: (nudge) => nudge.dag === dag && (nudge.run === undefined || own.has(nudge.run) || helping),
+    serves({ dag: about, run, subject }) {
+      if (subject) return subject.kind === 'pool' || about === dag;
+      return about === dag && (run === undefined || own.has(run) || helping);
+    },
     onStep: see,
     onError: fail,
   });
@@ -69,7 +80,9 @@ export async function drive(
   options.signal.addEventListener('abort', interrupt);
   if (options.signal.aborted) interrupt();
   try {
-    return await ended;
+    const how = await ended;
+    if (how === 'done') await Promise.race([errandsRest(host, dag, options.signal), failed]);
+    return how;
   } finally {
     clearInterval(poller);
     await host.stop();
@@ -82,4 +95,22 @@ async function allBlocked({ table }: Engine, dag: string): Promise<boolean> {
     if (stored && !isBlocked(stored.value)) return false;
   }
   return true;
+}
+
+/** Waits for the DAG's callbacks. One that keeps failing is left, after its first few tries, to the next engine. */
+async function errandsRest({ engine }: Host, dag: string, signal: AbortSignal): Promise<void> {
+  const isSoon = ({ state, at }: Progress): boolean =>
+    state === 'sent' || at <= engine.clock.now() + ERRAND_PATIENCE_MS;
+  for (; !signal.aborted; await delay(ERRAND_POLL_MS)) {
+    const due = (await engine.table.due(Number.MAX_SAFE_INTEGER)).flatMap((key) => subjectNudgeOf(key) ?? []);
+    const refs = due.flatMap(({ dag: about, subject }) =>
+      about === dag && subject?.kind === 'errand' ? { dag, id: subject.id } : [],
+    );
+    if (
+      !(await errandRecords.readMany(engine.table, refs)).some(
+        (stored) => stored && isSoon(stored.value.progress),
+      )
+    )
+      return;
+  }
 }

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Run } from '../core/run/run.ts';
-import type { Config } from '../dag/config.ts';
+import type { MillraceEvent } from '../core/events.ts';
+import { NO_DAG } from '../engine/call.ts';
 import type { Nudge } from '../engine/nudges.ts';
 import { takeOver, tick } from '../engine/scheduler/tick.ts';
 import { type DataStore, withS3 } from '../runner/data-store.ts';
@@ -9,7 +10,8 @@ import { folderStore } from '../runner/folder-store.ts';
 import { createHost, type Host } from '../runner/host.ts';
 import type { Pool } from '../runner/process/pool.ts';
 import { type Bundle, processSandbox } from '../runner/process/process-sandbox.ts';
-import type { TryWatcher } from '../runner/task-runner.ts';
+import type { TryWatcher } from '../runner/runner.ts';
+import type { LoadedConfig } from './code.ts';
 import { envSecrets } from './env-secrets.ts';
 import type { Scope } from './presence.ts';
 import type { Workspace } from './workspace.ts';
@@ -17,7 +19,7 @@ import type { Workspace } from './workspace.ts';
 const GATHER_MS = 4;
 
 export interface LocalEngineOptions {
-  config: Config;
+  config: LoadedConfig;
   slots?: number;
   pool: Pool;
   /** For `s3://` targets. */
@@ -27,11 +29,13 @@ export interface LocalEngineOptions {
   serves?: (nudge: Nudge) => boolean;
   watcher?: TryWatcher;
   onStep?: (run: Run) => void;
+  onAlert: (event: MillraceEvent) => void;
+  consoleUrl?: string;
   onError: (error: unknown) => void;
 }
 
 export function slotsOf({ config, slots }: Pick<LocalEngineOptions, 'config' | 'slots'>): number {
-  return slots ?? config.local?.slots ?? Math.max(availableParallelism(), 4);
+  return slots ?? config.settings.local.slots ?? Math.max(availableParallelism(), 4);
 }
 
 /** Wires the local adapters into a running engine, which at once takes up all that is unfinished in its scope. */
@@ -40,15 +44,23 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
   const owner = engine.newId();
   const withdraw = presence.announce(owner, scope);
   const host = createHost(
-    { ...engine, schedules: scope === 'everything' },
+    {
+      ...engine,
+      schedules: scope === 'everything',
+      settings: config.settings,
+      consoleUrl: options.consoleUrl,
+      alerts: { publish: (event) => Promise.resolve(options.onAlert(event)) },
+    },
     {
       ...options,
       owner,
       slots: slotsOf(options),
       gatherFor: GATHER_MS,
-      sandbox: processSandbox(options.pool, options.bundleOf),
+      sandbox: processSandbox(options.pool, (code) =>
+        code === NO_DAG ? config.bundle : options.bundleOf(code),
+      ),
       secrets: envSecrets(paths.root),
-      data: withS3(folderStore(resolve(paths.root, config.local?.data ?? 'data')), options.s3),
+      data: withS3(folderStore(resolve(paths.root, config.settings.local.data)), options.s3),
       scratch: join(paths.home, 'scratch'),
     },
   );

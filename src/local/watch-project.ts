@@ -25,6 +25,7 @@ export async function watchProject(
   code: Code,
   listener: ProjectListener,
 ): Promise<() => Promise<void>> {
+  const { settings } = await code.loadConfig();
   const loaded = new Map<string, LoadedFile>();
   const loading = new Map<string, Promise<LoadedFile>>();
   const changed = new Set<string>();
@@ -43,7 +44,7 @@ export async function watchProject(
     if (complete) void stopBundler();
     const files = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     publishing = publishing
-      .then(() => listener.onProject(assembleProject(files, root), complete))
+      .then(() => listener.onProject(assembleProject(files, root, settings), complete))
       .catch(listener.onError);
   }
 

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../core/input-error.ts';
+import { defaultSettings } from '../core/settings.ts';
 import { MINUTE, SECOND } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -54,6 +55,9 @@ export function openWorkspace(paths: Paths): Workspace {
     nudges: nowhere,
     work: nowhere,
     owners: { isGone: presence.isGone, interrupt: () => undefined },
+    supports: () => true,
+    alerts: { publish: () => Promise.resolve() },
+    settings: defaultSettings,
     timing,
     schedules: false,
     actor: process.env.USER ?? 'local',

@@ -2,9 +2,13 @@ import { backgroundShare } from '../core/background-share.ts';
 import type { Message, Queue } from '../engine/ports/queue.ts';
 import { type Handler, handleWorkload, tiers, type Workload } from '../engine/workloads.ts';
 
+/** Errands get these beyond the slots, so that a callback runs though every slot is busy. */
+const ERRAND_SLOTS = 2;
+
 export interface ExecutorOptions {
   queue: Queue<Workload>;
   slots: number;
+  backfillShare: number;
   handlers: readonly Handler[];
   /** Whether live work may be about to arrive. Background work then leaves the last free slot alone. */
   expectsLiveWork: () => boolean;
@@ -23,11 +27,12 @@ export interface Executor {
 export function createExecutor({
   queue,
   slots,
+  backfillShare,
   handlers,
   expectsLiveWork,
   onError,
 }: ExecutorOptions): Executor {
-  const backgroundSlots = Math.max(backgroundShare(slots), 1);
+  const backgroundSlots = Math.max(backgroundShare(slots, backfillShare), 1);
   const handling = new Set<Promise<void>>();
   const inSlots = new Set<Message<Workload>>();
   let inBackground = 0;
@@ -54,13 +59,16 @@ export function createExecutor({
 
   async function fill(): Promise<void> {
     try {
-      while (inSlots.size < slots && !draining) {
+      while (inSlots.size < slots + ERRAND_SLOTS && !draining) {
         const seen = wakes;
         const lastSlot = inSlots.size === slots - 1;
         const resultsOnTheWay = handling.size > inSlots.size;
         const liveOnly =
           inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
-        const [message] = await queue.receive(1, liveOnly ? tiers.live : tiers.background);
+        const [message] = await queue.receive(
+          1,
+          inSlots.size >= slots ? tiers.callback : liveOnly ? tiers.live : tiers.background,
+        );
         if (message) start({ ...message });
         else if (wakes === seen) break;
       }
@@ -71,7 +79,7 @@ export function createExecutor({
 
   function wake(): void {
     wakes++;
-    if (inSlots.size < slots && !draining) filling ??= fill().catch(onError);
+    if (!draining) filling ??= fill().catch(onError);
   }
 
   return {

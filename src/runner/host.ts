@@ -6,8 +6,9 @@ import type { Nudge } from '../engine/nudges.ts';
 import { sleep } from '../engine/ports/clock.ts';
 import type { Workload } from '../engine/workloads.ts';
 import { createExecutor } from './executor.ts';
+import { handlersOf } from './handlers.ts';
 import { createNudgeServer } from './nudge-server.ts';
-import { createTaskRunner, type RunnerOptions } from './task-runner.ts';
+import { createRunner, type RunnerOptions } from './runner.ts';
 
 /** With this many workloads queued for each slot, no slot goes idle while results are gathered. */
 const BACKLOG_PER_SLOT = 4;
@@ -27,15 +28,22 @@ export interface Host {
   stop(): Promise<void>;
 }
 
-export function createHost(base: Omit<Engine, 'nudges' | 'work'>, options: HostOptions): Host {
+export function createHost(base: Omit<Engine, 'nudges' | 'work' | 'supports'>, options: HostOptions): Host {
   const { slots, gatherFor, onError, serves = () => true } = options;
   const nudges = memoryQueue<Nudge>(base.clock);
   const work = memoryQueue<Workload>(base.clock);
   const interrupt = (token: string): void => {
     runner.interrupt(token);
   };
-  const engine: Engine = { ...base, nudges, work, owners: { ...base.owners, interrupt } };
-  const runner = createTaskRunner(engine, options);
+  const engine: Engine = {
+    ...base,
+    nudges,
+    work,
+    supports: (type) => handlers.some((handler) => handler.type === type),
+    owners: { ...base.owners, interrupt },
+  };
+  const runner = createRunner(engine, options);
+  const handlers = handlersOf(engine, runner);
   const server = createNudgeServer(engine, {
     queue: nudges,
     serves,
@@ -52,7 +60,8 @@ export function createHost(base: Omit<Engine, 'nudges' | 'work'>, options: HostO
   const executor = createExecutor({
     queue: work,
     slots,
-    handlers: [runner.handler],
+    handlers,
+    backfillShare: base.settings.backfillShare,
     expectsLiveWork,
     onError,
   });

@@ -1,9 +1,13 @@
 /** A runner's hold on one task, from its claim to its outcome. */
+import { itemAt } from '../core/item-at.ts';
 import {
   claim,
+  type ClaimTerms,
   endTry,
   isRevoked,
+  type Lease,
   type TaskRecord,
+  type Try,
   type TryEnd,
   untouchedTask,
 } from '../core/task-record.ts';
@@ -11,21 +15,16 @@ import { SECOND } from '../core/time/duration.ts';
 import type { Engine } from '../engine/engine.ts';
 import { type Cancel, sleep } from '../engine/ports/clock.ts';
 import { nextVersion, type Stored } from '../engine/records/store.ts';
-import { taskRecords } from '../engine/records/tasks.ts';
-import type { TaskWork } from '../engine/task-workload.ts';
+import { taskRecords, type TaskRef } from '../engine/records/tasks.ts';
 
 /** An owner that cannot renew stops its task this long before the lease ends, so it is dead by then. */
 const STOP_MARGIN = 4 * SECOND;
 const WRITE_ATTEMPTS = 6;
 
-export interface Claimant {
-  owner: string;
-  token: string;
-  code: string | undefined;
-}
-
 export interface HeldLease {
-  tryNumber: number;
+  /** As they were at the claim. */
+  record: TaskRecord;
+  try: Try;
   /** Renews the lease from now on. `onLoss` hears once it is revoked, taken or about to run out. */
   keep(onLoss: (reason: string) => void): void;
   /** Renews it now. True if the try still owns its task. */
@@ -37,11 +36,12 @@ export interface HeldLease {
 /** Resolves to undefined if the dispatch is stale, or if somebody else has claimed it. */
 export async function claimTask(
   engine: Engine,
-  work: TaskWork,
-  claimant: Claimant,
+  ref: TaskRef,
+  { owner, token }: Omit<Lease, 'until'>,
+  terms: Omit<ClaimTerms, 'startedAt'>,
 ): Promise<HeldLease | undefined> {
   const { table, clock, timing } = engine;
-  const { owner, token, code } = claimant;
+
   const isMine = (record: TaskRecord): boolean => record.lease?.token === token;
   let known: Stored<TaskRecord> | undefined;
 
@@ -49,11 +49,11 @@ export async function claimTask(
   async function write(change: (record: TaskRecord) => TaskRecord | undefined): Promise<TaskRecord> {
     for (let failures = 0; ; known = undefined) {
       try {
-        const stored = known ?? (await taskRecords.read(table, work));
+        const stored = known ?? (await taskRecords.read(table, ref));
         const value = change(stored?.value ?? untouchedTask);
         if (!value) return stored?.value ?? untouchedTask;
         const next = { value, version: nextVersion(stored) };
-        if (await taskRecords.write(table, work, next)) return (known = next).value;
+        if (await taskRecords.write(table, ref, next)) return (known = next).value;
       } catch (error) {
         if (++failures >= WRITE_ATTEMPTS) throw error;
         await sleep(clock, 50 * 2 ** failures);
@@ -61,11 +61,10 @@ export async function claimTask(
     }
   }
 
-  const { id: request, origin, conf } = work.request;
   const claimed = await write((record) => {
     const startedAt = clock.now();
     const lease = { owner, token, until: startedAt + timing.lease };
-    return claim(record, lease, { fence: work.fence, request, origin, conf, code, startedAt });
+    return claim(record, lease, { ...terms, startedAt });
   });
   if (!isMine(claimed)) return undefined;
 
@@ -98,7 +97,8 @@ export async function claimTask(
   }
 
   return {
-    tryNumber: claimed.tries.at(-1)?.number ?? 1,
+    record: claimed,
+    try: itemAt(claimed.tries, claimed.tries.length - 1),
     keep(listener) {
       onLoss = listener;
       expireAt(claimed);

@@ -1,7 +1,10 @@
 /** The line between the runner, which holds the lease, and the place where a task's own code runs. */
 import type { Outcome } from '../core/task-record.ts';
+import type { Call } from '../engine/call.ts';
 
 export interface TryRequest {
+  /** Whose code it is: a DAG's id, or `NO_DAG` for the config's. */
+  code: string;
   dag: string;
   task: string;
   run: string;
@@ -11,6 +14,12 @@ export interface TryRequest {
   /** JSON text. */
   conf: string;
   shadow: boolean;
+  /** What the try last saved, as JSON text. */
+  state?: string;
+  /** The key of its remote job. */
+  job?: string;
+  /** For an errand: what to call, in place of the task's work. */
+  call?: Call;
 }
 
 /** What a try may ask of its runner. Arguments and results are plain, as they may cross a process boundary. */
@@ -20,6 +29,8 @@ export interface Services {
   /** The outputs of the parents that succeeded, as the text of one JSON object. */
   inputs(): Promise<string>;
   secret(name: string): Promise<string>;
+  /** JSON text. */
+  connection(name: string): Promise<string>;
   /** A new, empty folder that lasts as long as the try. */
   scratch(): Promise<string>;
   publish(target: string, file: string): Promise<string>;
@@ -27,8 +38,11 @@ export interface Services {
 }
 
 export type TryResult =
-  | { kind: 'succeeded'; output?: string; verified?: boolean }
-  | Extract<Outcome, { kind: 'failed' | 'skipped' | 'lost' }>;
+  | { kind: 'succeeded'; output?: string; verified?: boolean; chosen?: number[] }
+  /** `crashed`: the failure was not the code's own answer. */
+  | { kind: 'failed'; reason: string; crashed?: boolean }
+  | (Extract<Outcome, { kind: 'later' }> & { state?: string })
+  | Extract<Outcome, { kind: 'skipped' | 'lost' }>;
 
 export interface TryHooks {
   services: Services;
@@ -46,10 +60,11 @@ export interface RunningTry {
 
 export interface Sandbox {
   /** The version of a DAG's deployed code. */
-  codeVersion(dag: string): string | undefined;
+  codeVersion(code: string): string | undefined;
   start(request: TryRequest, hooks: TryHooks): RunningTry;
 }
 
-export function missingCode({ dag, task }: TryRequest): TryResult {
-  return { kind: 'lost', cause: 'missing', reason: `The deployed code has no task "${task}" in ${dag}.` };
+export function missingCode({ dag, task, call }: TryRequest): TryResult {
+  const what = !call || call.kind === 'cancel' ? `task "${task}" in ${dag}` : `such ${call.kind}`;
+  return { kind: 'lost', cause: 'missing', reason: `The deployed code has no ${what}.` };
 }

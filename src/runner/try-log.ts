@@ -1,4 +1,5 @@
 import { limits } from '../core/limits.ts';
+import type { LogExtent, TryEnd } from '../core/task-record.ts';
 import { SECOND } from '../core/time/duration.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Cancel } from '../engine/ports/clock.ts';
@@ -12,13 +13,16 @@ const SLOWEST_FLUSH = 30 * SECOND;
 
 export interface TryLog {
   write(text: string): void;
-  /** Saves the rest. Resolves to a last piece that is short enough for the task's record. */
-  close(): Promise<string | undefined>;
+  /** Saves the rest. A short last piece goes into the task's record, unless the try goes on and its log with it. */
+  close(goesOn: boolean): Promise<Pick<TryEnd, 'logEnd' | 'log'>>;
 }
 
 export interface TryLogOptions {
   ref: TaskRef;
   tryNumber: number;
+  /** What earlier calls of this try have logged. One that was lost may have saved more than it recorded. */
+  extent?: LogExtent;
+  afterLoss?: boolean;
   masker: Masker;
   echo?: (ref: TaskRef, text: string) => void;
   onError(error: unknown): void;
@@ -30,14 +34,18 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
   let held = '';
   let unsaved = '';
   let tail = '';
-  let total = 0;
-  let chunks = 0;
+  let total = options.extent?.characters ?? 0;
+  let chunks = options.extent?.chunks ?? 0;
+  let unsure = options.afterLoss;
+  const cutBefore = Math.max(total, limits.logHeadCharacters);
   let saving = Promise.resolve();
   let cancelFlush: Cancel | undefined;
 
   async function saveChunk(): Promise<void> {
     const text = unsaved;
     if (text === '') return;
+    while (unsure && (await blobs.get(logChunkKey(ref, tryNumber, chunks))) !== undefined) chunks++;
+    unsure = false;
     await blobs.put(logChunkKey(ref, tryNumber, chunks), text);
     chunks++;
     unsaved = unsaved.slice(text.length);
@@ -75,16 +83,19 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
       held = rest;
       accept(safe);
     },
-    async close() {
+    async close(goesOn) {
       accept(masker.text(held));
-      const cut = total - limits.logHeadCharacters - tail.length;
+      // Were each call of a try to keep a tail, a log that is full would still grow without end.
+      if (goesOn && cutBefore > limits.logHeadCharacters) tail = '';
+      const cut = tail ? total - cutBefore - tail.length : 0;
       if (cut > 0) keep(`\n[The log is too long: ${cut.toLocaleString('en-US')} characters are cut here.]\n`);
       keep(tail);
       cancelFlush?.();
       await saving;
-      if (unsaved.length > INLINE_CHARACTERS) flush();
+      if (goesOn || unsaved.length > INLINE_CHARACTERS) flush();
       await saving;
-      return unsaved.slice(-INLINE_CHARACTERS) || undefined;
+      const log = goesOn && !unsure && total > 0 ? { chunks, characters: total } : options.extent;
+      return { logEnd: unsaved.slice(-INLINE_CHARACTERS) || undefined, log };
     },
   };
 }

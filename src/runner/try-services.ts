@@ -5,11 +5,12 @@ import { findTask, type Graph, reach, taskAt } from '../core/graph.ts';
 import { InputError } from '../core/input-error.ts';
 import { stateOf } from '../core/run/phase.ts';
 import { phaseAt, type Run } from '../core/run/run.ts';
+import { suggest } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import { slugOf } from '../engine/records/logs.ts';
 import { loadJson } from '../engine/records/payloads.ts';
 import { runRecords } from '../engine/records/runs.ts';
-import { taskRecords } from '../engine/records/tasks.ts';
+import { taskRecords, type TaskRef } from '../engine/records/tasks.ts';
 import type { TaskWork } from '../engine/task-workload.ts';
 import { type DataStore, parseTarget, shadowTarget } from './data-store.ts';
 import type { Masker } from './masker.ts';
@@ -28,32 +29,48 @@ export interface Resources {
   scratch: string;
 }
 
-export interface TrySetting extends Resources {
+export interface TaskSetting {
   work: TaskWork;
   graph: Graph;
+}
+
+export interface TrySetting extends Resources {
+  ref: TaskRef;
+  fence: number;
+  /** Absent for a callback or a connection's test, which use none of the services that need it. */
+  task?: TaskSetting;
   masker: Masker;
   /** Throws unless the try still owns its task. */
   confirm: () => Promise<void>;
 }
 
 /** Removes what a task's earlier tries left behind. */
-export function clearLeftovers({ data, scratch }: Resources, work: TaskWork): void {
-  const slug = slugOf(work);
+export function clearLeftovers({ data, scratch }: Resources, ref: TaskRef): void {
+  const slug = slugOf(ref);
   data.fence(slug);
   rmSync(join(scratch, slug), { recursive: true, force: true });
 }
 
-export function tryServices({ table, blobs }: Engine, setting: TrySetting): Services & { release(): void } {
-  const { work, graph, data } = setting;
+export function tryServices(
+  { table, blobs, settings }: Engine,
+  setting: TrySetting,
+): Services & { release(): void } {
+  const { ref, data } = setting;
+  const ownTask = (): TaskSetting => {
+    if (!setting.task) throw new InputError('Only a task can do this.');
+    return setting.task;
+  };
   let folder: string | undefined;
 
   async function readRun(): Promise<Run> {
+    const { work } = ownTask();
     const stored = await runRecords.read(table, work);
     if (stored?.value.spec !== work.spec) throw new Error('The run has moved on from this try.');
     return stored.value;
   }
 
   async function outputsOf(tasks: number[]): Promise<(string | undefined)[]> {
+    const { work, graph } = ownTask();
     const refs = tasks.map((task) => ({ dag: work.dag, run: work.run, task: taskAt(graph, task).id }));
     const outputs: (string | undefined)[] = [];
     for (const stored of await taskRecords.readMany(table, refs))
@@ -62,13 +79,14 @@ export function tryServices({ table, blobs }: Engine, setting: TrySetting): Serv
   }
 
   async function scratch(): Promise<string> {
-    folder = join(setting.scratch, slugOf(work), String(work.fence));
+    folder = join(setting.scratch, slugOf(ref), String(setting.fence));
     await mkdir(folder, { recursive: true });
     return mkdtemp(`${folder}/`);
   }
 
   return {
     async output(id) {
+      const { work, graph } = ownTask();
       const [own, task] = [findTask(graph, work.task), findTask(graph, id)];
       const isAncestor =
         taskAt(graph, own).after.includes(task) ||
@@ -82,6 +100,7 @@ export function tryServices({ table, blobs }: Engine, setting: TrySetting): Serv
       return (await outputsOf([task]))[0];
     },
     async inputs() {
+      const { work, graph } = ownTask();
       const run = await readRun();
       const parents = taskAt(graph, findTask(graph, work.task)).after.filter(
         (parent) => !taskAt(graph, parent).shadow && stateOf(phaseAt(run, parent)) === 'success',
@@ -94,8 +113,16 @@ export function tryServices({ table, blobs }: Engine, setting: TrySetting): Serv
       setting.masker.add(secret);
       return secret;
     },
+    connection(name) {
+      const names = Object.keys(settings.connections);
+      if (names.includes(name)) return Promise.resolve(JSON.stringify(settings.connections[name]));
+      return Promise.reject(
+        new InputError(`The config has no connection "${name}". ${suggest(name, names)}`),
+      );
+    },
     scratch,
     async publish(typed, file) {
+      const { work, graph } = ownTask();
       const wanted = parseTarget(typed);
       const target = taskAt(graph, findTask(graph, work.task)).shadow ? shadowTarget(wanted) : wanted;
       if (!existsSync(file) || !statSync(file).isFile()) {
@@ -103,7 +130,7 @@ export function tryServices({ table, blobs }: Engine, setting: TrySetting): Serv
           `Nothing to publish at ${wanted}: write one file at the path that ctx.publish gives, and await it.`,
         );
       }
-      await data.publish(target, file, { slug: slugOf(work), confirm: setting.confirm });
+      await data.publish(target, file, { slug: slugOf(ref), confirm: setting.confirm });
       rmSync(file, { force: true });
       return target;
     },

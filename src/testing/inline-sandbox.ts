@@ -1,6 +1,6 @@
-import type { TaskDefinition } from '../dag/definition.ts';
 import { type Clock, sleep } from '../engine/ports/clock.ts';
-import { missingCode, type Sandbox, type TryResult } from '../runner/sandbox.ts';
+import type { Sandbox, TryResult } from '../runner/sandbox.ts';
+import type { Definitions } from '../runner/task/definitions.ts';
 import { perform } from '../runner/task/perform.ts';
 import { realWorkEnds } from './real-work.ts';
 
@@ -18,10 +18,7 @@ interface InlineTry {
 }
 
 /** Runs tasks in this process, on a virtual clock. */
-export function inlineSandbox(
-  clock: Clock,
-  find: (dag: string, task: string) => TaskDefinition | undefined,
-): InlineSandbox {
+export function inlineSandbox(clock: Clock, code: () => Definitions): InlineSandbox {
   const tries = new Set<InlineTry>();
   const busy = (): InlineTry[] => [...tries].filter(({ sleeps, parked }) => sleeps === 0 && !parked);
   let resourcesBefore: string[] = [];
@@ -42,8 +39,6 @@ export function inlineSandbox(
         };
       }),
     start(request, hooks) {
-      const task = find(request.dag, request.task);
-      if (!task) return { result: Promise.resolve(missingCode(request)), stop: () => undefined };
       if (busy().length === 0) resourcesBefore = process.getActiveResourcesInfo();
       const own: InlineTry = { sleeps: 0, parked: false };
       const control = new AbortController();
@@ -74,7 +69,7 @@ export function inlineSandbox(
         sleep: wait,
         print,
       };
-      void perform(task, request, around).then(end);
+      void perform(code(), request, around).then(end);
       return {
         result,
         stop(reason) {

@@ -2,13 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { MillraceEvent } from '../core/events.ts';
 import { InputError } from '../core/input-error.ts';
 import { parseMoment, spanOf } from '../core/time/moment.ts';
 import { isoOf } from '../core/time/zone.ts';
-import { compileConfig } from '../dag/compile/compile-config.ts';
+
 import type { Config } from '../dag/config.ts';
 import type { Dag } from '../dag/definition.ts';
+import { listEvents } from '../engine/events/list-events.ts';
 import { readDag } from '../engine/known-dag.ts';
+import { itemsOf } from '../engine/page.ts';
 import { type DagView, viewDag } from '../engine/queries/dag-view.ts';
 import { type RunSummary, type RunView, viewRun } from '../engine/queries/run-view.ts';
 import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
@@ -18,6 +21,7 @@ import { type AmendOptions, cancel, type CancelOptions, clear, mark } from '../e
 import { type Amendment, wholeAmendment } from '../engine/requests/amendment.ts';
 import { deploy, retireOthers, setPaused } from '../engine/requests/deploy.ts';
 import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
+import { signal, type Signalled, type SignalOptions } from '../engine/waits/signals.ts';
 import { prepareCode, requireStubbedTasks, type Stubs } from './test-code.ts';
 import { virtualEngine } from './virtual-engine.ts';
 
@@ -50,6 +54,9 @@ export interface Simulation {
   clear(dag: string, options: AmendOptions): Promise<Amendment>;
   mark(dag: string, state: 'success' | 'failed' | 'skipped', options: AmendOptions): Promise<Amendment>;
   cancel(dag: string, options: CancelOptions): Promise<Amendment>;
+  /** Oldest first. */
+  events(): Promise<MillraceEvent[]>;
+  signal(dag: string, name: string, options?: SignalOptions): Promise<Signalled>;
   status(dag: string): Promise<DagView>;
   why(dag: string, query?: WhyQuery): Promise<Explanation>;
   shadows(dag: string): Promise<ShadowView[]>;
@@ -74,10 +81,7 @@ function instantOf(time: string | Date): number {
 
 export async function simulate(dags: readonly Dag[], options: SimulateOptions = {}): Promise<Simulation> {
   const { stubs = {}, secrets = {}, slots = Infinity } = options;
-  compileConfig(options.config ?? {}, (message) => {
-    throw new InputError(`config: ${message}`);
-  });
-  let code = prepareCode(dags, stubs);
+  let code = prepareCode(dags, stubs, options.config);
   requireStubbedTasks(code, stubs);
   const scratch = temporaryFolder();
   const data = resolve(options.data ?? join(scratch, 'data'));
@@ -87,7 +91,8 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     secrets,
     data,
     scratch,
-    findTask: (dag, task) => code.tasks.get(`${dag}/${task}`),
+    settings: code.settings,
+    code: () => code,
   });
   const { engine } = virtual;
   await deploy(engine, code.graphs);
@@ -107,7 +112,7 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       return views;
     },
     async deploy(next) {
-      code = prepareCode(next, stubs);
+      code = prepareCode(next, stubs, options.config);
       await deploy(engine, code.graphs);
       await retireOthers(engine, code.graphs, 'It is no longer deployed.');
     },
@@ -122,6 +127,11 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       ),
     cancel: (id, request) =>
       wholeAmendment(async (cursor) => cancel(engine, await readDag(engine, id), { ...request, cursor })),
+    async events() {
+      const views = await itemsOf((page) => listEvents(engine, page));
+      return views.reverse().map((view) => view.event);
+    },
+    signal: async (id, name, request = {}) => signal(engine, await readDag(engine, id), name, request),
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     why: async (id, query = {}) => why(engine, await readDag(engine, id), query),
     shadows: async (id) => (await viewShadows(engine, await readDag(engine, id), { limit: Infinity })).items,

@@ -1,45 +1,72 @@
 import type { Graph } from '../core/graph.ts';
 import { InputError } from '../core/input-error.ts';
+import { poolMistakes, type Settings } from '../core/settings.ts';
+import type { DagSpec, TaskSpec } from '../core/spec.ts';
 import { suggest } from '../core/words.ts';
+import { compileConfig } from '../dag/compile/compile-config.ts';
 import { compile } from '../dag/compile/compile.ts';
+import type { Config } from '../dag/config.ts';
 import type { Context } from '../dag/context.ts';
-import { type Dag, isDag, type TaskDefinition } from '../dag/definition.ts';
+import { type Dag, isDag } from '../dag/definition.ts';
+import type { Job } from '../dag/job.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { formatMistake } from '../runner/project/inspection.ts';
 import { placeOf } from '../runner/stack.ts';
+import type { Definitions } from '../runner/task/definitions.ts';
 
 /** Functions that stand in for tasks, `verify` included. A key is a task's id, or `dag/task`. */
 export type Stubs = Readonly<Record<string, (ctx: Context) => unknown>>;
 
-export interface TestCode {
+export interface TestCode extends Definitions {
   graphs: Graph[];
-  /** By `dag/task`. */
-  tasks: Map<string, TaskDefinition>;
+  settings: Settings;
 }
 
 /** Checks DAGs as `millrace check` would, and puts the stubs in their places. */
-export function prepareCode(dags: readonly Dag[], stubs: Stubs): TestCode {
-  const code: TestCode = { graphs: [], tasks: new Map() };
+export function prepareCode(dags: readonly Dag[], stubs: Stubs, config: Config = {}): TestCode {
   const stubOf = new Map(Object.entries(stubs));
   const mistakes: string[] = [];
+  const settings = compileConfig(config, (message) => mistakes.push(`config: ${message}`));
+  const code: TestCode = { graphs: [], dags: new Map(), tasks: new Map(), config, settings };
   for (const dag of [dags].flat(2)) {
     if (!isDag(dag)) throw new InputError('simulate() takes a list of DAGs, each made by dag().');
     if (code.graphs.some(({ spec }) => spec.id === dag.id)) mistakes.push(`Duplicate DAG id "${dag.id}".`);
     const { spec, mistakes: own } = compile(dag);
-    if (spec) code.graphs.push(graphFor(spec));
+    code.dags.set(dag.id, dag);
+    if (spec)
+      code.graphs.push(graphFor(stubbed(spec, (id) => stubOf.has(id) || stubOf.has(`${dag.id}/${id}`))));
+    if (spec) mistakes.push(...poolMistakes(spec, settings).map(formatMistake));
     for (const { site, ...mistake } of own) mistakes.push(formatMistake({ ...placeOf(site), ...mistake }));
     for (const task of dag.tasks) {
       const id = String(task.id);
       const stub = stubOf.get(`${dag.id}/${id}`) ?? stubOf.get(id);
-      code.tasks.set(`${dag.id}/${id}`, stub ? { ...task, body: stub, options: {} } : task);
-      if (task.kind === 'shell' && !stub) {
-        const message = `A simulation starts no real command. Give it a stub: stubs: { '${id}': () => … }.`;
+      code.tasks.set(
+        `${dag.id}/${id}`,
+        stub ? { ...task, body: stub, options: { ...(task.options as object), verify: undefined } } : task,
+      );
+      const isCommand = typeof task.body === 'string' || Array.isArray(task.body);
+      if (!stub && (isCommand || (task.body as Partial<Job> | undefined)?.readyMade)) {
+        const message = `A simulation starts no real ${isCommand ? 'command' : 'job'}. Give it a stub: stubs: { '${id}': () => … }.`;
         mistakes.push(formatMistake({ dag: dag.id, task: id, message }));
       }
     }
   }
   if (mistakes.length > 0) throw new InputError(mistakes.join('\n'));
   return code;
+}
+
+/** A wait runs no code, so one that has a stub becomes a task. */
+function stubbed(spec: DagSpec, hasStub: (id: string) => boolean): DagSpec {
+  const asTask = (task: TaskSpec): TaskSpec => ({
+    ...task,
+    kind: 'task',
+    awaits: undefined,
+    waiting: undefined,
+  });
+  return {
+    ...spec,
+    tasks: spec.tasks.map((task) => (task.kind === 'wait' && hasStub(task.id) ? asTask(task) : task)),
+  };
 }
 
 /** A misspelt stub would let the real task run. */

@@ -3,13 +3,15 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../core/input-error.ts';
 import { limits } from '../core/limits.ts';
+import type { Settings } from '../core/settings.ts';
 import { DAY, MINUTE } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
-import type { TaskDefinition } from '../dag/definition.ts';
+
 import type { Engine } from '../engine/engine.ts';
 import { takeOver, tick } from '../engine/scheduler/tick.ts';
 import { folderStore } from '../runner/folder-store.ts';
 import { createHost } from '../runner/host.ts';
+import type { Definitions } from '../runner/task/definitions.ts';
 import { inlineSandbox } from './inline-sandbox.ts';
 import { memoryBlobs } from './memory-blobs.ts';
 import { memoryTable } from './memory-table.ts';
@@ -31,7 +33,8 @@ export interface VirtualEngineOptions {
   secrets: Readonly<Record<string, string>>;
   data: string;
   scratch: string;
-  findTask: (dag: string, task: string) => TaskDefinition | undefined;
+  settings: Settings;
+  code: () => Definitions;
 }
 
 export interface VirtualEngine {
@@ -43,7 +46,7 @@ export interface VirtualEngine {
 export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
   const clock = virtualClock(options.now);
   const table = memoryTable();
-  const sandbox = inlineSandbox(clock, options.findTask);
+  const sandbox = inlineSandbox(clock, options.code);
   const secrets = new Map(Object.entries(options.secrets));
   const errors: unknown[] = [];
   let ids = 0;
@@ -52,7 +55,19 @@ export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
   const owners = { isGone: () => false, interrupt: () => undefined };
   const newId = (): string => String(++ids).padStart(6, '0');
   const { engine } = createHost(
-    { table, blobs: memoryBlobs(), clock, owners, timing, schedules: true, actor: 'simulation', newId },
+    {
+      table,
+      blobs: memoryBlobs(),
+      clock,
+      owners,
+      timing,
+      schedules: true,
+      settings: options.settings,
+      recordsRoutine: true,
+      alerts: { publish: () => Promise.resolve() },
+      actor: 'simulation',
+      newId,
+    },
     {
       owner: 'simulation',
       slots: options.slots,

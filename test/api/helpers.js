@@ -11,15 +11,16 @@ const onError = (error) => {
 };
 
 /** The real engine on a virtual clock, with the API in front of it. */
-export async function serve(dags, now = '2023-09-19T12:00Z') {
-  const code = prepareCode(dags, {});
+export async function serve(dags, config = {}, now = '2023-09-19T12:00Z') {
+  const code = prepareCode(dags, {}, config);
   const { engine, runUntil } = virtualEngine({
     now: Date.parse(now),
     slots: Infinity,
     secrets: {},
     data: 'unused',
     scratch: 'unused',
-    findTask: (dag, task) => code.tasks.get(`${dag}/${task}`),
+    settings: code.settings,
+    code: () => code,
   });
   await deploy(engine, code.graphs);
   const server = await serveOnLoopback({ port: 0, engine: () => engine, user: 'tester', onError });

@@ -100,7 +100,7 @@ test('a run ends rightly when the reply to every write is lost', async () => {
     firstOfEach(({ operation }) => /^(Put|Delete|Send)/.test(operation)),
   );
   await expectRightEnd();
-  expect([...new Set(hit.map(({ service }) => service))].sort()).toEqual(['dynamodb', 's3', 'sqs']);
+  expect([...new Set(hit.map(({ service }) => service))].sort()).toEqual(['dynamodb', 's3', 'sns', 'sqs']);
 });
 
 test('a run ends rightly when batch calls are served only in part', async () => {
@@ -121,7 +121,7 @@ test('a run ends rightly when every service throttles', async () => {
     return !throttled.has(key) && throttled.set(key);
   });
   await expectRightEnd();
-  expect([...new Set(hit.map(({ service }) => service))].sort()).toEqual(['dynamodb', 's3', 'sqs']);
+  expect([...new Set(hit.map(({ service }) => service))].sort()).toEqual(['dynamodb', 's3', 'sns', 'sqs']);
 });
 
 test('a run whose step is throttled past all retries fails alone in its batch, and is served later', async () => {

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { dispatchReady } from '../../src/core/run/dispatch.ts';
+import { candidatesOf, withRoom } from '../../src/core/run/dispatch.ts';
 import { openDraft } from '../../src/core/run/draft.ts';
 import { blankRun } from '../../src/core/run/run.ts';
 import { compile } from '../../src/dag/compile/compile.ts';
 import { graphFor } from '../../src/engine/records/specs.ts';
-import { timing } from '../faults/world.js';
 import { begin, daily, FIRST, firstRun, runStates, takes, taskStates, timeOf } from './helpers.js';
 
 const catchUp = (maxActiveRuns) =>
@@ -66,8 +65,10 @@ test('a try that is being stopped keeps its room until it has let go', () => {
     compile(daily({ maxActiveTasks: 1 }, (d) => ['a', 'b'].forEach((id) => d.task(id, takes('5m'))))).spec,
   );
   const run = { ...blankRun(graph, 'r', undefined, { at: 0 }), state: 'running', phases: 'Sr' };
-  const sent = (revocations) =>
-    dispatchReady(openDraft({ ...run, revocations }, graph, 0, 3), new Set(), timing);
+  const sent = (revocations) => {
+    const draft = openDraft({ ...run, revocations }, graph, 0, 3);
+    return withRoom(draft, candidatesOf(draft, new Set()));
+  };
   expect(sent([{ task: 0, fence: 2, at: 0 }])).toEqual([]);
   expect(sent([])).toEqual([1]);
 });

@@ -5,13 +5,15 @@ import { setImmediate } from 'node:timers/promises';
 import { MINUTE, SECOND } from '../../src/core/time/duration.ts';
 import { serveNudge, tick } from '../../src/engine/scheduler/tick.ts';
 import { handleWorkload } from '../../src/engine/workloads.ts';
-import { createTaskRunner } from '../../src/runner/task-runner.ts';
+import { handlersOf } from '../../src/runner/handlers.ts';
+import { createRunner } from '../../src/runner/runner.ts';
 import { memoryBlobs } from '../../src/testing/memory-blobs.ts';
 import { memoryTable } from '../../src/testing/memory-table.ts';
 import { virtualClock } from '../../src/testing/virtual-clock.ts';
 import { faultyPorts, InjectedFault, laggingIndex, noFaults } from './faulty-ports.js';
 import { createRecords } from './records.js';
 import { scriptedSandbox } from './scripted-sandbox.js';
+import { defaultSettings } from '../../src/core/settings.ts';
 
 export const timing = {
   tick: MINUTE,
@@ -79,7 +81,18 @@ export function createWorld(random, start, checkersFor) {
       };
       const newId = () => String(++ids);
       main(
-        { ...faultyPorts(world, process), blobs, owners, timing, schedules: true, actor: role, newId },
+        {
+          ...faultyPorts(world, process),
+          blobs,
+          owners,
+          timing,
+          schedules: true,
+          settings: defaultSettings,
+          supports: () => true,
+          alerts: { publish: async () => {} },
+          actor: role,
+          newId,
+        },
         process,
       ).catch(onError);
     },
@@ -90,8 +103,8 @@ export function createWorld(random, start, checkersFor) {
       world.spawn('runner', (engine, process) => {
         const sandbox = scriptedSandbox(world, process, engine.clock);
         const data = { fence: () => undefined };
-        const runner = createTaskRunner(engine, { owner: process.name, sandbox, data, scratch, onError });
-        return handleWorkload([runner.handler], workload);
+        const runner = createRunner(engine, { owner: process.name, sandbox, data, scratch, onError });
+        return handleWorkload(handlersOf(engine, runner), workload);
       }),
 
     async runFor(ms) {

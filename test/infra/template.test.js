@@ -71,7 +71,7 @@ describe('the default stack', () => {
     expect(functions.map((one) => [one.ReservedConcurrentExecutions, one.RecursiveLoop])).toEqual(
       Array(4).fill([undefined, 'Allow']),
     );
-    expect(tiersOf(stack)).toEqual([100, 100]);
+    expect(tiersOf(stack)).toEqual([10, 100, 100]);
   });
 
   test('fixes no name that could collide', () => {
@@ -114,7 +114,7 @@ describe('the default stack', () => {
     expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
     expect(
       propertiesOf(stack, 'AWS::SQS::Queue').map(({ SqsManagedSseEnabled }) => SqsManagedSseEnabled),
-    ).toEqual(Array(8).fill(true));
+    ).toEqual(Array(10).fill(true));
     expect(stack.one('AWS::SNS::Topic').properties.KmsMasterKeyId).toBe(stack.one('AWS::KMS::Key').Arn);
   });
 
@@ -122,7 +122,7 @@ describe('the default stack', () => {
     const AlarmActions = [stack.one('AWS::SNS::Topic').Ref];
     const alarms = propertiesOf(stack, 'AWS::CloudWatch::Alarm');
     const sources = propertiesOf(stack, 'AWS::Lambda::EventSourceMapping');
-    expect(sources).toHaveLength(4);
+    expect(sources).toHaveLength(5);
     for (const { EventSourceArn } of sources) {
       const { QueueName } = stack.named(
         stack.named(EventSourceArn).properties.RedrivePolicy.deadLetterTargetArn,
@@ -166,7 +166,7 @@ describe('a stack with props and grants', () => {
     );
   });
 
-  test("sets each tier's concurrency", () => expect(tiersOf(stack)).toEqual([4, 2]));
+  test("sets each tier's concurrency", () => expect(tiersOf(stack)).toEqual([10, 4, 2]));
 });
 
 test('both checks find faults beside the construct, and none in it when it has a VPC', () => {

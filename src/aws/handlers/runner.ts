@@ -1,6 +1,7 @@
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import type { Engine } from '../../engine/engine.ts';
 import { handleWorkload, type Workload } from '../../engine/workloads.ts';
+import { handlersOf } from '../../runner/handlers.ts';
 import { awsRunner } from '../aws-runner.ts';
 import { serveGroups } from './sqs-batch.ts';
 
@@ -9,7 +10,7 @@ export function runnerHandler(
   engine: Engine,
   program: string,
 ): (event: SQSEvent) => Promise<SQSBatchResponse> {
-  const handlers = [awsRunner(engine, program).handler];
+  const handlers = handlersOf(engine, awsRunner(engine, program));
   return (event) =>
     serveGroups(
       event.Records.map((record) => [record]),

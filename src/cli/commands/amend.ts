@@ -62,7 +62,7 @@ async function amend(invocation: Invocation, options: Options, request: Request)
   const { operations, local, isServed } = await connect(invocation);
   const found = options.wait ? await local?.dags.newest(request.dag) : undefined;
   const dag = found && isLoaded(found) ? found : undefined;
-  const config = dag ? await requireConfig(invocation.code()) : {};
+  const config = dag ? await requireConfig(invocation.code()) : undefined;
   const send = (dryRun?: boolean): Promise<Amendment> =>
     wholeAmendment((cursor) => request.send(operations, { dryRun, cursor }));
   const inWords = (amendment: Amendment): string => describe(amendment, request);
@@ -78,7 +78,7 @@ async function amend(invocation: Invocation, options: Options, request: Request)
   const unserved = amendment.runs.filter(
     (run, at) => standing[at] && !isAtRest(standing[at]) && !isServed(run),
   );
-  if (unserved.length === 0 || !local || !dag) {
+  if (unserved.length === 0 || !local || !dag || !config) {
     invocation.show(amendment, inWords);
     if (unserved.length > 0) tell(NO_ENGINE);
     return exitCodes.done;

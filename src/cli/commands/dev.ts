@@ -44,6 +44,8 @@ export async function dev(
     progress.note(`The API is at ${server.url}`);
     const stop = await startDev(workspace, code, {
       s3: s3OnDemand,
+      onAlert: progress.onAlert,
+      consoleUrl: server.url,
       slots,
       watcher: progress.watcher,
       onStep,

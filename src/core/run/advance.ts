@@ -1,59 +1,67 @@
-/** One step of a run: from what is known now to what happens next. */
+/** One step of a run: what the news means and, once `dispatch.ts` has had its turn, when the next is due. */
 import { allTasks, type Graph, taskAt } from '../graph.ts';
 import type { TaskRecord } from '../task-record.ts';
 import type { Timing } from '../timing.ts';
 import { absorb, noteResend } from './absorb.ts';
-import { dispatchReady } from './dispatch.ts';
-import { closeDraft, type Draft, openDraft, overrule, phaseOf, setPhase } from './draft.ts';
-import { isUnfinished } from './phase.ts';
+import { dispatch } from './dispatch.ts';
+import { closeDraft, type Draft, overrule, phaseOf, setPhase } from './draft.ts';
+import { endWait, waitLimit } from './outcomes.ts';
+import { hasOwnTime, isUnfinished } from './phase.ts';
 import { isAtRest, phaseAt, type Run } from './run.ts';
 import { hasProductionIn, settle } from './settle.ts';
 
 export interface Facts {
-  now: number;
-  /** The version that the run's record will have. */
-  version: number;
   timing: Timing;
   /** The records of the tasks that were looked into, by id. */
   records: ReadonlyMap<string, TaskRecord>;
+  /** The waits that were looked into and are not over, each with the time of its next look. */
+  watched: ReadonlyMap<number, number>;
   /** Tasks that `dependsOnPast` holds back. */
   heldByPast: ReadonlySet<number>;
   /** Send every unclaimed dispatch again, however recent. */
   resend: boolean;
 }
 
-export interface Step {
-  run: Run;
-  /** Tasks to send to the work queue once the run is stored. */
-  send: number[];
-  due: number | undefined;
-}
-
-export function advance(before: Run, graph: Graph, facts: Facts): Step {
-  const { now, timing } = facts;
-  const draft = openDraft(before, graph, now, facts.version);
-  const unclaimed = absorb(draft, facts.records);
-  settle(draft);
-  if (timeLimit(draft.run, graph) <= now) timeOut(draft);
-  for (const { task, at } of draft.flights.values()) {
-    if (at <= now && phaseOf(draft, task) === 'retrying') setPhase(draft, task, 'pending');
+/** Applies results, timeouts and rules. Returns the tasks that go out again on the room that they hold. */
+export function takeInNews(draft: Draft, facts: Facts): number[] {
+  const { graph, now } = draft;
+  const unclaimed = absorb(draft, facts.records, facts.timing);
+  for (const [task, at] of facts.watched) {
+    const flight = draft.flights.get(task);
+    if (!flight || phaseOf(draft, task) !== 'watching') continue;
+    const limit = waitLimit(taskAt(graph, task), flight);
+    if (limit <= now) endWait(draft, task);
+    else draft.flights.set(task, { ...flight, at: Math.min(at, limit) });
   }
   settle(draft);
+  if (timeLimit(draft.run, graph) <= now) timeOut(draft);
 
+  const jobs: number[] = [];
+  for (const { task, at } of draft.flights.values()) {
+    const phase = at <= now && phaseOf(draft, task);
+    if (phase === 'retrying') setPhase(draft, task, 'pending');
+    if (phase === 'waiting') setPhase(draft, task, 'waking');
+    if (phase === 'remote') jobs.push(task);
+  }
+  settle(draft);
   const again = unclaimed.filter((task) => {
     const flight = draft.flights.get(task);
     return flight !== undefined && (facts.resend || flight.at <= now);
   });
-  for (const task of again) noteResend(draft, task, timing);
-  const send = [...again, ...dispatchReady(draft, facts.heldByPast, timing)];
+  for (const task of again) noteResend(draft, task, facts.timing);
+  return [...again, ...dispatch(draft, jobs, facts.timing)];
+}
 
+/** The run once its tasks are dispatched, and when it is next due. */
+export function closeStep(draft: Draft, facts: Facts): { run: Run; due: number | undefined } {
   const stalled =
     draft.run.state === 'running' &&
     facts.heldByPast.size > 0 &&
     draft.run.revocations.length === 0 &&
-    !hasProductionIn(draft, 'dispatched', 'retrying');
+    !draft.run.inLineFor &&
+    !hasProductionIn(draft, 'dispatched', 'retrying', 'waiting', 'waking', 'remote', 'watching');
   const run = { ...closeDraft(draft), stalled: stalled || undefined, touched: undefined };
-  return { run, send, due: nextDue(run, graph, facts) };
+  return { run, due: nextDue(run, draft, facts) };
 }
 
 /** When the run's `timeout` strikes. */
@@ -72,16 +80,17 @@ function timeOut(draft: Draft): void {
 }
 
 /** Every unfinished run is due at some time, even a blocked one, so no lost message stalls it (G3). */
-function nextDue(run: Run, graph: Graph, { now, timing, heldByPast }: Facts): number | undefined {
+function nextDue(run: Run, { graph, now }: Draft, { timing, heldByPast }: Facts): number | undefined {
+  if (run.notices) return now;
   let due = timeLimit(run, graph);
   for (const { at } of run.revocations) due = Math.min(due, at);
-  for (const { task, at } of run.flights) {
-    const phase = phaseAt(run, task);
-    if (phase === 'dispatched' || phase === 'retrying') due = Math.min(due, at);
-  }
-  if (!isAtRest(run) && (due === Infinity || run.state === 'queued' || heldByPast.size > 0)) {
-    const { first, most } = timing.recheck;
-    due = Math.min(due, now + Math.min(Math.max(now - run.request.at, first), most));
-  }
+  for (const { task, at } of run.flights) if (hasOwnTime(phaseAt(run, task))) due = Math.min(due, at);
+  const blocked = due === Infinity || run.state === 'queued' || heldByPast.size > 0 || run.inLineFor;
+  if (blocked && !isAtRest(run)) due = Math.min(due, recheckAt(run.request.at, now, timing));
   return due === Infinity ? undefined : due;
+}
+
+/** The longer something has been blocked, the less often it needs a look in case a nudge was lost. */
+export function recheckAt(since: number, now: number, { recheck }: Timing): number {
+  return now + Math.min(Math.max(now - since, recheck.first), recheck.most);
 }

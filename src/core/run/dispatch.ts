@@ -1,49 +1,83 @@
+/** Which tasks go out next. Choosing comes apart from dispatching, as pools are asked in between. */
 import { backgroundShare } from '../background-share.ts';
 import { taskAt } from '../graph.ts';
 import type { Timing } from '../timing.ts';
-import { type Draft, tasksIn } from './draft.ts';
+import { type Draft, phaseOf, tasksIn } from './draft.ts';
 import { codeOf } from './phase.ts';
 import { hasEnded } from './run.ts';
 
-/** Dispatches the ready tasks that have room: production before shadows, and then by priority. */
-export function dispatchReady(draft: Draft, heldByPast: ReadonlySet<number>, timing: Timing): number[] {
+/** The tasks that could go out if there were room: production before shadows, and then by priority. */
+export function* candidatesOf(draft: Draft, heldByPast: ReadonlySet<number>): Generator<number> {
+  if (draft.run.state === 'queued') return;
+  const stopping = new Set(draft.run.revocations.map(({ task }) => task));
+  for (const task of inOrder(draft)) {
+    if (!stopping.has(task) && (!heldByPast.has(task) || phaseOf(draft, task) === 'waking')) yield task;
+  }
+}
+
+function inOrder(draft: Draft): Iterable<number> {
+  const { graph } = draft;
+  // A further check goes after a first call, so that many sensors cannot crowd out the tasks.
+  const ready = (function* () {
+    yield* tasksIn(draft, 'ready');
+    yield* tasksIn(draft, 'waking');
+  })();
+  if (!graph.prioritized && graph.shadows.length === 0) return ready;
+  return [...ready].sort((one, other) => {
+    const [a, b] = [taskAt(graph, one), taskAt(graph, other)];
+    return Number(a.shadow ?? false) - Number(b.shadow ?? false) || b.priority - a.priority;
+  });
+}
+
+/** The first candidates that fit under `maxActiveTasks`. A wait needs no room. */
+export function withRoom(draft: Draft, candidates: Iterable<number>): number[] {
   const { graph, run } = draft;
-  if (run.state === 'queued') return [];
   const { maxActiveTasks } = graph.spec;
   // A try that is being stopped keeps its room until it has let go.
-  const stopping = new Set(run.revocations.map(({ task }) => task));
-  const active = [...tasksIn(draft, 'dispatched'), ...stopping];
+  const active = [
+    ...tasksIn(draft, 'dispatched'),
+    ...tasksIn(draft, 'remote'),
+    ...run.revocations.map(({ task }) => task),
+  ];
   let room = maxActiveTasks - active.length;
   let shadowRoom =
     (hasEnded(run) ? maxActiveTasks : backgroundShare(maxActiveTasks)) -
     active.filter((task) => taskAt(graph, task).shadow).length;
 
-  const dispatched: number[] = [];
-  for (const task of readyInOrder(draft)) {
-    if (room <= 0) break;
-    const { shadow } = taskAt(graph, task);
-    if (heldByPast.has(task) || stopping.has(task) || (shadow && shadowRoom-- <= 0)) continue;
-    room--;
-    draft.phases[task] = codeOf('dispatched');
-    const at = draft.now + timing.look.first;
-    draft.flights.set(task, {
-      ...draft.flights.get(task),
-      task,
-      fence: draft.version,
-      at,
-      resends: undefined,
-    });
-    dispatched.push(task);
+  const chosen: number[] = [];
+  for (const task of candidates) {
+    if (room <= 0 && !graph.hasWaits) break;
+    const { shadow, kind } = taskAt(graph, task);
+    if (kind !== 'wait') {
+      if (room <= 0 || (shadow && shadowRoom-- <= 0)) continue;
+      room--;
+    }
+    chosen.push(task);
   }
-  return dispatched;
+  return chosen;
 }
 
-function readyInOrder(draft: Draft): Iterable<number> {
-  const { graph } = draft;
-  const ready = tasksIn(draft, 'ready');
-  if (!graph.prioritized && graph.shadows.length === 0) return ready;
-  return [...ready].sort((one, other) => {
-    const [a, b] = [taskAt(graph, one), taskAt(graph, other)];
-    return Number(a.shadow ?? false) - Number(b.shadow ?? false) || b.priority - a.priority;
+/** Returns the tasks to send to the work queue. A wait is not among them: the scheduler watches it. */
+export function dispatch(draft: Draft, tasks: readonly number[], timing: Timing): number[] {
+  const { graph, now, version: fence } = draft;
+  return tasks.filter((task) => {
+    const { kind, pools } = taskAt(graph, task);
+    const before = draft.flights.get(task);
+    if (kind === 'wait') {
+      draft.phases[task] = codeOf('watching');
+      draft.flights.set(task, { task, fence, at: now, since: now });
+      return false;
+    }
+    const share = pools && (phaseOf(draft, task) === 'remote' ? before?.share : fence);
+    draft.phases[task] = codeOf('dispatched');
+    draft.flights.set(task, {
+      ...before,
+      task,
+      fence,
+      share,
+      at: now + timing.look.first,
+      resends: undefined,
+    });
+    return true;
   });
 }

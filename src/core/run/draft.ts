@@ -1,3 +1,4 @@
+import type { EventType } from '../events.ts';
 import type { Graph } from '../graph.ts';
 import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
 import type { Flight, Run } from './run.ts';
@@ -18,6 +19,8 @@ export interface Draft {
   readonly flights: Map<number, Flight>;
   /** Tasks whose phase has changed since the rules were last applied. */
   readonly changed: number[];
+  /** Tasks that a service has just told to slow down. Their pools slow with them. */
+  readonly throttled: { task: number; until: number }[];
 }
 
 export function openDraft(run: Run, graph: Graph, now: number, version: number): Draft {
@@ -27,10 +30,11 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
     now,
     version,
     wasAtWork: run.flights.length > 0 || anyUnfinished(phases),
-    run: { ...rest, revocations: [...rest.revocations] },
+    run: { ...rest, revocations: [...rest.revocations], notices: rest.notices?.slice() },
     phases: encoder.encode(phases),
     flights: new Map(flights.map((flight) => [flight.task, flight])),
     changed: [],
+    throttled: [],
   };
 }
 
@@ -48,11 +52,20 @@ export function setPhase(draft: Draft, task: number, phase: Phase): void {
   if (!isUnfinished(phase)) draft.flights.delete(task);
 }
 
+/** Notes that the task's try, and its remote job if it has one, must be stopped before any other begins. */
+export function revokeTask(draft: Draft, task: number): void {
+  draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
+}
+
+export function notice({ run, now, version }: Draft, type: EventType, task?: number, reason?: string): void {
+  (run.notices ??= []).push({ type, task, at: now, version, origin: run.request.origin, reason });
+}
+
 /** Sets a phase from outside the task's own course: any try is stopped, and the budgets start afresh. */
 export function overrule(draft: Draft, task: number, phase: Phase): void {
-  if (phaseOf(draft, task) === 'dispatched') {
-    draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
-  }
+  const flight = draft.flights.get(task);
+  if (flight && (flight.continues || ['dispatched', 'watching'].includes(phaseOf(draft, task))))
+    revokeTask(draft, task);
   draft.flights.delete(task);
   setPhase(draft, task, phase);
 }

@@ -5,8 +5,9 @@ import type { TaskRecord } from '../task-record.ts';
 import { formatDuration } from '../time/duration.ts';
 import { localTime } from '../time/zone.ts';
 import { countOf, listOf } from '../words.ts';
-import { MISSING_CODE_PATIENCE } from './absorb.ts';
+
 import { openDraft } from './draft.ts';
+import { FAILING_CHECK_PATIENCE, MISSING_CODE_PATIENCE } from './outcomes.ts';
 import { heldByPast, type Past } from './past.ts';
 import { stateOf } from './phase.ts';
 import { phaseAt, type Run } from './run.ts';
@@ -25,7 +26,8 @@ export interface Scene {
 export interface Explainer {
   /** The tasks further up that are the root of this one's wait or fate. */
   causes(task: number): number[];
-  reason(task: number, record: TaskRecord): string;
+  /** `elsewhere` is a reason to wait that was found outside the run. */
+  reason(task: number, record: TaskRecord, elsewhere?: string): string;
 }
 
 export function explainerOf(scene: Scene): Explainer {
@@ -49,13 +51,14 @@ export function explainerOf(scene: Scene): Explainer {
     );
   }
 
-  function whyReady(task: number): string {
+  function whyReady(task: number, elsewhere: string | undefined): string {
     const { id, shadow } = taskAt(graph, task);
     if (held.has(task)) return whyHeld(scene.past, id);
     if (run.state === 'queued') return whyQueued(scene);
+    if (elsewhere) return elsewhere;
     if (run.revocations.some((one) => one.task === task)) return 'It waits for its earlier try to stop.';
     const active = run.flights
-      .filter((one) => phaseAt(run, one.task) === 'dispatched')
+      .filter((one) => ['dispatched', 'remote'].includes(phaseAt(run, one.task)))
       .map((one) => one.task)
       .concat(run.revocations.map((one) => one.task));
     if (run.touched || active.length === 0) return 'It may run, and waits for the scheduler to send it out.';
@@ -63,7 +66,7 @@ export function explainerOf(scene: Scene): Explainer {
     return `It waits for room: maxActiveTasks is ${graph.spec.maxActiveTasks}${share}, and the run has sent out ${named(active)}.`;
   }
 
-  function reason(task: number, record: TaskRecord): string {
+  function reason(task: number, record: TaskRecord, elsewhere?: string): string {
     const spec = taskAt(graph, task);
     const rule = typeof spec.rule === 'string' ? `Its rule, ${spec.rule},` : 'Its custom rule';
     const latest = record.tries.at(-1);
@@ -76,9 +79,11 @@ export function explainerOf(scene: Scene): Explainer {
       case 'pending':
         return `${rule} waits for ${named(spec.after.filter((parent) => rules.seen(parent) === 'unfinished'))}.`;
       case 'ready':
-        return whyReady(task);
+      case 'waking':
+        return whyReady(task, elsewhere);
       case 'dispatched':
-        if (!latest || latest.fence !== flight?.fence) return 'It is queued, and waits for a free slot.';
+        if (!latest || latest.fence !== flight?.fence)
+          return elsewhere ?? 'It is queued, and waits for a free slot.';
         if (outcome)
           return `Try ${latest.number} has ended, and the scheduler has yet to take in its result.`;
         return `Try ${latest.number} has been running since ${time(latest.startedAt)}.`;
@@ -86,6 +91,23 @@ export function explainerOf(scene: Scene): Explainer {
         const how = outcome?.kind === 'lost' ? 'was lost' : 'failed';
         return `Try ${latest?.number ?? 0} ${how}, and the next is due at ${time(flight?.at ?? now)}. ${said}`;
       }
+      case 'waiting':
+        return `${said || 'It is not ready yet.'} Its next check is at ${time(flight?.at ?? now)}.`;
+
+      case 'remote':
+        return `Its remote job is under way. ${said} The next check is at ${time(flight?.at ?? now)}.`.replace(
+          '  ',
+          ' ',
+        );
+      case 'watching':
+        return elsewhere ?? `It has been waiting since ${time(flight?.since ?? now)}.`;
+      case 'waitTimedOut':
+      case 'softFailed':
+        return `It timed out after waiting ${formatDuration(spec.waiting?.timeout ?? 0)}${spec.waiting?.softFail ? ', and softFail made that a skip' : ''}.`;
+      case 'jobGivenUp':
+        return (latest?.endedAt ?? now) - (latest?.startedAt ?? now) >= (spec.waiting?.timeout ?? 0)
+          ? `Its remote job timed out after ${formatDuration(spec.waiting?.timeout ?? 0)}.`
+          : `Every check of its remote job failed for ${formatDuration(FAILING_CHECK_PATIENCE)}. Its log has the errors.`;
       case 'succeeded':
         return `It succeeded at ${time(latest?.endedAt ?? now)}.`;
       case 'failed':

@@ -5,6 +5,7 @@ export const taskStates = [
   'pending',
   'queued',
   'running',
+  'waiting',
   'retrying',
   'success',
   'failed',
@@ -23,14 +24,26 @@ const phases = {
   /** Only the task's record tells whether it is running. */
   dispatched: { letter: 'd', state: 'queued' },
   retrying: { letter: 't', state: 'retrying' },
+  /** Between two calls of one try. */
+  waiting: { letter: 'w', state: 'waiting' },
+  /** Its next call is due, and waits for room. */
+  waking: { letter: 'v', state: 'waiting' },
+  /** Between two checks of a remote job. */
+  remote: { letter: 'j', state: 'waiting' },
+  /** A `d.wait`, which runs no code. */
+  watching: { letter: 'a', state: 'waiting' },
   succeeded: { letter: 's', state: 'success' },
   failed: { letter: 'f', state: 'failed' },
   outOfTime: { letter: 'o', state: 'failed' },
+  waitTimedOut: { letter: 'e', state: 'failed' },
+  /** Its remote job timed out, or could not be checked. */
+  jobGivenUp: { letter: 'g', state: 'failed' },
   upstreamFailed: { letter: 'u', state: 'upstream_failed' },
   skippedItself: { letter: 'k', state: 'skipped' },
   skippedByRule: { letter: 'x', state: 'skipped' },
   skippedByBranch: { letter: 'b', state: 'skipped' },
   skippedByDate: { letter: 'h', state: 'skipped' },
+  softFailed: { letter: 'z', state: 'skipped' },
   cancelled: { letter: 'c', state: 'cancelled' },
   cancelledByTimeout: { letter: 'n', state: 'cancelled' },
   markedSuccess: { letter: 'S', state: 'success' },
@@ -55,14 +68,22 @@ export function stateOf(phase: Phase): TaskState {
   return phases[phase].state;
 }
 
+/** Those that end by themselves, at a time that their flight holds. */
+const TIMED: readonly Phase[] = ['dispatched', 'retrying', 'waiting', 'remote', 'watching'];
+export const unfinishedPhases: readonly Phase[] = [...TIMED, 'pending', 'ready', 'waking'];
+
+function matcher(some: readonly Phase[]): (letters: string) => boolean {
+  const pattern = new RegExp(`[${some.map((phase) => phases[phase].letter).join('')}]`);
+  return (letters) => pattern.test(letters);
+}
+
+export const anyUnfinished = matcher(unfinishedPhases);
+export const anyInFlight = matcher(TIMED);
+
 export function isUnfinished(phase: Phase): boolean {
-  return phase === 'pending' || phase === 'ready' || phase === 'dispatched' || phase === 'retrying';
+  return unfinishedPhases.includes(phase);
 }
 
-export function anyUnfinished(letters: string): boolean {
-  return /[prdt]/.test(letters);
-}
-
-export function anyInFlight(letters: string): boolean {
-  return /[dt]/.test(letters);
+export function hasOwnTime(phase: Phase): boolean {
+  return TIMED.includes(phase);
 }

@@ -1,5 +1,7 @@
 /** The decisions of one run. Only schedulers and people's requests write it. */
+import type { EventType } from '../events.ts';
 import { type Graph, taskAt } from '../graph.ts';
+import type { Origin } from '../origin.ts';
 import type { Payload } from '../payload.ts';
 import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
@@ -16,8 +18,6 @@ export const runStates = [
   'cancelled',
 ] as const;
 export type RunState = (typeof runStates)[number];
-
-export type Origin = 'schedule' | 'run' | 'trigger' | 'clear' | 'mark';
 
 export interface RunRef {
   dag: string;
@@ -43,6 +43,25 @@ export interface Flight {
   failures?: number;
   losses?: number;
   missingSince?: number;
+  /** Its next dispatch goes on with the same try. */
+  continues?: boolean;
+  /** When a sensor's, a wait's or a job's time began to count. */
+  since?: number;
+  /** Since when every check of its job has failed. */
+  failingSince?: number;
+  /** The version under which it took its shares of pools. */
+  share?: number;
+}
+
+/** The intent to raise an event. It stands until the event is recorded (G7). */
+export interface Notice {
+  type: EventType;
+  task?: number;
+  at: number;
+  /** With the run, the type and the task, it makes the event's id. */
+  version: number;
+  origin: Origin;
+  reason?: string;
 }
 
 /** The intent to raise a task record's number. It stands until the old owner has let go. */
@@ -50,6 +69,16 @@ export interface Revocation {
   task: number;
   fence: number;
   at: number;
+}
+
+/** Marks a task in `Visit.tasks`. */
+export const BACKFILLED = 'b';
+
+/** A backfill's request for some of a run's tasks. A run takes one at a time. */
+export interface Visit {
+  request: Request;
+  /** One letter per task: `BACKFILLED` for each that runs for this request, until another asks for it. */
+  tasks: string;
 }
 
 export interface Run {
@@ -62,6 +91,7 @@ export interface Run {
   state: RunState;
   /** The latest request. */
   request: Request;
+  backfill?: Visit;
   createdAt: number;
   startedAt?: number;
   endedAt?: number;
@@ -81,6 +111,11 @@ export interface Run {
   phases: string;
   flights: Flight[];
   revocations: Revocation[];
+  notices?: Notice[];
+  /** The pools in whose lines it stands. */
+  inLineFor?: string[];
+  /** A wait in another run has asked to hear of its results. */
+  watched?: boolean;
   /** For each branch that has chosen, the children that it chose. */
   choices: Record<number, number[]>;
 }
@@ -113,6 +148,16 @@ export function phaseAt(run: Run, task: number): Phase {
   return phaseOfCode(run.phases.charCodeAt(task));
 }
 
+/** The request that a task is running for. */
+export function originOf({ request, backfill }: Pick<Run, 'request' | 'backfill'>, task: number): Request {
+  return backfill?.tasks[task] === BACKFILLED ? backfill.request : request;
+}
+
+/** Backfills and shadow tasks give way to live work. */
+export function isBackground(run: Pick<Run, 'request' | 'backfill'>, graph: Graph, task: number): boolean {
+  return taskAt(graph, task).shadow === true || originOf(run, task).origin === 'backfill';
+}
+
 export function hasEnded({ state }: { state: RunState }): boolean {
   return state !== 'queued' && state !== 'running';
 }
@@ -124,13 +169,20 @@ export function isAtRest(run: Run): boolean {
 
 /** It can do nothing until another run ends. */
 export function isBlocked(run: Run): boolean {
-  if (run.touched || run.revocations.length > 0) return false;
+  if (run.touched || run.revocations.length > 0 || run.inLineFor) return false;
   return run.state === 'queued' || (!anyInFlight(run.phases) && (run.stalled === true || hasEnded(run)));
 }
 
 /** Only a run at rest may move to another graph, and that must have every task that is still being stopped. */
 export function mayMove(run: Run, from: Graph, to: Graph): boolean {
-  return isAtRest(run) && run.revocations.every(({ task }) => to.indexOf.has(taskAt(from, task).id));
+  const stays = (task?: number): boolean => task === undefined || to.indexOf.has(taskAt(from, task).id);
+  // Shares of pools name their tasks by index.
+  const holdsShares = run.revocations.some(({ task }) => taskAt(from, task).pools);
+  return (
+    isAtRest(run) &&
+    !holdsShares &&
+    [...run.revocations, ...(run.notices ?? [])].every(({ task }) => stays(task))
+  );
 }
 
 /** The run on another graph, with each task's history kept by id. */
@@ -149,5 +201,9 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     phases: to.spec.tasks.map(({ id }) => run.phases[from.indexOf.get(id) ?? -1] ?? '.').join(''),
     revocations: run.revocations.flatMap((one) => moved(one.task).map((task) => ({ ...one, task }))),
     choices: Object.fromEntries(choices),
+    notices: run.notices?.map((one) => ({
+      ...one,
+      task: one.task === undefined ? undefined : moved(one.task)[0],
+    })),
   };
 }

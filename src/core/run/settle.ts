@@ -1,6 +1,6 @@
 import { allTasks, taskAt } from '../graph.ts';
-import { type Draft, phaseOf, tasksIn } from './draft.ts';
-import { type Phase, stateOf, type TaskState } from './phase.ts';
+import { type Draft, notice, phaseOf, tasksIn } from './draft.ts';
+import { type Phase, stateOf, type TaskState, unfinishedPhases } from './phase.ts';
 import { hasEnded, type RunState } from './run.ts';
 import { applyRules } from './verdicts.ts';
 
@@ -8,7 +8,7 @@ import { applyRules } from './verdicts.ts';
 export function settle(draft: Draft): void {
   applyRules(draft);
   const { run } = draft;
-  if (hasProductionIn(draft, 'dispatched', 'pending', 'ready', 'retrying')) {
+  if (hasProductionIn(draft, ...unfinishedPhases)) {
     run.timedOut = undefined;
     if (hasEnded(run)) Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined });
     return;
@@ -16,6 +16,8 @@ export function settle(draft: Draft): void {
   run.timedOut = hasProductionIn(draft, 'outOfTime', 'cancelledByTimeout') || undefined;
   const state = finalState(draft);
   if (state !== run.state || run.endedAt === undefined) run.endedAt = draft.now;
+  if (run.state === 'running' && (state === 'success' || state === 'failed'))
+    notice(draft, state === 'success' ? 'run.succeeded' : 'run.failed');
   run.startedAt ??= draft.now;
   run.state = state;
 }

@@ -1,13 +1,95 @@
 import { z } from 'zod';
-import type { Config } from '../config.ts';
-import { readOptions, type Report, wholeNumber } from './read-options.ts';
-import { text } from './shapes.ts';
+import { idMistake } from '../../core/ids.ts';
 import { limits } from '../../core/limits.ts';
+import { type ConnectionSpec, defaultSettings, type PoolSpec, type Settings } from '../../core/settings.ts';
+import type { Config, WorkersConfig } from '../config.ts';
+import { expected, isRecord, readOptions, type Report, shown, wholeNumber } from './read-options.ts';
+import { callbacks, duration, flag, positive, text, timeLimit } from './shapes.ts';
 
-const configShape = { local: z.unknown() } satisfies Record<keyof Config, z.ZodType>;
+const configShape = {
+  local: z.unknown(),
+  pools: z.unknown(),
+  backfillShare: z.custom<number>(
+    (value) => typeof value === 'number' && value > 0 && value <= 1,
+    expected('a fraction, such as 0.8'),
+  ),
+  workers: z.unknown(),
+  connections: z.unknown(),
+  on: callbacks,
+} satisfies Record<keyof Config, z.ZodType>;
 const localShape = { slots: wholeNumber(1, limits.slots), data: text };
+const poolShape = { slots: positive, rate: positive, per: timeLimit };
+const workersShape = {
+  min: wholeNumber(0, limits.workers),
+  max: wholeNumber(0, limits.workers),
+  slots: wholeNumber(1, limits.slots),
+  lendable: wholeNumber(0, limits.workers),
+  cooldown: duration,
+  spot: flag,
+} satisfies Record<keyof WorkersConfig, z.ZodType>;
 
-export function compileConfig(given: unknown, report: Report): Config {
-  const { local = {} } = readOptions(configShape, given, report);
-  return { local: readOptions(localShape, local, report, 'local.') };
+export function compileConfig(given: unknown, report: Report): Settings {
+  const options = readOptions(configShape, given, report);
+  const own = readOptions(workersShape, options.workers ?? {}, report, 'workers.');
+  const workers = {
+    ...defaultSettings.workers,
+    max: Math.max(defaultSettings.workers.max, own.min ?? 0),
+    ...own,
+  };
+  if (workers.min > workers.max)
+    report(`workers: min is ${workers.min}, which is more than max, ${workers.max}.`);
+  return {
+    local: { ...defaultSettings.local, ...readOptions(localShape, options.local ?? {}, report, 'local.') },
+    pools: named('pools', options.pools, readPool, report),
+    backfillShare: options.backfillShare ?? defaultSettings.backfillShare,
+    workers,
+    connections: named('connections', options.connections, readConnection, report),
+    on: options.on ?? [],
+  };
+}
+
+function named<Item>(
+  option: string,
+  given: unknown,
+  read: (item: unknown, path: string, report: Report) => Item,
+  report: Report,
+): Record<string, Item> {
+  if (given !== undefined && !isRecord(given))
+    report(`${option} must be an object, by name, not ${shown(given)}.`);
+  return Object.fromEntries(
+    Object.entries(isRecord(given) ? given : {}).map(([name, item]) => {
+      const mistake = idMistake(name);
+      if (mistake) report(`${option}: ${mistake}`);
+      return [name, read(item, `${option}.${name}`, report)];
+    }),
+  );
+}
+
+function readPool(given: unknown, path: string, report: Report): PoolSpec {
+  const { slots, rate, per } = readOptions(poolShape, given, report, `${path}.`);
+  const keys = Object.keys(isRecord(given) ? given : {})
+    .sort()
+    .join();
+  if (keys !== 'slots' && keys !== 'per,rate')
+    report(`${path}: Write { slots: 8 }, or { rate: 200, per: '1m' }.`);
+  return { size: slots ?? rate ?? 1, per };
+}
+
+function readConnection(given: unknown, path: string, report: Report): ConnectionSpec {
+  const { test, ...settings } = isRecord(given) ? given : {};
+  if (typeof settings.type !== 'string') report(`${path}: It needs a type, such as "http".`);
+  if (test !== undefined && typeof test !== 'function')
+    report(`${path}.test: Expected a function, not ${shown(test)}.`);
+  for (const [name, value] of Object.entries(settings)) {
+    if (['password', 'token', 'clientSecret'].includes(name)) {
+      report(
+        `${path}.${name}: A connection's settings are not kept secret. Store it as a secret, and give that one's name in "secret".`,
+      );
+    } else if (
+      ['host', 'secret'].includes(name) ? typeof (value ?? '') !== 'string' : typeof value === 'function'
+    ) {
+      report(`${path}.${name}: It cannot be ${shown(value)}.`);
+    }
+  }
+  return JSON.parse(JSON.stringify(settings)) as ConnectionSpec;
 }

@@ -2,23 +2,21 @@ import { idMistake, normalId } from '../../core/ids.ts';
 import { itemAt } from '../../core/item-at.ts';
 import { limits, pastLimit } from '../../core/limits.ts';
 import type { TaskSpec } from '../../core/spec.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../../core/time/duration.ts';
+
 import { clip, suggest } from '../../core/words.ts';
 import type { Dag, TaskDefinition } from '../definition.ts';
 import type { TaskName } from '../options.ts';
 import { compileRule } from './compile-rule.ts';
+import { type Defaults, readTask, settingsOf } from './compile-task.ts';
 import { orderTasks } from './order-tasks.ts';
-import { type OptionsOf, readOptions, type Report, shown } from './read-options.ts';
-import { type defaultsShape, shellShape, taskShape } from './shapes.ts';
+import { type Report, shown } from './read-options.ts';
 
 /** Each suggestion weighs every id, so a generated DAG with thousands of bad ones gets only some. */
 const SUGGESTIONS = 50;
 
 export type ReportOn = (task?: TaskDefinition) => Report;
-type Defaults = OptionsOf<typeof defaultsShape>;
-type Options = OptionsOf<typeof taskShape>;
 
-export function compileTasks(dag: Dag, defaults: Defaults, reportOn: ReportOn): TaskSpec[] {
+export function compileTasks(dag: Dag, defaults: Defaults, zone: string, reportOn: ReportOn): TaskSpec[] {
   const { tasks } = dag;
   const tooMany = pastLimit(tasks.length, limits.tasksPerDag, 'tasks');
   if (tooMany) {
@@ -26,7 +24,7 @@ export function compileTasks(dag: Dag, defaults: Defaults, reportOn: ReportOn): 
     return [];
   }
   const declared = indexIds(tasks, reportOn);
-  const options = tasks.map((task) => readTask(task, reportOn(task)));
+  const options = tasks.map((task) => readTask(task, defaults, reportOn(task)));
   const idOf = (name: TaskName, report: Report): string => {
     if (typeof name === 'string') return normalId(name);
     if (name.dag !== dag.id) report(`"${name.id}" is a task of another DAG, ${name.dag}.`);
@@ -64,10 +62,15 @@ export function compileTasks(dag: Dag, defaults: Defaults, reportOn: ReportOn): 
     const task = itemAt(tasks, at);
     const report = reportOn(task);
     const own = new Map(itemAt(parents, at).map((parent) => [idAt(parent), position.get(parent) ?? 0]));
-    const inherited = task.kind === 'branch' ? { ...defaults, shadow: false, allowFailure: false } : defaults;
-    const merged = { ...inherited, ...itemAt(options, at) };
+    const merged = itemAt(options, at);
     const rule = compileRule(merged.rule, { parents: own, idOf: (name) => idOf(name, report), report });
-    return { id: idAt(at), kind: task.kind, after: [...own.values()], rule, ...settingsOf(task, merged) };
+    return {
+      id: idAt(at),
+      kind: task.kind,
+      after: [...own.values()],
+      rule,
+      ...settingsOf(task, merged, zone, report),
+    };
   });
 }
 
@@ -83,40 +86,4 @@ function indexIds(tasks: readonly TaskDefinition[], reportOn: ReportOn): Map<str
     else declared.set(String(id), at);
   });
   return declared;
-}
-
-function readTask({ kind, options: given, body }: TaskDefinition, report: Report): Options {
-  const options: Options = readOptions(kind === 'shell' ? shellShape : taskShape, given, report);
-  if (kind === 'shell') {
-    const words = [body].flat();
-    if (!words.every((word) => typeof word === 'string') || !words[0]?.trim()) {
-      report(`The last argument must be a command, as a string or a list of strings, not ${shown(body)}.`);
-    }
-  } else if (typeof body !== 'function') {
-    report(`The last argument must be the function to run, not ${shown(body)}.`);
-  }
-  if (kind === 'branch' && (options.shadow || options.allowFailure)) {
-    report('A branch cannot be "shadow" or "allowFailure": its children need its choice.');
-  }
-  return options;
-}
-
-function settingsOf(
-  task: TaskDefinition,
-  options: Options,
-): Omit<TaskSpec, 'id' | 'kind' | 'after' | 'rule'> {
-  const { retryDelay = 30 * SECOND } = options;
-  const onlyIfSet = (flag: unknown): true | undefined => (flag ? true : undefined);
-  return {
-    shadow: onlyIfSet(options.shadow),
-    allowFailure: onlyIfSet(options.allowFailure),
-    dependsOnPast: onlyIfSet(options.dependsOnPast),
-    verifies: onlyIfSet(options.verify),
-    retries: options.retries ?? 0,
-    retryDelay,
-    retryBackoff: options.retryBackoff ?? 1,
-    maxRetryDelay: options.maxRetryDelay ?? Math.max(DAY, retryDelay),
-    timeout: options.timeout ?? (task.kind === 'shell' ? 12 * HOUR : 10 * MINUTE),
-    priority: options.priority ?? 0,
-  };
 }

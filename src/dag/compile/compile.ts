@@ -3,6 +3,7 @@ import type { DagSpec, ScheduleSpec } from '../../core/spec.ts';
 import { spanOf } from '../../core/time/moment.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Dag, Site } from '../definition.ts';
+import { readDeadline } from './compile-deadline.ts';
 import { compileTasks, type ReportOn } from './compile-tasks.ts';
 import { isRecord, type OptionsOf, readOptions, type Report } from './read-options.ts';
 import { dagShape, defaultsShape } from './shapes.ts';
@@ -46,8 +47,16 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
     tags: options.tags ?? [],
     owner: options.owner,
     description: options.description,
-    tasks: compileTasks(dag, defaults, reportOn),
+    deadline: readDeadline(options.deadline, report),
+    on: options.on?.length ? options.on : undefined,
+    tasks: compileTasks(dag, defaults, options.timezone ?? 'UTC', reportOn),
   };
+  const hasSchedule = isRecord(dag.options) && dag.options.schedule != null;
+  if (!hasSchedule && [spec, ...spec.tasks].some(({ deadline }) => deadline)) {
+    report(
+      'A deadline is armed from the schedule, and this DAG has none. For a limit on a run, use "timeout".',
+    );
+  }
   return mistakes.length > 0 ? { mistakes } : { spec, mistakes };
 }
 

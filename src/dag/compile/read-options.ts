@@ -22,6 +22,9 @@ const AIRFLOW_NAMES = new Map([
   ['retry_exponential_backoff', 'retryBackoff'],
   ['retry', 'retries'],
   ['tz', 'timezone'],
+  ['poke_interval', 'every'],
+  ['sla', 'deadline'],
+  ['on_failure_callback', 'on'],
   ['cron', 'schedule'],
   ['dependsOn', 'after'],
 ]);

@@ -1,23 +1,37 @@
 /** The options that users may write. `options.ts` has their types and their meaning. */
 import { z } from 'zod';
+import { type EventType, eventTypes } from '../../core/events.ts';
+import { idMistake, normalId } from '../../core/ids.ts';
+import { InputError } from '../../core/input-error.ts';
 import { limits } from '../../core/limits.ts';
 import { parseCron } from '../../core/time/cron.ts';
+import { parseDueTime } from '../../core/time/due-time.ts';
 import { parseDuration } from '../../core/time/duration.ts';
 import { parseMoment } from '../../core/time/moment.ts';
 import { parseZone } from '../../core/time/zone.ts';
+import { suggest } from '../../core/words.ts';
+import { isDag } from '../definition.ts';
 import { isHandle, type Handle } from '../handle.ts';
-import type { DagOptions, ShellOptions, TaskDefaults, TaskOptions } from '../options.ts';
-import { expected, isRecord, oneOf, parsedBy, wholeNumber } from './read-options.ts';
+import type {
+  DagOptions,
+  JobOptions,
+  SensorOptions,
+  ShellOptions,
+  TaskDefaults,
+  TaskOptions,
+  WaitOptions,
+} from '../options.ts';
+import { expected, isRecord, oneOf, parsedBy, shown, wholeNumber } from './read-options.ts';
 
 type ShapeOf<Options> = Record<keyof Options, z.ZodType>;
 
 export const text = z.string(expected('a string'));
-const flag = z.boolean(expected('true or false'));
-const duration = parsedBy(
+export const flag = z.boolean(expected('true or false'));
+export const duration = parsedBy(
   z.string(expected('a duration with its unit, such as "90s" or "5m"')),
   parseDuration,
 );
-const timeLimit = duration.refine((ms) => ms > 0, 'A time limit must be longer than 0.');
+export const timeLimit = duration.refine((ms) => ms > 0, 'A time limit must be longer than 0.');
 const moment = parsedBy(
   z.union([z.string(), z.date()], expected('a date, such as "2023-09-19"')),
   parseMoment,
@@ -26,6 +40,59 @@ const wholeDay = parsedBy(z.string(expected('dates such as "2023-12-25"')), pars
   (day) => day.wholeDay,
   'Give whole dates, with no time.',
 );
+
+export const positive = z.custom<number>(
+  (value) => Number.isFinite(value) && Number(value) > 0,
+  expected('a number above 0'),
+);
+export const dueTime = parsedBy(
+  z.string(expected('a time such as "19:30", or a duration such as "2h"')),
+  parseDueTime,
+);
+const factor = z
+  .custom<boolean | number>(
+    (value) => typeof value === 'boolean' || (Number.isFinite(value) && Number(value) >= 1),
+    expected('true, or a factor of at least 1'),
+  )
+  .transform((value) => (value === true ? 2 : value || 1));
+const name = parsedBy(
+  z.custom<string | { id: string }>(
+    (value) => typeof value === 'string' || isHandle(value) || isDag(value),
+    expected('an id'),
+  ),
+  (value) => {
+    const id = normalId(typeof value === 'string' ? value : value.id);
+    const mistake = idMistake(id);
+    if (mistake) throw new InputError(mistake);
+    return id;
+  },
+);
+
+/** Reads callbacks as the types that they are for. */
+export const callbacks = parsedBy(
+  z.custom<Record<string, unknown>>(isRecord, expected("{ 'task.failed': (event) => … }")),
+  (given) =>
+    Object.entries(given).flatMap(([typed, callback]) => {
+      const type = eventTypes.find((known) => known === typed);
+      if (!type) throw new InputError(`There is no event "${typed}". ${suggest(typed, eventTypes)}`);
+      if (callback === undefined) return [];
+      if (typeof callback !== 'function')
+        throw new InputError(`The callback for "${type}" must be a function, not ${shown(callback)}.`);
+      return [type];
+    }),
+);
+
+/** Callbacks for only those events that can happen there. */
+function callbacksFor(pattern: RegExp, owner: string): z.ZodType<EventType[]> {
+  return parsedBy(callbacks, (types) => {
+    const stray = types.find((type) => !pattern.test(type));
+    if (stray)
+      throw new InputError(
+        `"${stray}" is not an event of ${owner}. Give its callback to ${stray.startsWith('worker') ? 'the config' : 'the DAG'}.`,
+      );
+    return types;
+  });
+}
 
 /** One item stands for a list of one. */
 export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
@@ -52,20 +119,19 @@ export const defaultsShape = {
   dependsOnPast: flag,
   retries: wholeNumber(0, limits.retries),
   retryDelay: duration,
-  retryBackoff: z
-    .custom<boolean | number>(
-      (value) => typeof value === 'boolean' || (Number.isFinite(value) && Number(value) >= 1),
-      expected('true, or a factor of at least 1'),
-    )
-    .transform((value) => (value === true ? 2 : value || 1)),
+  retryBackoff: factor,
   maxRetryDelay: duration,
   timeout: timeLimit,
   priority: z.number(expected('a number')),
+  runOn: oneOf(['lambda', 'workers']),
+  pools: z.record(z.string(), positive, expected('{ pool: amount }, such as { warehouse: 1 }')),
+  on: callbacksFor(/^(task|deadline)/, 'a task'),
 } satisfies ShapeOf<TaskDefaults>;
 
 export const taskShape = {
   ...defaultsShape,
   after: taskNames,
+  deadline: z.unknown(),
   verify: z.custom((value) => typeof value === 'function', expected('a function (ctx, output) => …')),
 } satisfies ShapeOf<TaskOptions>;
 
@@ -84,6 +150,28 @@ export const shellShape = {
   cwd: text,
 } satisfies ShapeOf<ShellOptions>;
 
+const checksShape = { every: timeLimit, backoff: factor, maxEvery: timeLimit };
+
+export const sensorShape = { ...shellShape, ...checksShape, softFail: flag } satisfies ShapeOf<SensorOptions>;
+
+export const jobShape = { ...taskShape, ...checksShape } satisfies ShapeOf<JobOptions>;
+
+const { after, rule, shadow, allowFailure, dependsOnPast, deadline, on, timeout } = taskShape;
+
+export const waitShape = {
+  ...{ after, rule, shadow, allowFailure, dependsOnPast, deadline, on, timeout },
+  for: duration,
+  until: parsedBy(z.union([z.string(), z.date()], expected('a time, such as "19:30"')), (typed) =>
+    typeof typed === 'string' && !/\d{4}/.test(typed.replace(/\d+ ?(ms|s|m)\b/g, ''))
+      ? parseDueTime(typed)
+      : parseMoment(typed),
+  ),
+  signal: name,
+  dag: name,
+  task: name,
+  softFail: flag,
+} satisfies ShapeOf<WaitOptions>;
+
 export const dagShape = {
   schedule: parsedBy(z.string(expected('a cron expression, such as "30 17 * * *"')).nullable(), (typed) =>
     typed === null ? undefined : parseCron(typed).text,
@@ -100,6 +188,8 @@ export const dagShape = {
   maxActiveTasks: wholeNumber(1, limits.activeTasks),
   timeout: timeLimit,
   defaults: z.unknown(),
+  deadline: z.unknown(),
+  on: callbacksFor(/^(?!worker)/, 'a DAG'),
   tags: listOf(text),
   owner: text,
   description: text,

@@ -5,6 +5,8 @@ export interface Message<Body> {
   /** A lower tier goes first, and within a tier a lower rank. Both default to 0. */
   tier?: number;
   rank?: number;
+  /** Where executors differ: it is for the worker pool. */
+  onWorkers?: boolean;
   /** Milliseconds before it can be received. */
   delay?: number;
 }

@@ -44,8 +44,9 @@ export async function readLog(engine: Engine, dag: KnownDag, query: LogQuery): P
   const record = (await taskRecords.read(engine.table, ref))?.value;
   const latest = record?.tries.at(-1);
   const tries = latest?.number ?? 0;
-  const fence = run.flights.find(({ task }) => task === index)?.fence;
-  const isCurrent = phaseAt(run, index) === 'dispatched' && latest?.fence === fence;
+  const flight = run.flights.find(({ task }) => task === index);
+  const isCurrent =
+    flight?.continues === true || (phaseAt(run, index) === 'dispatched' && latest?.fence === flight?.fence);
   const awaited = isUnfinished(phaseAt(run, index)) && !isCurrent;
   const number = query.try ?? (query.coming && awaited ? tries + 1 : tries);
   const page = {
@@ -69,7 +70,7 @@ export async function readLog(engine: Engine, dag: KnownDag, query: LogQuery): P
     const chunk = await engine.blobs.get(logChunkKey(ref, number, page.next));
     if (chunk === undefined) {
       const own = record?.tries.find((one) => one.number === number);
-      if (own && !own.outcome) return { ...page, status: 'live' };
+      if (own && (!own.outcome || (own === latest && flight?.continues))) return { ...page, status: 'live' };
       return { ...page, text: page.text + (own?.logEnd ?? ''), status: 'ended', outcome: own?.outcome?.kind };
     }
     page.text += chunk;

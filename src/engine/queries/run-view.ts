@@ -131,8 +131,11 @@ function taskView(run: Run, task: number, record: TaskRecord): TaskView {
     endedAt: isoOrNull(latest?.endedAt),
   };
   const outcome = latest?.outcome;
-  const ownDoing = ['failed', 'retrying', 'skippedItself'].includes(phaseAt(run, task));
-  if (ownDoing && outcome && 'reason' in outcome) view.reason = outcome.reason;
+  const ownDoing = ['failed', 'retrying', 'skippedItself', 'waiting', 'remote'].includes(phaseAt(run, task));
+  if (ownDoing && outcome && 'reason' in outcome && outcome.reason) view.reason = outcome.reason;
+  if (outcome?.kind === 'later') view.endedAt = null;
+  if (['waitTimedOut', 'softFailed'].includes(phaseAt(run, task))) view.reason = 'It timed out.';
+  if (phaseAt(run, task) === 'jobGivenUp') view.reason = 'Its remote job timed out, or could not be checked.';
   return view;
 }
 

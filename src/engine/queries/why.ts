@@ -13,6 +13,7 @@ import { loadGraph } from '../records/specs.ts';
 import { taskRecords } from '../records/tasks.ts';
 import { findRun, noSuchRun, type OneRun, selectTargets, type Target, targetAt } from '../run-selection.ts';
 import { readPast } from '../scheduler/read-past.ts';
+import { explainWaiting } from './explain-waiting.ts';
 import { labelOf, type RunLabel, taskStateOf } from './run-view.ts';
 
 const CAUSES_SHOWN = 10;
@@ -69,7 +70,7 @@ async function usualTarget(engine: Engine, dag: KnownDag, now: number): Promise<
   return graph.spec.schedule && targetAt(next ?? defaultInterval(state, graph.spec, now));
 }
 
-async function explainRun(
+export async function explainRun(
   engine: Engine,
   dag: KnownDag,
   run: Run,
@@ -91,7 +92,7 @@ async function explainRun(
     return {
       task: ref.task,
       state: taskStateOf(run, task, record),
-      reason: explainer.reason(task, record).trim(),
+      reason: explainer.reason(task, record, await explainWaiting(engine, run, graph, task, record)).trim(),
     };
   };
   const explainAll = (tasks: number[]): Promise<Cause[]> =>

@@ -3,10 +3,17 @@
 export const partitions = {
   dags: 'dags',
   audit: 'audit',
+  events: 'events',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',
   waiters: 'wait#',
+  signals: 'signal#',
+  watchers: 'watch#',
 } as const;
+
+/** Besides DAGs and runs, these have steps of their own, and can be due. */
+export const subjectPartitions = { errand: 'errands', pool: 'pools' } as const;
+export type SubjectKind = keyof typeof subjectPartitions;
 
 export const blobPrefixes = { specs: 'specs/', conf: 'conf/', outputs: 'outputs/', logs: 'logs/' } as const;

@@ -5,12 +5,12 @@ import { closeDraft, type Draft, openDraft } from '../../core/run/draft.ts';
 import { mayMove, onGraph, type Run, type RunRef } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
 import type { Engine } from '../engine.ts';
+
 import { nudge } from '../send-nudge.ts';
 import { pointToRun, runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { nextVersion, type Stored } from '../records/store.ts';
-import { inspectTasks } from './inspect-tasks.ts';
-import { inFlight } from './step-run.ts';
+import { inFlight, inspectTasks } from './inspect-tasks.ts';
 
 export interface RunChange {
   /** The graph that a run at rest takes. */
@@ -50,7 +50,7 @@ export async function draftOf(
   const own = run.spec === newest?.hash ? newest : await loadGraph(engine.blobs, run.spec);
   const draft = openDraft(run, own, engine.clock.now(), nextVersion(stored));
   if (run.flights.length > 0 || run.revocations.length > 0) {
-    absorb(draft, await inspectTasks(engine, run, own, inFlight(run, own, Infinity)));
+    absorb(draft, await inspectTasks(engine, run, own, inFlight(run, own, Infinity)), engine.timing);
     settle(draft);
   }
   if (!newest || newest === own || draft.wasAtWork) return draft;

@@ -1,12 +1,24 @@
-import { type Graph, taskAt } from '../../core/graph.ts';
-import type { Run } from '../../core/run/run.ts';
-import { endTry, type TaskRecord, untouchedTask } from '../../core/task-record.ts';
+import { isOver } from '../../core/errand.ts';
+import { findTask, type Graph, taskAt } from '../../core/graph.ts';
+import { phaseAt, type Run } from '../../core/run/run.ts';
+import { revoke, type TaskRecord, untouchedTask } from '../../core/task-record.ts';
 import type { Engine } from '../engine.ts';
-import { taskRecords } from '../records/tasks.ts';
+import { startErrand } from '../errands/errand-records.ts';
+import type { ErrandRef } from '../errands/errand-types.ts';
+import { taskRecords, type TaskRef } from '../records/tasks.ts';
+import { workOf } from '../task-workload.ts';
+import { withLeaseChecked } from './check-lease.ts';
+
+/** The ids of the dispatched tasks that are to be looked into by a time. */
+export function inFlight(run: Run, graph: Graph, by: number): string[] {
+  return run.flights
+    .filter(({ task, at }) => at <= by && phaseAt(run, task) === 'dispatched')
+    .map(({ task }) => taskAt(graph, task).id);
+}
 
 /**
- * Reads the records of some of a run's tasks, and of all that are being revoked. On the way it
- * raises the numbers that the run has revoked, and ends each try whose lease has run out.
+ * Reads the records of some of a run's tasks, and of all that are being revoked. On the way it raises
+ * the numbers that the run has revoked, has their jobs cancelled, and ends each try whose lease has run out.
  */
 export async function inspectTasks(
   engine: Engine,
@@ -19,25 +31,57 @@ export async function inspectTasks(
   const stored = await taskRecords.readMany(engine.table, refs);
   const records = new Map<string, TaskRecord>();
   for (const [at, ref] of refs.entries()) {
-    const mend = (record = untouchedTask): TaskRecord | undefined =>
-      mended(engine, record, revoked.get(ref.task));
+    const fence = revoked.get(ref.task) ?? 0;
+    const mend = (before = untouchedTask): TaskRecord | undefined => {
+      const raised = before.fence < fence ? revoke(before, fence, engine.clock.now()) : undefined;
+      return withLeaseChecked(engine, raised ?? before) ?? raised;
+    };
     let record = stored[at]?.value;
     if (mend(record)) {
       record = (await taskRecords.update(engine.table, ref, mend))?.value;
       if (record?.lease) engine.owners.interrupt(record.lease.token);
     }
+    if (record?.job !== undefined && record.fence === fence && !record.lease)
+      record = await cancelJob(engine, run, graph, ref, record, record.job);
     records.set(ref.task, record ?? untouchedTask);
   }
   return records;
 }
 
-function mended({ clock, owners }: Engine, before: TaskRecord, fence = 0): TaskRecord | undefined {
-  let record = before.fence < fence ? { ...before, fence } : before;
-  const { lease } = record;
-  const now = clock.now();
-  if (lease && (lease.until <= now || owners.isGone(lease.owner))) {
-    const reason = 'The process that ran this try has ended or fallen silent.';
-    record = endTry(record, { outcome: { kind: 'lost', cause: 'died', reason }, endedAt: now });
-  }
-  return record === before ? undefined : record;
+export function cancelErrandOf(dag: string, job: string): ErrandRef {
+  return { dag, id: `cancel-${job}` };
+}
+
+/** The record keeps its job until the errand that cancels it is over. */
+async function cancelJob(
+  engine: Engine,
+  run: Run,
+  graph: Graph,
+  ref: TaskRef,
+  record: TaskRecord,
+  job: string,
+): Promise<TaskRecord | undefined> {
+  const work = workOf(
+    run,
+    graph,
+    { task: findTask(graph, ref.task), fence: record.fence, at: 0 },
+    engine.clock.now(),
+  );
+  const latest = record.tries.at(-1);
+  const about = {
+    ...work,
+    request: { ...work.request, conf: latest?.conf },
+    try: latest?.number ?? 1,
+    state: record.state,
+  };
+  const order = {
+    type: 'remote-cancel',
+    call: { kind: 'cancel', job },
+    about,
+    onWorkers: work.onWorkers,
+  } as const;
+  if (!isOver(await startErrand(engine, cancelErrandOf(run.dag, job), order))) return record;
+  const forget = (known?: TaskRecord): TaskRecord | undefined =>
+    known?.job === job ? { ...known, job: undefined, state: undefined } : undefined;
+  return (await taskRecords.update(engine.table, ref, forget))?.value;
 }

@@ -1,81 +1,94 @@
-import { type Graph, taskAt } from '../../core/graph.ts';
-import { advance, timeLimit } from '../../core/run/advance.ts';
+import type { Graph } from '../../core/graph.ts';
+import { closeStep, type Facts, takeInNews, timeLimit } from '../../core/run/advance.ts';
+import { openDraft } from '../../core/run/draft.ts';
 import { heldByPast } from '../../core/run/past.ts';
-import { hasEnded, phaseAt, type Run, type RunRef } from '../../core/run/run.ts';
-import { keyAt } from '../../core/time/timeline.ts';
+import type { Run, RunRef } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
+import { raiseNotices, worthRaising } from '../events/run-events.ts';
 import type { Nudge } from '../nudges.ts';
+import { dispatchAdmitted, giveBackShares, poolsLeft } from '../pools/run-shares.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { nextVersion, steadyDue } from '../records/store.ts';
-import { joinLine } from '../records/waiters.ts';
-import { nudge, wakeAt } from '../send-nudge.ts';
+import { wakeAt } from '../send-nudge.ts';
 import { dispatchesOf, taskWorkload } from '../task-workload.ts';
+import { inspectWaits } from '../waits/inspect-waits.ts';
+import { watchersOf } from '../waits/watchers.ts';
 import { workloadMessage } from '../workloads.ts';
-import { inspectTasks } from './inspect-tasks.ts';
+import { inFlight, inspectTasks } from './inspect-tasks.ts';
 import { readPast } from './read-past.ts';
+import { tellNeighbours } from './tell-neighbours.ts';
+
+type News = Pick<Nudge, 'tasks' | 'resend'>;
 
 /** Reads a run and its news, decides, writes the run once, and only then acts on what it wrote. */
-export async function stepRun(
-  engine: Engine,
-  ref: RunRef,
-  news: Pick<Nudge, 'tasks' | 'resend'>,
-): Promise<Run | undefined> {
-  const { table, clock, timing } = engine;
-  for (;;) {
+export async function stepRun(engine: Engine, ref: RunRef, news: News): Promise<Run | undefined> {
+  const { table, clock } = engine;
+  for (let lostRace = false; ; lostRace = true) {
     const stored = await runRecords.read(table, ref);
     if (!stored) return undefined;
     const before = stored.value;
     const graph = await loadGraph(engine.blobs, before.spec);
-    const now = clock.now();
-    const resend = news.resend ?? false;
-    // A result that is already recorded must not be overtaken by the run's timeout.
-    const looks = inFlight(before, graph, resend || timeLimit(before, graph) <= now ? Infinity : now);
-    const records = await inspectTasks(engine, before, graph, looks.concat(news.tasks ?? []));
-    const held = heldByPast(before, graph, await readPast(engine, before, graph));
+    if (lostRace) await giveBackShares(engine, graph.pools, before, stored.version);
+    if (before.notices) await raiseNotices(engine, before, graph);
+    const facts = await gatherFacts(engine, before, graph, news);
 
-    const version = nextVersion(stored);
-    const step = advance(before, graph, { now, version, timing, records, heldByPast: held, resend });
-    const { run } = step;
-    const due = steadyDue(stored, step.due, now);
-    const changed = step.send.length > 0 || due !== stored.due || differs(before, run);
-    if (changed && !(await runRecords.write(table, ref, { value: run, version, due }))) continue;
+    const draft = openDraft({ ...before, notices: undefined }, graph, clock.now(), nextVersion(stored));
+    const send = takeInNews(draft, facts).concat(await dispatchAdmitted(engine, draft, facts.heldByPast));
+    if (before.touched) draft.run.watched ||= (await watchersOf(engine, before)).length > 0 || undefined;
+    draft.run.notices = worthRaising(engine, graph, draft.run.notices);
+    const { run, due: wanted } = closeStep(draft, facts);
+    const due = steadyDue(stored, wanted, draft.now);
+    const changed = send.length > 0 || due !== stored.due || differs(before, run);
+    if (changed && !(await runRecords.write(table, ref, { value: run, version: draft.version, due })))
+      continue;
 
-    const dispatches = dispatchesOf(run, graph, step.send);
-    if (dispatches.length > 0)
-      await engine.work.send(dispatches.map((work) => workloadMessage(taskWorkload, work)));
-    if (run.state === 'queued') await joinLine(table, run);
-    await nudge(engine, ...neighbours(before, run, graph));
-    if (due !== stored.due) await wakeAt(engine, ref, due);
+    if (send.length > 0)
+      await engine.work.send(
+        dispatchesOf(run, graph, send, draft.now).map((work) => workloadMessage(taskWorkload, work)),
+      );
+    await giveBackShares(
+      engine,
+      poolsLeft(before, run, graph),
+      run,
+      changed ? draft.version : stored.version,
+    );
+    await tellNeighbours(engine, before, run, graph);
+    if (due !== stored.due || (changed && due === draft.now)) await wakeAt(engine, ref, due);
     return run;
   }
 }
 
-/** The ids of the dispatched tasks that are to be looked into by a time. */
-export function inFlight(run: Run, graph: Graph, by: number): string[] {
-  return run.flights
-    .filter(({ task, at }) => at <= by && phaseAt(run, task) === 'dispatched')
-    .map(({ task }) => taskAt(graph, task).id);
+async function gatherFacts(
+  engine: Engine,
+  run: Run,
+  graph: Graph,
+  { tasks = [], resend = false }: News,
+): Promise<Facts> {
+  const now = engine.clock.now();
+  // A result that is already recorded must not be overtaken by the run's timeout.
+  const all = resend || timeLimit(run, graph) <= now;
+  const records = await inspectTasks(
+    engine,
+    run,
+    graph,
+    inFlight(run, graph, all ? Infinity : now).concat(tasks),
+  );
+  const watched = await inspectWaits(
+    engine,
+    run,
+    graph,
+    { all: all || run.touched === true, tasks },
+    records,
+  );
+  const held = heldByPast(run, graph, await readPast(engine, run, graph));
+  return { timing: engine.timing, records, watched, heldByPast: held, resend };
 }
 
 function differs(before: Run, after: Run): boolean {
   return before.phases !== after.phases || summary(before) !== summary(after);
 }
 
-function summary({ state, stalled, touched, revocations, flights }: Run): string {
-  return JSON.stringify([state, stalled, touched, revocations, flights]);
-}
-
-/** Who else may be able to move: the DAG, which grants places, and the next run, which may wait on this one. */
-function neighbours(before: Run, run: Run, graph: Graph): Nudge[] {
-  const { dag } = run;
-  const nudges: Nudge[] = [];
-  const justEnded = hasEnded(run) && (before.touched === true || !hasEnded(before));
-  if (justEnded || run.state === 'queued' || (run.stalled && !before.stalled)) nudges.push({ dag });
-  const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
-  // The next run may have a newer graph, in which other tasks depend on the past.
-  // A skipped date passes the news on.
-  if (run.interval && (pastMoved || justEnded || before.touched || run.state === 'skipped'))
-    nudges.push({ dag, run: keyAt(run.interval.end) });
-  return nudges;
+function summary({ state, stalled, touched, revocations, flights, notices, inLineFor }: Run): string {
+  return JSON.stringify([state, stalled, touched, revocations, flights, notices, inLineFor]);
 }

@@ -1,14 +1,25 @@
 import type { Run } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
-import { type Nudge, nudgeMessage } from '../nudges.ts';
+import { stepErrand } from '../errands/step-errand.ts';
+import { type Nudge, nudgeMessage, subjectNudgeOf } from '../nudges.ts';
+import { stepPool } from '../pools/step-pool.ts';
 import type { Key } from '../ports/table.ts';
-import { partitions } from '../records/keys.ts';
+import { partitions, type SubjectKind } from '../records/keys.ts';
 import { runRefOf } from '../records/runs.ts';
 import { stepDag } from './step-dag.ts';
 import { stepRun } from './step-run.ts';
 
+const steps: Record<
+  SubjectKind,
+  (engine: Engine, ref: { dag: string; id: string }, resend: boolean) => Promise<void>
+> = {
+  errand: stepErrand,
+  pool: (engine, { id }) => stepPool(engine, id),
+};
+
 function nudgeFor(key: Key): Nudge[] {
-  const target = key.partition === partitions.dags ? { dag: key.sort } : runRefOf(key);
+  const target =
+    key.partition === partitions.dags ? { dag: key.sort } : (runRefOf(key) ?? subjectNudgeOf(key));
   return target ? [target] : [];
 }
 
@@ -29,8 +40,13 @@ export async function takeOver({ table, nudges }: Engine): Promise<void> {
 }
 
 /** Resolves to the run, if the nudge was for one. */
-export async function serveNudge(engine: Engine, { dag, run, ...news }: Nudge): Promise<Run | undefined> {
+export async function serveNudge(
+  engine: Engine,
+  { dag, run, subject, ...news }: Nudge,
+): Promise<Run | undefined> {
   if (run !== undefined) return stepRun(engine, { dag, run }, news);
-  await stepDag(engine, dag);
+  await (subject
+    ? steps[subject.kind](engine, { dag, id: subject.id }, news.resend ?? false)
+    : stepDag(engine, dag));
   return undefined;
 }

@@ -3,11 +3,13 @@ import { writeSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../../core/input-error.ts';
-import { isDag, type TaskDefinition } from '../../dag/definition.ts';
+
 import { sleep } from '../../engine/ports/clock.ts';
 import { systemClock } from '../../engine/system-clock.ts';
-import { missingCode, type Services, type TryRequest, type TryResult } from '../sandbox.ts';
-import { failureOf, perform } from '../task/perform.ts';
+import type { Services, TryRequest, TryResult } from '../sandbox.ts';
+import { type Definitions, definitionsOf } from '../task/definitions.ts';
+import { failureOf } from '../task/failure.ts';
+import { perform } from '../task/perform.ts';
 import { countSpawns } from './count-spawns.ts';
 import { endOfOutput, type FromChild, type Job, type ToChild } from './protocol.ts';
 
@@ -28,7 +30,7 @@ const inspector = (): Promise<typeof import('../project/inspect-bundle.ts')> =>
 if (role === 'inspector') void inspector();
 
 const home = process.cwd();
-const bundles = new Map<string, Map<string, TaskDefinition>>();
+const bundles = new Map<string, Definitions>();
 const calls = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
 const spawns = countSpawns();
 /** A shell task's command has a guard of its own, which clears up after it. */
@@ -37,15 +39,12 @@ let callsMade = 0;
 let current: { job: Job; control?: AbortController } | undefined;
 let idleResources: number | undefined;
 
-async function tasksIn(bundle: string): Promise<Map<string, TaskDefinition>> {
+async function load(bundle: string): Promise<Definitions> {
   const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
-  const dags = [module.default].flat().filter(isDag);
-  const tasks = new Map(
-    dags.flatMap((dag) => dag.tasks.map((task) => [`${dag.id}/${String(task.id)}`, task])),
-  );
-  bundles.set(bundle, tasks);
+  const code = definitionsOf(module.default);
+  bundles.set(bundle, code);
   send({ type: 'loaded' });
-  return tasks;
+  return code;
 }
 
 function servicesFor(job: Job): Services {
@@ -64,6 +63,7 @@ function servicesFor(job: Job): Services {
     output: call('output'),
     inputs: call('inputs'),
     secret: call('secret'),
+    connection: call('connection'),
     scratch: call('scratch'),
     publish: call('publish'),
     fetch: call('fetch'),
@@ -71,11 +71,11 @@ function servicesFor(job: Job): Services {
 }
 
 async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal): Promise<TryResult> {
-  const task = (bundles.get(job.bundle) ?? (await tasksIn(job.bundle))).get(`${request.dag}/${request.task}`);
-  if (!task) return missingCode(request);
-  if (task.kind === 'shell') guardedSpawns++;
+  const code = bundles.get(job.bundle) ?? (await load(job.bundle));
+  const body = request.call ? undefined : code.tasks.get(`${request.dag}/${request.task}`)?.body;
+  if (typeof body === 'string' || Array.isArray(body)) guardedSpawns++;
   const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
-  return perform(task, request, { services: servicesFor(job), signal, now: Date.now, sleep: wait, print });
+  return perform(code, request, { services: servicesFor(job), signal, now: Date.now, sleep: wait, print });
 }
 
 async function run(job: Job): Promise<void> {
@@ -109,7 +109,7 @@ function finish(result: Extract<FromChild, { type: 'done' }>['result'], reusable
 
 function crash(error: unknown): void {
   const failure = failureOf(error, print);
-  if (current?.job.type === 'try') finish(failure, false);
+  if (current?.job.type === 'try') finish({ ...failure, crashed: true }, false);
   else process.exit(1);
 }
 

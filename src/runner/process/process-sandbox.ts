@@ -21,18 +21,18 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
     const before = oomKills;
     oomKills = countOomKills();
     if (lastWords.includes('heap out of memory') || (exit.signal === 'SIGKILL' && oomKills > before)) {
-      return { kind: 'failed', reason: 'It ran out of memory.' };
+      return { kind: 'failed', crashed: true, reason: 'It ran out of memory.' };
     }
     const reason = `Its process ${describeExit(exit)} before the task had ended.`;
     return exit.signal === 'SIGKILL' || exit.error
       ? { kind: 'lost', cause: 'died', reason }
-      : { kind: 'failed', reason };
+      : { kind: 'failed', crashed: true, reason };
   }
 
   return {
     codeVersion: (dag) => bundleOf(dag)?.version,
     start(request, hooks) {
-      const bundle = bundleOf(request.dag);
+      const bundle = bundleOf(request.code);
       if (!bundle) return { result: Promise.resolve(missingCode(request)), stop: () => undefined };
       const child = pool.take();
       let lastWords = '';
@@ -60,7 +60,11 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
         clearTimeout(loading);
         pool.give(child);
         if (loading === 'too slow')
-          return { kind: 'failed', reason: `Its file did not load in ${formatDuration(LOAD_LIMIT)}.` };
+          return {
+            kind: 'failed',
+            crashed: true,
+            reason: `Its file did not load in ${formatDuration(LOAD_LIMIT)}.`,
+          };
         return 'result' in end ? end.result : resultOf(end.exit, lastWords);
       });
       return {

@@ -51,6 +51,6 @@ function inspectDags(exported: unknown, made: readonly Dag[]): Inspection {
 function inspectConfig(exported: unknown): Inspection {
   if (exported === undefined) return onlyMistakes({ message: 'Write "export default defineConfig({ … })".' });
   const inspection = onlyMistakes();
-  inspection.config = compileConfig(exported, (message) => inspection.mistakes.push({ message }));
+  inspection.settings = compileConfig(exported, (message) => inspection.mistakes.push({ message }));
   return inspection;
 }

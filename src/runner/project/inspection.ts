@@ -1,5 +1,5 @@
+import type { Settings } from '../../core/settings.ts';
 import type { DagSpec } from '../../core/spec.ts';
-import type { Config } from '../../dag/config.ts';
 
 export interface Mistake {
   file?: string;
@@ -12,7 +12,7 @@ export interface Mistake {
 /** What a file turned out to hold, once it was run. */
 export interface Inspection {
   specs: DagSpec[];
-  config?: Config;
+  settings?: Settings;
   mistakes: Mistake[];
   /** DAGs that it made and did not export by default. That is a mistake unless another file exports them. */
   unexported: Mistake[];

@@ -8,7 +8,10 @@ import { folderAbove } from './folder-above.ts';
 const OWN_CODE = new URL('../..', import.meta.url);
 
 /** Millrace is always the copy that is running, whether or not the project has one installed. */
-export const OWN_ENTRIES = new Map([['millrace', new URL('index.js', OWN_CODE)]]);
+export const OWN_ENTRIES = new Map([
+  ['millrace', new URL('index.js', OWN_CODE)],
+  ['millrace/aws', new URL('integrations/aws/index.js', OWN_CODE)],
+]);
 
 export function isUsersFile(path: string): boolean {
   return !path.includes('/node_modules/') && !path.startsWith(fileURLToPath(OWN_CODE));

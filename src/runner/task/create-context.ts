@@ -1,7 +1,10 @@
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/input-error.ts';
+import { limits } from '../../core/limits.ts';
+import type { ConnectionSpec } from '../../core/settings.ts';
 import { parseDuration } from '../../core/time/duration.ts';
-import { type Context, type Interval, SKIP } from '../../dag/context.ts';
+import type { Tools } from '../../dag/callbacks.ts';
+import { type Context, type Interval, LATER, SKIP } from '../../dag/context.ts';
 import { isHandle } from '../../dag/handle.ts';
 import { parseTarget } from '../data-store.ts';
 import type { Services, TryRequest } from '../sandbox.ts';
@@ -18,6 +21,33 @@ export interface Surroundings {
 
 export type AnyContext = Context<Interval | null>;
 
+export function toolsOf({ services, signal }: Surroundings): Tools {
+  return {
+    secret: (name) => services.secret(name),
+    connection: async (name) => JSON.parse(await services.connection(name)) as ConnectionSpec,
+    get signal() {
+      return signal();
+    },
+  };
+}
+
+function timeOf(when: Date | string | undefined, now: number): number | undefined {
+  if (when === undefined) return undefined;
+  if (typeof when === 'string') return now + parseDuration(when);
+  if (!(when instanceof Date) || !(when.getTime() - now <= limits.durationMs)) {
+    throw new InputError('ctx.later needs a duration, such as "5m", or a valid Date within ten years.');
+  }
+  return when.getTime();
+}
+
+/** A Retry-After header holds seconds or a date, and may be absent. */
+function readRetryAfter(given: Date | string | number | null | undefined): Date | string {
+  if (given instanceof Date) return given;
+  const text = String(given ?? '').trim();
+  if (text === '') return '10s';
+  return /^[\d.]+$/.test(text) ? `${text}s` : text.endsWith('GMT') ? new Date(text) : text;
+}
+
 /** `publishing` holds the publishes under way, so that one that was never awaited is not lost. */
 export function createContext(
   request: TryRequest,
@@ -26,6 +56,14 @@ export function createContext(
 ): AnyContext {
   const { services } = around;
   const { dag, task, run, date, shadow, interval } = request;
+
+  const tools = toolsOf(around);
+  const [secret, connection] = [tools.secret, tools.connection];
+  const later: AnyContext['later'] = (when, state) => ({
+    [LATER]: true,
+    at: timeOf(when, around.now()),
+    state,
+  });
 
   async function publish(target: string, write: (path: string) => unknown): Promise<string> {
     // The file keeps the target's name, as many writers choose a format by its extension.
@@ -55,7 +93,15 @@ export function createContext(
       const json = await services.output(id);
       return (json === undefined ? undefined : JSON.parse(json)) as Output;
     },
-    secret: (name) => services.secret(name),
+    secret,
+    connection,
+    state: request.state === undefined ? undefined : JSON.parse(request.state),
+    later,
+    throttled: (retryAfter, state) => ({
+      ...later(readRetryAfter(retryAfter), state),
+      cause: 'throttled',
+      reason: 'A service asked it to slow down.',
+    }),
     publish(target, write) {
       const published = publish(target, write);
       const forget = (): boolean => publishing.delete(published);

@@ -1,59 +1,68 @@
+/** One call of a user's code, in the place where that code is loaded. */
 import { inspect } from 'node:util';
 import { normalId } from '../../core/ids.ts';
 import { InputError } from '../../core/input-error.ts';
-import { SKIP, type Skip } from '../../dag/context.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
-import { hasMark, isHandle } from '../../dag/handle.ts';
+import { isHandle } from '../../dag/handle.ts';
 import type { TaskOptions } from '../../dag/options.ts';
-import type { TryRequest, TryResult } from '../sandbox.ts';
-import { withoutOwnFrames } from '../stack.ts';
+import { missingCode, type TryRequest, type TryResult } from '../sandbox.ts';
 import { type AnyContext, createContext, type Surroundings } from './create-context.ts';
+import type { Definitions } from './definitions.ts';
+import { errandCode } from './errand-code.ts';
+import { failureOf } from './failure.ts';
+import { resultOfMark } from './marks.ts';
 import { outputJson } from './output-json.ts';
+import { callJob, cancelJob } from './remote-job.ts';
 import { runShell } from './run-shell.ts';
 
-const CAUSES_TOLD = 3;
-
-/** Does a task's work, then its `verify`. It never rejects. */
+/** It never rejects. */
 export async function perform(
-  task: TaskDefinition,
+  code: Definitions,
   request: TryRequest,
   around: Surroundings,
 ): Promise<TryResult> {
-  const publishing = new Set<Promise<string>>();
-  const ctx = createContext(request, around, publishing);
+  const { call } = request;
+  const task = code.tasks.get(`${request.dag}/${request.task}`);
   try {
-    const result = await (typeof task.body === 'function'
-      ? (task.body as (ctx: AnyContext) => unknown)(ctx)
-      : runShell(task, ctx, around));
+    if (call && call.kind !== 'cancel') {
+      const errand = errandCode(code, request, call, around);
+      await errand?.();
+      return errand ? { kind: 'succeeded' } : missingCode(request);
+    }
+    if (!task) return missingCode(request);
+    const publishing = new Set<Promise<string>>();
+    const ctx = createContext(request, around, publishing);
+    if (call) return resultOfMark(await cancelJob(task, ctx, request)) ?? { kind: 'succeeded' };
+    const result = await work(task, ctx, request, around);
     if (publishing.size > 0) await Promise.all(publishing);
-    if (hasMark(result, SKIP)) return { kind: 'skipped', reason: describe((result as Skip).reason) };
-
-    const output = outputJson(task.kind === 'branch' ? idsOf(result) : result);
-    const { verify } = task.options as TaskOptions<unknown, AnyContext['interval']>;
-    if (!verify) return { kind: 'succeeded', output };
-    const verdict = await verify(ctx, output === undefined ? undefined : JSON.parse(output));
-    if (verdict === false) throw new InputError('Its verify returned false.');
-    return { kind: 'succeeded', output, verified: !hasMark(verdict, SKIP) };
+    return resultOfMark(result) ?? (await verified(task, ctx, result));
   } catch (error) {
     // The runner logs its own reason for stopping a try.
-    const stopped = ctx.signal.aborted && error === ctx.signal.reason;
+    const stopped = around.signal().aborted && error === around.signal().reason;
     return failureOf(error, stopped ? () => undefined : around.print);
   }
 }
 
-export function failureOf(error: unknown, print: (text: string) => void): TryResult {
-  const plain = error instanceof InputError;
-  print(`${plain ? error.message : withoutOwnFrames(inspect(error))}\n`);
-  return { kind: 'failed', reason: plain ? error.message : describe(error) };
+async function work(
+  task: TaskDefinition,
+  ctx: AnyContext,
+  request: TryRequest,
+  around: Surroundings,
+): Promise<unknown> {
+  const { kind, body } = task;
+  if (typeof body !== 'function')
+    return kind === 'job' ? callJob(task, ctx, request, around) : runShell(task, ctx, around);
+  const result = await (body as (ctx: AnyContext) => unknown)(ctx);
+  return kind === 'sensor' && !result ? ctx.later() : result;
 }
 
-/** With its causes: a failed `fetch` or connection says what went wrong only there. */
-function describe(thrown: unknown, depth = 0): string {
-  if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
-  const own = [thrown.name !== 'Error' && thrown.name, thrown.message].filter(Boolean).join(': ');
-  const cause: unknown = thrown instanceof AggregateError ? thrown.errors[0] : thrown.cause;
-  const because = cause instanceof Error && depth < CAUSES_TOLD ? describe(cause, depth + 1) : '';
-  return own.includes(because) ? own : `${own} (${because})`;
+async function verified(task: TaskDefinition, ctx: AnyContext, result: unknown): Promise<TryResult> {
+  const output = outputJson(task.kind === 'branch' ? idsOf(result) : result);
+  const { verify } = task.options as TaskOptions<unknown, AnyContext['interval']>;
+  if (!verify) return { kind: 'succeeded', output };
+  const verdict = await verify(ctx, output === undefined ? undefined : JSON.parse(output));
+  if (verdict === false) throw new InputError('Its verify returned false.');
+  return { kind: 'succeeded', output, verified: resultOfMark(verdict) === undefined };
 }
 
 function idsOf(choice: unknown): string[] {

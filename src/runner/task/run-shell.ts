@@ -10,6 +10,8 @@ import type { AnyContext, Surroundings } from './create-context.ts';
 import { checkOutputSize } from './output-json.ts';
 
 const SKIP_CODE = 99;
+/** From this code up, it is the shell that reports trouble. Below it, a sensor's command says "not yet". */
+const CANNOT_RUN_CODE = 126;
 const USUAL_CAUSES = new Map<number | null, string>([
   [126, 'a file is not executable'],
   [127, 'a program was not found'],
@@ -51,6 +53,8 @@ export async function runShell(
   ctx.signal.removeEventListener('abort', command.askToEnd);
 
   if (exit.code === SKIP_CODE) return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
+  if (task.kind === 'sensor' && exit.code !== null && exit.code > 0 && exit.code < CANNOT_RUN_CODE)
+    return ctx.later();
   if (exit.code === 0) return readOutput(files.MILLRACE_OUTPUT, print);
   const cause = USUAL_CAUSES.get(exit.code);
   const hint = cause ? `, which usually means that ${cause}` : '';

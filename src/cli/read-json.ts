@@ -1,15 +1,15 @@
 import { InputError, messageOf } from '../core/input-error.ts';
 import { inexactInteger } from '../runner/inexact-integer.ts';
 
-export function readConf(typed: string | undefined): unknown {
+export function readJson(option: string, typed: string | undefined): unknown {
   const inexact = typed && inexactInteger(typed);
   if (inexact)
-    throw new InputError(`--conf holds ${inexact}, too large to keep exactly. Write it as a string.`);
+    throw new InputError(`${option} holds ${inexact}, too large to keep exactly. Write it as a string.`);
   try {
     return typed === undefined ? undefined : JSON.parse(typed.trim());
   } catch (error) {
     throw new InputError(
-      `--conf is not JSON: ${messageOf(error)}. Keys and strings need straight double quotes: --conf '{"region": "eu"}'.`,
+      `${option} is not JSON: ${messageOf(error)}. Keys and strings need straight double quotes: ${option} '{"region": "eu"}'.`,
     );
   }
 }

@@ -1,0 +1,24 @@
+import { listOf } from '../../core/words.ts';
+import { itemsOf } from '../../engine/page.ts';
+import { connectWithConfig } from '../connect.ts';
+import type { Invocation } from '../invocation.ts';
+import { exitCodes, table } from '../terminal.ts';
+
+export async function pools(invocation: Invocation): Promise<number> {
+  const { operations } = await connectWithConfig(invocation);
+  invocation.show(await itemsOf(operations.listPools), (views) => {
+    const rows = views.map(({ name, size, per, used, waiting, holders }) => [
+      name,
+      `${used} of ${size}${per ? ` per ${per}` : ''}`,
+      String(waiting),
+      listOf(
+        holders.map(({ dag, run, task }) => `${dag} ${run} ${task}`),
+        3,
+      ),
+    ]);
+    return rows.length > 0
+      ? table(['POOL', 'USED', 'RUNS IN LINE', 'HOLDERS'], rows)
+      : 'The config has no pool.';
+  });
+  return exitCodes.done;
+}

@@ -1,0 +1,47 @@
+import type { Origin } from './origin.ts';
+
+export const eventTypes = [
+  'task.succeeded',
+  'task.retrying',
+  'task.failed',
+  'run.succeeded',
+  'run.failed',
+  'deadline.at_risk',
+  'deadline.missed',
+  'deadline.recovered',
+  'backfill.ended',
+  'worker.added',
+  'worker.removed',
+] as const;
+export type EventType = (typeof eventTypes)[number];
+
+/** What every callback is handed. Times are ISO strings, and a field that does not apply is null. */
+export interface MillraceEvent {
+  /** The same however often the event is delivered. */
+  id: string;
+  type: EventType;
+  at: string;
+  dag: string | null;
+  run: string | null;
+  task: string | null;
+  interval: { start: string; end: string } | null;
+  /** Who asked for the work. */
+  origin: Origin | null;
+  reason: string | null;
+  remediation: string | null;
+  /** Its page in the console. */
+  url: string | null;
+}
+
+/** Where a callback was given. */
+export type CallbackLevel = 'task' | 'dag' | 'config';
+
+/** Routine events are recorded only for a callback, as each costs writes. */
+export function isRoutine(type: EventType): boolean {
+  return type === 'task.succeeded' || type === 'task.retrying' || type === 'run.succeeded';
+}
+
+/** The owners hear of these with no callback set. */
+export function isAlert(type: EventType): boolean {
+  return !isRoutine(type) && type !== 'task.failed';
+}

@@ -1,0 +1,108 @@
+/** A pool is a set of holders and a line of waiting runs, never a counter, so a leaked share can be found (G4). */
+import { backgroundShare } from './background-share.ts';
+import { itemAt } from './item-at.ts';
+import type { RunRef } from './run/run.ts';
+import type { PoolSpec } from './settings.ts';
+
+export interface Ask {
+  /** The task's index in its run's graph. */
+  task: number;
+  amount: number;
+  background?: boolean;
+}
+
+export interface Share extends RunRef, Ask {
+  /** The version of the run's record that was to dispatch the task. */
+  version: number;
+  /** Unique to the step that took it. */
+  token: string;
+  at: number;
+}
+
+/** A run, with what the first of its refused tasks needs. */
+export type PoolWaiter = RunRef & Ask;
+
+export interface Pool {
+  /** In a rate pool, a share lapses by itself once it is older than the pool's period. */
+  shares: Share[];
+  /** Live runs first, and then by how long they have waited. */
+  line: PoolWaiter[];
+  /** A service asked a task to slow down, so nothing is granted before this time. */
+  slowUntil?: number;
+}
+
+export const emptyPool: Pool = { shares: [], line: [] };
+
+export interface Terms extends PoolSpec {
+  now: number;
+  backfillShare: number;
+}
+
+export function isSameRun(a: RunRef, b: RunRef): boolean {
+  return a.dag === b.dag && a.run === b.run;
+}
+
+export function withoutLapsed(pool: Pool, { per, now }: Terms): Pool {
+  const shares = per === undefined ? pool.shares : pool.shares.filter(({ at }) => at + per > now);
+  return { shares, line: pool.line, slowUntil: (pool.slowUntil ?? 0) > now ? pool.slowUntil : undefined };
+}
+
+/** Counts out a pool's room. What does not fit is set aside too, so that a heavy task is not starved by light ones. */
+function ledgerOf({ shares, slowUntil }: Pool, { size, backfillShare }: Terms): (ask: Ask) => boolean {
+  const sum = (some: readonly Ask[]): number => some.reduce((total, { amount }) => total + amount, 0);
+  let used = slowUntil === undefined ? sum(shares) : Infinity;
+  let inBackground = sum(shares.filter(({ background }) => background));
+  return ({ amount, background }) => {
+    used += amount;
+    if (!background) return used <= size;
+    inBackground += amount;
+    return used <= size && (inBackground === amount || inBackground <= backgroundShare(size, backfillShare));
+  };
+}
+
+/**
+ * Grants a run's asks, in order, as far as they fit behind the runs that are ahead of it in line.
+ * The run keeps its place in line for the first that does not fit. A repeat under one token replaces the first.
+ */
+export function take(
+  before: Pool,
+  asks: readonly Ask[],
+  taker: Omit<Share, keyof Ask | 'at'>,
+  terms: Terms,
+): { pool: Pool; granted: number[] } {
+  const { now } = terms;
+  const { dag, run } = taker;
+  const own = before.line.find((waiter) => isSameRun(waiter, taker));
+  const pool = withoutLapsed(
+    { ...before, shares: before.shares.filter(({ token }) => token !== taker.token) },
+    terms,
+  );
+  const others = pool.line.filter((waiter) => waiter !== own);
+  const fits = ledgerOf(pool, terms);
+  const shares = [...pool.shares];
+  const granted: number[] = [];
+  let passed = 0;
+  for (const ask of asks) {
+    // Once a run has been served, its next task goes to the back of its tier.
+    const keepsPlace = own && granted.length === 0 && !own.background === !ask.background;
+    const firstBehind = ask.background ? -1 : others.findIndex(({ background }) => background);
+    const place = keepsPlace ? pool.line.indexOf(own) : firstBehind < 0 ? others.length : firstBehind;
+    for (; passed < place; passed++) fits(itemAt(others, passed));
+    if (!fits(ask))
+      return { pool: { ...pool, shares, line: others.toSpliced(place, 0, { dag, run, ...ask }) }, granted };
+    shares.push({ ...taker, ...ask, at: now });
+    granted.push(ask.task);
+  }
+  return { pool: { ...pool, shares, line: others }, granted };
+}
+
+/** The waiting runs that would be served if they asked now. */
+export function servable(pool: Pool, terms: Terms): PoolWaiter[] {
+  return pool.line.filter(ledgerOf(withoutLapsed(pool, terms), terms));
+}
+
+/** When time alone may make room for somebody in line. */
+export function nextOpening({ shares, line, slowUntil }: Pool, { per }: Terms): number {
+  if (line.length === 0) return Infinity;
+  return slowUntil ?? (per === undefined ? Infinity : Math.min(...shares.map(({ at }) => at + per)));
+}

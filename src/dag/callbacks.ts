@@ -1,0 +1,15 @@
+import type { EventType, MillraceEvent } from '../core/events.ts';
+import type { ConnectionSpec } from '../core/settings.ts';
+
+/** What a callback or a connection's test may use. */
+export interface Tools {
+  readonly secret: (name: string) => Promise<string>;
+  readonly connection: (name: string) => Promise<ConnectionSpec>;
+  /** Aborts when its 30 seconds are up. */
+  readonly signal: AbortSignal;
+}
+
+/** It may be called more than once for one `event.id`. One that throws or hangs is tried again. */
+export type Callback = (event: MillraceEvent, tools: Tools) => unknown;
+
+export type Callbacks = Partial<Record<EventType, Callback>>;

@@ -1,0 +1,146 @@
+/** One task's options and body, by its kind. Its place in the graph is for `compile-tasks.ts`. */
+import { spanOf } from '../../core/time/moment.ts';
+import type { Awaited, TaskKind, TaskSpec, Waiting } from '../../core/spec.ts';
+import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../core/time/duration.ts';
+import type { TaskDefinition } from '../definition.ts';
+import { readDeadline } from './compile-deadline.ts';
+import { isRecord, type OptionsOf, readOptions, type Report, type Shape, shown } from './read-options.ts';
+import {
+  type defaultsShape,
+  jobShape,
+  sensorShape,
+  shellShape,
+  taskShape,
+  timeLimit,
+  waitShape,
+} from './shapes.ts';
+
+/** A function task gets this long by default, and may ask for no more on Lambda. */
+const FUNCTION_TIMEOUT = 10 * MINUTE;
+/** Lambda's fifteen minutes, less the time to load the code and record the result. */
+const LAMBDA_TIMEOUT = 13 * MINUTE;
+
+export type Defaults = OptionsOf<typeof defaultsShape>;
+export type Options = OptionsOf<typeof sensorShape & typeof waitShape>;
+
+const shapes: Record<TaskKind, Shape> = {
+  task: taskShape,
+  branch: taskShape,
+  shell: shellShape,
+  sensor: sensorShape,
+  job: jobShape,
+  wait: waitShape,
+};
+
+/** Defaults that do not reach a kind. A sensor's or a wait's timeout is a whole wait, and not one try. */
+const NOT_INHERITED: Partial<Record<TaskKind, Defaults>> = {
+  branch: { shadow: false, allowFailure: false },
+  sensor: { timeout: undefined },
+  wait: { timeout: undefined, pools: undefined, runOn: undefined },
+};
+
+export function readTask(
+  { kind, options: given, body }: TaskDefinition,
+  defaults: Defaults,
+  report: Report,
+): Options {
+  const options: Options = readOptions(shapes[kind], given, report);
+  for (const mistake of bodyMistakes(kind, body)) report(mistake);
+  if (kind === 'branch' && (options.shadow || options.allowFailure)) {
+    report('A branch cannot be "shadow" or "allowFailure": its children need its choice.');
+  }
+  return { ...defaults, ...NOT_INHERITED[kind], ...options };
+}
+
+function bodyMistakes(kind: TaskKind, body: unknown): readonly string[] {
+  const words = [body].flat();
+  const isCommand = words.every((word) => typeof word === 'string') && Boolean(words[0]?.trim());
+  const isFunction = typeof body === 'function';
+  const unless = (fits: boolean, what: string): string[] =>
+    fits ? [] : [`The last argument must be ${what}, not ${shown(body)}.`];
+  switch (kind) {
+    case 'task':
+    case 'branch':
+      return unless(isFunction, 'the function to run');
+    case 'shell':
+      return unless(isCommand, 'a command, as a string or a list of strings');
+    case 'sensor':
+      return unless(isFunction || isCommand, 'a function or a command');
+    case 'wait':
+      return body === undefined ? [] : ['A wait runs no code, so it takes only options.'];
+    case 'job': {
+      const job = isRecord(body) ? body : {};
+      const isJob = [job.start, job.check, job.cancel].every((part) => typeof part === 'function');
+      return [
+        ...unless(isJob, 'a job, with the functions start, check and cancel'),
+        ...((job.mistakes ?? []) as string[]),
+      ];
+    }
+  }
+}
+
+export function settingsOf(
+  task: TaskDefinition,
+  options: Options,
+  zone: string,
+  report: Report,
+): Omit<TaskSpec, 'id' | 'kind' | 'after' | 'rule'> {
+  const { kind, body } = task;
+  const { retryDelay = 30 * SECOND, runOn } = options;
+  const onlyIfSet = (flag: unknown): true | undefined => (flag ? true : undefined);
+  const checks = kind === 'sensor' || kind === 'job' || kind === 'wait';
+  const usual = kind === 'shell' && runOn !== 'lambda' ? 12 * HOUR : FUNCTION_TIMEOUT;
+  const timeout = checks ? MINUTE : (options.timeout ?? usual);
+  if (runOn === 'lambda' && timeout > LAMBDA_TIMEOUT) {
+    report(
+      `timeout: A task on Lambda may take ${formatDuration(LAMBDA_TIMEOUT)} at most. Leave "runOn" out, and it goes to the workers.`,
+    );
+  }
+  return {
+    shadow: onlyIfSet(options.shadow),
+    allowFailure: onlyIfSet(options.allowFailure),
+    dependsOnPast: onlyIfSet(options.dependsOnPast),
+    verifies: onlyIfSet(options.verify),
+    retries: options.retries ?? 0,
+    retryDelay,
+    retryBackoff: options.retryBackoff ?? 1,
+    maxRetryDelay: options.maxRetryDelay ?? Math.max(DAY, retryDelay),
+    timeout,
+    priority: options.priority ?? 0,
+    onWorkers: onlyIfSet(runOn ? runOn === 'workers' : kind === 'shell' || timeout > FUNCTION_TIMEOUT),
+    waiting: checks ? waitingOf(task, options, report) : undefined,
+    awaits:
+      kind === 'wait'
+        ? awaitedOf(options, isRecord(task.options) ? task.options : {}, zone, report)
+        : undefined,
+    needs: kind === 'job' && isRecord(body) ? body.needs : undefined,
+    pools: Object.keys(options.pools ?? {}).length > 0 ? options.pools : undefined,
+    deadline: readDeadline(options.deadline, report),
+    on: options.on?.length ? options.on : undefined,
+  };
+}
+
+function waitingOf({ kind, body }: TaskDefinition, options: Options, report: Report): Waiting {
+  const { softFail, timeout, backoff } = options;
+  if (kind === 'wait') return { timeout, softFail };
+  const jobs =
+    kind === 'job' && isRecord(body)
+      ? readOptions({ every: timeLimit }, { every: body.every }, report).every
+      : undefined;
+  const every = options.every ?? jobs ?? (kind === 'job' ? 30 * SECOND : MINUTE);
+  const maxEvery = options.maxEvery ?? Math.max(every, HOUR);
+  if (maxEvery < every) report('maxEvery: It is shorter than "every".');
+  return { every, backoff, maxEvery, softFail, timeout: timeout ?? (kind === 'job' ? 12 * HOUR : DAY) };
+}
+
+function awaitedOf(options: Options, given: Record<string, unknown>, zone: string, report: Report): Awaited {
+  if (['for', 'until', 'signal', 'dag'].filter((name) => given[name] !== undefined).length !== 1) {
+    report('A wait needs exactly one of "for", "until", "signal" and "dag".');
+  } else if (given.task !== undefined && given.dag === undefined)
+    report('task: It names a task of another DAG, so it needs "dag".');
+  const { until, signal, dag, task } = options;
+  if (dag !== undefined) return { dag, task };
+  if (signal !== undefined) return { signal };
+  if (until) return { until: 'wall' in until ? { instant: spanOf(until, zone).first } : until };
+  return { for: options.for ?? 0 };
+}

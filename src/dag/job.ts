@@ -1,0 +1,38 @@
+import type { Context, Duration, Failure, Interval, Later, Skip } from './context.ts';
+
+export interface JobContext<RunInterval extends Interval | null = Interval> extends Context<RunInterval> {
+  /**
+   * The same for every call of one try, and for no other. After a crash `start` may be called again,
+   * so hand this to the remote service as its idempotency key.
+   */
+  readonly token: string;
+  /** `return ctx.fail(reason)` says that the job itself has failed. */
+  readonly fail: (reason: string) => Failure;
+}
+
+type NotYet = Later | false | null | undefined;
+type Awaitable<Value> = Value | Promise<Value>;
+
+/** Work that runs elsewhere. It holds no slot between calls. */
+export interface Job<State = unknown, Output = unknown, RunInterval extends Interval | null = Interval> {
+  /**
+   * Launches the job, and returns what leads back to it, as JSON. A throw fails the try, and says that
+   * nothing was launched. If that is in doubt, `return ctx.later(when)` to be called again.
+   */
+  start(ctx: JobContext<RunInterval>): Awaitable<State | Later | Skip | Failure>;
+  /**
+   * Returns something truthy, the output, once the job has succeeded, and `ctx.fail(reason)` if it has failed.
+   * Otherwise it is checked again. A throw is a failed check, and not a failed job.
+   */
+  check(ctx: JobContext<RunInterval>, state: State): Awaitable<Output | NotYet | Skip | Failure>;
+  /** Stops the job, which may have ended already. `return ctx.later(when)` to be called again until it has stopped. */
+  cancel(ctx: JobContext<RunInterval>, state: State): unknown;
+  /** The time between checks, unless the task gives one. Default: `30s`. */
+  every?: Duration;
+  /** It starts real work on an outside service, so a simulation wants a stub for it. */
+  readyMade?: boolean;
+  /** What it needs from the stack, as JSON. It is copied into the DAG's spec, where the construct reads it. */
+  needs?: unknown;
+  /** What is wrong with how it was set up. `millrace check` reports these. */
+  mistakes?: readonly string[];
+}

@@ -1,0 +1,42 @@
+import type { MillraceEvent } from '../../core/events.ts';
+import type { Engine } from '../engine.ts';
+import { errandRecords } from '../errands/errand-records.ts';
+import { type Page, pageOf, type Paging } from '../page.ts';
+import { partitions } from '../records/keys.ts';
+import { deliveryOf, eventRecords, type Hearer } from './raise.ts';
+
+export interface Delivery {
+  to: Hearer;
+  state: 'pending' | 'done' | 'failed';
+  failures: number;
+  /** Why its latest try failed. */
+  reason: string | null;
+}
+
+export interface EventView {
+  event: MillraceEvent;
+  deliveries: Delivery[];
+}
+
+/** Newest first, each with how its callbacks fared. */
+export async function listEvents({ table }: Engine, { cursor, limit }: Paging): Promise<Page<EventView>> {
+  const rows = await table.range({
+    partition: partitions.events,
+    to: cursor,
+    descending: true,
+    limit: limit + 1,
+  });
+  const page = await pageOf(rows, limit, (row) => row.sort);
+  const records = page.items.map((row) => eventRecords.fromRow(row).value);
+  const refs = records.flatMap(({ event, hearers }) => hearers.map((hearer) => deliveryOf(event, hearer)));
+  const errands = await errandRecords.readMany(table, refs);
+  let read = 0;
+  const items = records.map(({ event, hearers }) => ({
+    event,
+    deliveries: hearers.map((to): Delivery => {
+      const { state, failures = 0, reason = null } = errands[read++]?.value.progress ?? {};
+      return { to, state: state === 'done' || state === 'failed' ? state : 'pending', failures, reason };
+    }),
+  }));
+  return { items, next: page.next };
+}

@@ -1,0 +1,59 @@
+import pMap from 'p-map';
+import { isRoutine } from '../../core/events.ts';
+import { allTasks, type Graph, taskAt } from '../../core/graph.ts';
+import { stateOf } from '../../core/run/phase.ts';
+import { type Notice, phaseAt, type Run } from '../../core/run/run.ts';
+import { listOf } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import { intervalView } from '../queries/run-view.ts';
+import { type Audience, hearersOf, pageOfRun, raise } from './raise.ts';
+
+const RAISED_AT_ONCE = 16;
+
+/** A shadow task tells only its own callbacks. A backfill's failures are summed up when it ends, and page nobody one by one. */
+function audienceOf(graph: Graph, { type, task, origin }: Notice): Audience {
+  if (origin === 'backfill' && !type.endsWith('succeeded')) return { quiet: true };
+  const spec = task === undefined ? undefined : taskAt(graph, task);
+  return { task: spec?.on, dag: graph.spec.on, quiet: spec?.shadow };
+}
+
+/** The notices that are worth a record. */
+export function worthRaising(
+  engine: Engine,
+  graph: Graph,
+  notices: readonly Notice[] = [],
+): Notice[] | undefined {
+  const kept = notices.filter(
+    (one) =>
+      engine.recordsRoutine === true ||
+      !isRoutine(one.type) ||
+      hearersOf(engine, one.type, audienceOf(graph, one)).length > 0,
+  );
+  return kept.length > 0 ? kept : undefined;
+}
+
+export async function raiseNotices(engine: Engine, run: Run, graph: Graph): Promise<void> {
+  const raiseOne = (one: Notice): Promise<void> => {
+    const { type, at, origin } = one;
+    const task = one.task === undefined ? undefined : taskAt(graph, one.task).id;
+    const about = { dag: run.dag, run: run.id, task, interval: run.interval && intervalView(run.interval) };
+    const reason = one.reason ?? (type === 'run.failed' ? whyFailed(run, graph) : undefined);
+    const page = pageOfRun(run.dag, run.id, task);
+    return raise(
+      engine,
+      { type, at, origin, key: String(one.version), ...about, reason, page },
+      audienceOf(graph, one),
+    );
+  };
+  await pMap(worthRaising(engine, graph, run.notices) ?? [], raiseOne, { concurrency: RAISED_AT_ONCE });
+}
+
+function whyFailed(run: Run, graph: Graph): string {
+  if (run.timedOut) return 'The run reached its timeout.';
+  const failed = allTasks(graph).filter(
+    (task) => stateOf(phaseAt(run, task)) === 'failed' && !taskAt(graph, task).shadow,
+  );
+  return failed.length > 0
+    ? `${listOf(failed.map((task) => taskAt(graph, task).id))} failed.`
+    : 'The run failed.';
+}

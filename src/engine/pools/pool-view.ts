@@ -1,0 +1,71 @@
+import { taskAt } from '../../core/graph.ts';
+import { type Ask, emptyPool, withoutLapsed } from '../../core/pool.ts';
+import type { RunRef } from '../../core/run/run.ts';
+import { formatDuration } from '../../core/time/duration.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import { countOf, listOf } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import { isoOrNull } from '../queries/run-view.ts';
+import { runRecords } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { poolRecords, termsOf } from './pool-records.ts';
+
+const LISTED = 100;
+
+export interface PoolUser extends RunRef {
+  task: string;
+  amount: number;
+  background: boolean;
+}
+
+export interface PoolView {
+  name: string;
+  size: number;
+  /** For a rate: its period, such as `1m`. */
+  per: string | null;
+  used: number;
+  /** How many runs stand in line. */
+  waiting: number;
+  slowUntil: string | null;
+  /** The first hundred of each. */
+  holders: PoolUser[];
+  line: PoolUser[];
+}
+
+export async function viewPool(engine: Engine, name: string): Promise<PoolView> {
+  const { table, blobs } = engine;
+  const terms = termsOf(engine, name);
+  const { shares, line, slowUntil } = withoutLapsed(
+    (await poolRecords.read(table, name))?.value ?? emptyPool,
+    terms,
+  );
+  const users = async (all: readonly (RunRef & Ask)[]): Promise<PoolUser[]> => {
+    const some = all.slice(0, LISTED);
+    const runs = await runRecords.readMany(table, some);
+    const named = some.map(async ({ dag, run, task, amount, background = false }, at) => {
+      const graph = runs[at] && (await loadGraph(blobs, runs[at].value.spec));
+      return { dag, run, task: graph?.spec.tasks[task] ? taskAt(graph, task).id : '?', amount, background };
+    });
+    return Promise.all(named);
+  };
+  return {
+    name,
+    size: terms.size,
+    per: terms.per === undefined ? null : formatDuration(terms.per),
+    used: shares.reduce((sum, { amount }) => sum + amount, 0),
+    waiting: line.length,
+    slowUntil: isoOrNull(slowUntil),
+    holders: await users(shares),
+    line: await users(line),
+  };
+}
+
+export function describePool({ name, size, per, used, waiting, slowUntil, holders }: PoolView): string {
+  const by = listOf(
+    holders.map(({ dag, run, task, amount }) => `${dag} ${run} ${task}${amount === 1 ? '' : ` (${amount})`}`),
+  );
+  const state = slowUntil
+    ? `a service asked for a pause until ${isoOf(Date.parse(slowUntil))}`
+    : `${used} of ${size} ${per ? `were taken in the last ${per}` : 'are held'}${by && `, by ${by}`}`;
+  return `It waits for the pool "${name}": ${state}. In line: ${countOf(waiting, 'run')}.`;
+}

@@ -1,0 +1,118 @@
+/** A run's dealings with pools: shares are taken before the write that dispatches, and given back after the one that ends. */
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { isSameRun, type Pool, take, type Terms } from '../../core/pool.ts';
+import { candidatesOf, dispatch, withRoom } from '../../core/run/dispatch.ts';
+import type { Draft } from '../../core/run/draft.ts';
+import { isBackground, refOf, type Run } from '../../core/run/run.ts';
+import { holdersIn, isFreedBy } from '../../core/run/shares.ts';
+import type { Engine } from '../engine.ts';
+import { updatePool } from './pool-records.ts';
+
+/**
+ * Dispatches what has both room and shares, and returns the tasks to send. A pool that refuses
+ * holds up only its own tasks: the room that they leave goes to others in a further round.
+ */
+export async function dispatchAdmitted(
+  engine: Engine,
+  draft: Draft,
+  heldByPast: ReadonlySet<number>,
+): Promise<number[]> {
+  const { graph } = draft;
+  const full = new Set<string>();
+  const send: number[] = [];
+  for (const { task, until } of draft.throttled) {
+    const slow = (pool: Pool): Pool => ({ ...pool, slowUntil: Math.max(pool.slowUntil ?? 0, until) });
+    for (const name of Object.keys(taskAt(graph, task).pools ?? {}))
+      await updatePool(engine, name, slow, false);
+  }
+  for (let known = -1; known < full.size;) {
+    known = full.size;
+    const all = candidatesOf(draft, heldByPast);
+    const open =
+      known === 0
+        ? all
+        : [...all].filter(
+            (task) => !Object.keys(taskAt(graph, task).pools ?? {}).some((name) => full.has(name)),
+          );
+    const chosen = withRoom(draft, open);
+    const admitted = graph.pools.length > 0 ? await takeShares(engine, draft, chosen, full) : chosen;
+    for (const task of dispatch(draft, admitted, engine.timing)) send.push(task);
+  }
+  draft.run.inLineFor = full.size > 0 ? [...full] : undefined;
+  return send;
+}
+
+/** Takes pools in name order. A task that one refuses gives back what it took of the others. */
+async function takeShares(
+  engine: Engine,
+  { graph, run, version }: Draft,
+  tasks: number[],
+  full: Set<string>,
+): Promise<number[]> {
+  const taker = { dag: run.dag, run: run.id, version, token: engine.newId() };
+  const refused = new Set<number>();
+  const taken = new Map<string, number[]>();
+  for (const name of graph.pools) {
+    const asks = tasks.flatMap((task) => {
+      const amount = taskAt(graph, task).pools?.[name];
+      return amount === undefined || refused.has(task)
+        ? []
+        : [{ task, amount, background: isBackground(run, graph, task) || undefined }];
+    });
+    if (asks.length === 0) continue;
+    const ask = (pool: Pool, terms: Terms): Pool => {
+      const result = take(pool, asks, taker, terms);
+      taken.set(name, result.granted);
+      return result.pool;
+    };
+    await updatePool(engine, name, ask, false);
+    for (const { task } of asks.slice(taken.get(name)?.length)) {
+      refused.add(task);
+      full.add(name);
+    }
+  }
+  for (const [name, granted] of taken) {
+    if (!granted.some((task) => refused.has(task))) continue;
+    const giveBack = (pool: Pool): Pool => ({
+      ...pool,
+      shares: pool.shares.filter(({ token, task }) => token !== taker.token || !refused.has(task)),
+    });
+    await updatePool(engine, name, giveBack, true);
+  }
+  return tasks.filter((task) => !refused.has(task));
+}
+
+/** The pools in which a step has freed a share or left the line. */
+export function poolsLeft(before: Run, after: Run, graph: Graph): string[] {
+  if (graph.pools.length === 0 || before.touched) return graph.pools;
+  const holding = holdersIn(after);
+  const freed = [...holdersIn(before)].filter(([task, share]) => holding.get(task) !== share);
+  const leftLines = before.inLineFor?.filter((name) => !after.inLineFor?.includes(name)) ?? [];
+  return [
+    ...new Set([...freed.flatMap(([task]) => Object.keys(taskAt(graph, task).pools ?? {})), ...leftLines]),
+  ];
+}
+
+/** A pool without what a stored run no longer holds or waits for. */
+export function withoutLeftovers(pool: Pool, terms: Terms, name: string, run: Run, version: number): Pool {
+  const isFreed = isFreedBy(run, version);
+  const ref = refOf(run);
+  return {
+    ...pool,
+    shares:
+      terms.per === undefined
+        ? pool.shares.filter((share) => !isSameRun(share, ref) || !isFreed(share))
+        : pool.shares,
+    line: run.inLineFor?.includes(name) ? pool.line : pool.line.filter((waiter) => !isSameRun(waiter, ref)),
+  };
+}
+
+export async function giveBackShares(
+  engine: Engine,
+  names: readonly string[],
+  run: Run,
+  version: number,
+): Promise<void> {
+  for (const name of names)
+    await updatePool(engine, name, (pool, terms) => withoutLeftovers(pool, terms, name, run, version), true);
+}

@@ -1,0 +1,34 @@
+import { isSameRun, type Pool, type Terms } from '../../core/pool.ts';
+import { refOf } from '../../core/run/run.ts';
+import type { Engine } from '../engine.ts';
+import { targetOf } from '../nudges.ts';
+import { runRecords } from '../records/runs.ts';
+import { changeRun } from '../scheduler/change-run.ts';
+import { poolRecords, termsOf, updatePool } from './pool-records.ts';
+import { withoutLeftovers } from './run-shares.ts';
+
+/** Takes back what crashes have leaked, and wakes the runs that can be served. */
+export async function stepPool(engine: Engine, name: string): Promise<void> {
+  const { table, clock, timing } = engine;
+  const pool = (await poolRecords.read(table, name))?.value;
+  if (!pool) return;
+  const shares = termsOf(engine, name).per === undefined ? pool.shares : [];
+  const refs = new Map(
+    [...shares, ...pool.line].map(({ dag, run }) => [targetOf({ dag, run }), { dag, run }]),
+  );
+  const runs = (await runRecords.readMany(table, [...refs.values()])).filter(
+    (stored) => stored !== undefined,
+  );
+
+  const tidy = (current: Pool, terms: Terms): Pool =>
+    runs.reduce((left, { value, version }) => withoutLeftovers(left, terms, name, value, version), current);
+  await updatePool(engine, name, tidy, true);
+  for (const { value: run, version } of runs) {
+    // A step took this share and died. A write under its version makes sure that it can never be used.
+    const isOrphan = shares.some(
+      (share) =>
+        isSameRun(share, refOf(run)) && share.version > version && share.at + timing.lease <= clock.now(),
+    );
+    if (isOrphan) await changeRun(engine, refOf(run), { apply: (draft) => draft.version === version + 1 });
+  }
+}

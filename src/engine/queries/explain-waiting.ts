@@ -1,0 +1,32 @@
+/** Reasons for a wait that lie outside the run's own record: in pools, signals, other DAGs and errands. */
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { phaseAt, type Run } from '../../core/run/run.ts';
+import type { TaskRecord } from '../../core/task-record.ts';
+import type { Engine } from '../engine.ts';
+import { errandRecords } from '../errands/errand-records.ts';
+import { describePool, viewPool } from '../pools/pool-view.ts';
+import { cancelErrandOf } from '../scheduler/inspect-tasks.ts';
+import { lookAtWait } from '../waits/look-at-wait.ts';
+
+export async function explainWaiting(
+  engine: Engine,
+  run: Run,
+  graph: Graph,
+  task: number,
+  record: TaskRecord,
+): Promise<string | undefined> {
+  const phase = phaseAt(run, task);
+  const flight = run.flights.find((one) => one.task === task);
+  if (phase === 'watching' && flight) {
+    const status = await lookAtWait(engine, run, graph, flight);
+    return status.over ? 'Its wait is over, and the scheduler has yet to take that in.' : status.reason;
+  }
+  if (phase !== 'ready' && phase !== 'waking') return undefined;
+  if (record.job !== undefined && run.revocations.some((one) => one.task === task)) {
+    const failure = (await errandRecords.read(engine.table, cancelErrandOf(run.dag, record.job)))?.value
+      .progress.reason;
+    return `It waits for the remote job of its earlier try to be cancelled. ${failure ? `That has failed so far: ${failure}` : ''}`;
+  }
+  const pool = run.inLineFor?.find((name) => taskAt(graph, task).pools?.[name] !== undefined);
+  return pool === undefined ? undefined : describePool(await viewPool(engine, pool));
+}

@@ -1,0 +1,25 @@
+import type { Graph } from '../../core/graph.ts';
+import { hasEnded, type Run } from '../../core/run/run.ts';
+import { keyAt } from '../../core/time/timeline.ts';
+import type { Engine } from '../engine.ts';
+import type { Nudge } from '../nudges.ts';
+import { joinLine } from '../records/waiters.ts';
+import { nudge } from '../send-nudge.ts';
+import { releaseWatchers } from '../waits/watchers.ts';
+
+/** Nudges whoever may be able to move after a step: the DAG, which grants places, the next run, and waits in other DAGs. */
+export async function tellNeighbours(engine: Engine, before: Run, run: Run, graph: Graph): Promise<void> {
+  const { dag } = run;
+  const nudges: Nudge[] = [];
+  const justEnded = hasEnded(run) && (before.touched === true || !hasEnded(before));
+  if (run.state === 'queued') await joinLine(engine.table, run);
+  if (justEnded || run.state === 'queued' || (run.stalled && !before.stalled)) nudges.push({ dag });
+  const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
+  // The next run may have a newer graph, in which other tasks depend on the past. A skipped date passes the news on.
+  if (run.interval && (pastMoved || justEnded || before.touched || run.state === 'skipped')) {
+    nudges.push({ dag, run: keyAt(run.interval.end) });
+  }
+  await nudge(engine, ...nudges);
+  if (run.watched && (before.touched || before.phases !== run.phases))
+    await releaseWatchers(engine, run, graph);
+}

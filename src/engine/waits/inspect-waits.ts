@@ -1,0 +1,68 @@
+/** The scheduler is a wait's runner: it looks, and when the wait is over it records that as a try. */
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { recheckAt } from '../../core/run/advance.ts';
+import { type Flight, originOf, phaseAt, refOf, type Run } from '../../core/run/run.ts';
+import { claim, endTry, type TaskRecord, untouchedTask } from '../../core/task-record.ts';
+import type { Engine } from '../engine.ts';
+import { targetOf } from '../nudges.ts';
+import { taskRecords } from '../records/tasks.ts';
+import { lookAtWait, type WaitStatus } from './look-at-wait.ts';
+import { watch } from './watchers.ts';
+
+/** Adds the records of the waits that are over. Resolves to the others that it looked at, each with its next look. */
+export async function inspectWaits(
+  engine: Engine,
+  run: Run,
+  graph: Graph,
+  news: { all: boolean; tasks: readonly string[] },
+  records: Map<string, TaskRecord>,
+): Promise<Map<number, number>> {
+  const watched = new Map<number, number>();
+  if (!graph.hasWaits) return watched;
+  const now = engine.clock.now();
+  for (const flight of run.flights) {
+    const { id } = taskAt(graph, flight.task);
+    if (
+      phaseAt(run, flight.task) !== 'watching' ||
+      !(news.all || flight.at <= now || news.tasks.includes(id))
+    )
+      continue;
+    const status = await lookAndWatch(engine, run, graph, flight);
+    const { fence, since: startedAt = now } = flight;
+    if (!status.over) {
+      watched.set(flight.task, status.until ?? recheckAt(startedAt, now, engine.timing));
+      continue;
+    }
+    const stored = await taskRecords.update(
+      engine.table,
+      { ...refOf(run), task: id },
+      (record = untouchedTask) => {
+        const { id: request, origin } = originOf(run, flight.task);
+        const claimed = claim(
+          record,
+          { owner: 'scheduler', token: '', until: now },
+          { fence, request, origin, startedAt },
+        );
+        return (
+          claimed && endTry(claimed, { outcome: { kind: 'succeeded' }, endedAt: now, output: status.output })
+        );
+      },
+    );
+    records.set(id, stored?.value ?? untouchedTask);
+  }
+  return watched;
+}
+
+async function lookAndWatch(engine: Engine, run: Run, graph: Graph, flight: Flight): Promise<WaitStatus> {
+  const { id, awaits } = taskAt(graph, flight.task);
+  for (let watching = ''; ;) {
+    const status = await lookAtWait(engine, run, graph, flight);
+    if (status.over || !status.blocker || targetOf(status.blocker) === watching) return status;
+    await watch(engine, status.blocker, {
+      ...refOf(run),
+      task: id,
+      awaits: awaits && 'dag' in awaits ? awaits.task : undefined,
+    });
+    watching = targetOf(status.blocker);
+  }
+}

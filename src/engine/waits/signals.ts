@@ -1,0 +1,118 @@
+/** A signal is addressed to one run, and may be sent before its wait begins. The latest payload stands. */
+import { idMistake, normalId } from '../../core/ids.ts';
+import { InputError } from '../../core/input-error.ts';
+import { enforceLimit, limits } from '../../core/limits.ts';
+import type { Payload } from '../../core/payload.ts';
+import { isUnfinished } from '../../core/run/phase.ts';
+import { blankRun, phaseAt, type RunRef } from '../../core/run/run.ts';
+import { comingIntervals } from '../../core/schedule.ts';
+import type { DagSpec } from '../../core/spec.ts';
+import { listOf, suggest } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { labelOf, type RunLabel } from '../queries/run-view.ts';
+import { partitions } from '../records/keys.ts';
+import { savePayload } from '../records/payloads.ts';
+import { runRecords } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { storeOf } from '../records/store.ts';
+import { changeDag } from '../requests/deploy.ts';
+import { type OneRun, selectTargets, type Target, targetAt } from '../run-selection.ts';
+import { changeRun } from '../scheduler/change-run.ts';
+
+export const signalRecords = storeOf<RunRef & { name: string }, { payload?: Payload }>(
+  ({ dag, run, name }) => ({
+    partition: `${partitions.signals}${dag}#${run}`,
+    sort: name,
+  }),
+);
+
+export interface SignalOptions extends OneRun {
+  /** Any JSON value. It becomes the wait's output. */
+  payload?: unknown;
+}
+
+export interface Signalled extends RunLabel {
+  signal: string;
+}
+
+function waitsFor(spec: DagSpec): [task: number, name: string][] {
+  return spec.tasks.flatMap(({ awaits }, task) =>
+    awaits && 'signal' in awaits ? [[task, awaits.signal] as [number, string]] : [],
+  );
+}
+
+export async function signal(
+  engine: Engine,
+  dag: KnownDag,
+  typed: string,
+  { payload: value, ...run }: SignalOptions,
+): Promise<Signalled> {
+  const name = normalId(typed);
+  const { id } = dag.state;
+  const waiting = await runsWaitingFor(engine, dag, name);
+  const names = waitsFor(dag.graph.spec).map(([, known]) => known);
+  if (idMistake(name) ?? (!names.includes(name) && waiting.length === 0)) {
+    throw new InputError(`No task of ${id} waits for a signal "${typed}". ${suggest(name, names)}`);
+  }
+  const target = selectTargets(dag, run)?.[0] ?? usualTarget(engine, dag, waiting);
+  const json = value === undefined ? undefined : JSON.stringify(value);
+  enforceLimit(
+    Buffer.byteLength(json ?? ''),
+    limits.confBytes,
+    'bytes of payload',
+    'Pass the name of a file instead.',
+  );
+
+  await changeDag(
+    engine,
+    dag,
+    { action: 'signal', details: { run: target.run, signal: name } },
+    (state) => state,
+  );
+  const payload = json === undefined ? undefined : await savePayload(engine.blobs, 'conf', json);
+  const ref = { dag: id, run: target.run };
+  await signalRecords.update(engine.table, { ...ref, name }, () => ({ payload }));
+  // The write makes the run due, and spoils any step that has just looked and found no signal.
+  const stands = await changeRun(engine, ref, { apply: (draft) => draft.wasAtWork });
+  const request = { id: '', origin: 'trigger' as const, at: engine.clock.now() };
+  return {
+    ...labelOf(stands ?? blankRun(dag.graph, target.run, target.interval, request), dag.graph),
+    signal: name,
+  };
+}
+
+async function runsWaitingFor(
+  { table, blobs }: Engine,
+  { state }: KnownDag,
+  name: string,
+): Promise<Target[]> {
+  const targets: Target[] = [];
+  for (const stored of await runRecords.readMany(
+    table,
+    state.places.map(({ run }) => ({ dag: state.id, run })),
+  )) {
+    if (!stored) continue;
+    const run = stored.value;
+    const waits = waitsFor((await loadGraph(blobs, run.spec)).spec);
+    if (waits.some(([task, known]) => known === name && isUnfinished(phaseAt(run, task))))
+      targets.push({ run: run.id, interval: run.interval });
+  }
+  return targets;
+}
+
+/** The one run that needs it, or else the next that the schedule will start. */
+function usualTarget({ clock }: Engine, { state, graph }: KnownDag, waiting: readonly Target[]): Target {
+  if (waiting.length > 1) {
+    throw new InputError(
+      `Several runs wait for that signal: ${listOf(waiting.map(({ run }) => run))}. Choose one with --date or --id.`,
+    );
+  }
+  const [next] = comingIntervals(state, graph.spec, clock.now());
+  const target = waiting[0] ?? (next && targetAt(next));
+  if (!target)
+    throw new InputError(
+      `No run of ${state.id} is waiting. Name the run with ${graph.spec.schedule ? '--date' : '--id'}.`,
+    );
+  return target;
+}

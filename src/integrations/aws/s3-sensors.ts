@@ -1,0 +1,77 @@
+/** Ready-made checks for `d.sensor`. */
+import { InputError } from '../../core/input-error.ts';
+import type { Context, Interval } from '../../dag/context.ts';
+import { type PerRun, valueFor } from '../per-run.ts';
+
+export interface S3Object {
+  url: string;
+  size: number;
+  etag: string;
+  modified: string;
+}
+
+type S3 = typeof import('@aws-sdk/client-s3');
+type Check<I extends Interval | null, Found> = (ctx: Context<I>) => Promise<Found | undefined>;
+
+/** The first page of a listing. More than that would not fit an output. */
+const LISTED = 1_000;
+
+/** The SDK is loaded by the first check, and not by every process that loads the DAG. */
+async function withS3<Result>(
+  use: (client: InstanceType<S3['S3Client']>, s3: S3) => Promise<Result>,
+): Promise<Result> {
+  const s3 = await import('@aws-sdk/client-s3');
+  const client = new s3.S3Client({ followRegionRedirects: true });
+  return use(client, s3).finally(() => client.destroy());
+}
+
+function placeOf(url: string): { Bucket: string; Key: string } {
+  const [, Bucket, Key = ''] = /^s3:\/\/([^/]+)\/?(.*)$/s.exec(url.trim()) ?? [];
+  if (Bucket === undefined) throw new InputError(`"${url}" is not an s3:// URL.`);
+  return { Bucket, Key };
+}
+
+function objectOf(bucket: string, key = '', size = 0, etag = '', modified = new Date(0)): S3Object {
+  return { url: `s3://${bucket}/${key}`, size, etag, modified: modified.toISOString() };
+}
+
+/** Finds one object. Only "no such key" means "not yet": a denial is an error. */
+export function s3Key<I extends Interval | null>(url: PerRun<string, I>): Check<I, S3Object> {
+  return async (ctx) => {
+    const place = placeOf(await valueFor(url, ctx));
+    return withS3(async (client, { HeadObjectCommand, NotFound }) => {
+      try {
+        const head = await client.send(new HeadObjectCommand(place), { abortSignal: ctx.signal });
+        return objectOf(place.Bucket, place.Key, head.ContentLength, head.ETag, head.LastModified);
+      } catch (error) {
+        if (error instanceof NotFound) return undefined;
+        throw error;
+      }
+    });
+  };
+}
+
+/** Finds the objects under a prefix, up to 1,000, once there are `atLeast` of them. Folder markers do not count. */
+export function s3Prefix<I extends Interval | null>(
+  url: PerRun<string, I>,
+  { atLeast = 1 } = {},
+): Check<I, S3Object[]> {
+  return async (ctx) => {
+    if (atLeast > LISTED)
+      throw new InputError(`atLeast cannot be more than ${LISTED}. Wait for a marker with s3Key.`);
+    const { Bucket, Key: Prefix } = placeOf(await valueFor(url, ctx));
+    return withS3(async (client, { paginateListObjectsV2 }) => {
+      const found: S3Object[] = [];
+      for await (const { Contents = [] } of paginateListObjectsV2(
+        { client },
+        { Bucket, Prefix },
+        { abortSignal: ctx.signal },
+      )) {
+        for (const { Key, Size, ETag, LastModified } of Contents)
+          if (!Key?.endsWith('/')) found.push(objectOf(Bucket, Key, Size, ETag, LastModified));
+        if (found.length >= LISTED) break;
+      }
+      return found.length >= Math.max(atLeast, 1) ? found.slice(0, LISTED) : undefined;
+    });
+  };
+}

@@ -1,0 +1,106 @@
+/** The types of workload that a runner supports, and what each wants of it. */
+import { findTask, type Graph, taskAt } from '../core/graph.ts';
+import { itemAt } from '../core/item-at.ts';
+import { suggest } from '../core/words.ts';
+import { NO_DAG } from '../engine/call.ts';
+import type { Engine } from '../engine/engine.ts';
+import { errandNudge, taskRefOf } from '../engine/errands/errand-records.ts';
+import {
+  type ErrandType,
+  errandTypes,
+  type ErrandWork,
+  errandWorkload,
+} from '../engine/errands/errand-types.ts';
+import { hashOf } from '../engine/records/format.ts';
+import { loadJson } from '../engine/records/payloads.ts';
+import { loadGraph } from '../engine/records/specs.ts';
+import { type TaskWork, taskWorkload } from '../engine/task-workload.ts';
+import { type Handler, handlerFor } from '../engine/workloads.ts';
+import type { Assignment, Runner } from './runner.ts';
+import type { TryResult } from './sandbox.ts';
+
+export const workloadTypes = [taskWorkload.name, ...Object.keys(errandTypes)];
+
+export function handlersOf(engine: Engine, runner: Runner): Handler[] {
+  return [
+    handlerFor(taskWorkload, async (work, freeSlot) =>
+      runner.run(await taskAssignment(engine, work), freeSlot),
+    ),
+    ...(Object.keys(errandTypes) as ErrandType[]).map((type) =>
+      handlerFor(errandWorkload(type), async (work, freeSlot) =>
+        runner.run(await errandAssignment(engine, work), freeSlot),
+      ),
+    ),
+  ];
+}
+
+async function taskAssignment({ blobs }: Engine, work: TaskWork): Promise<Assignment> {
+  const { dag, run, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
+  const { id: request, origin, conf } = work.request;
+  const graph = await loadGraph(blobs, work.spec);
+  const index = findTask(graph, task);
+  const { kind, timeout, shadow = false } = taskAt(graph, index);
+  // The request's id and time set it apart from a like task in another deployment.
+  const job = kind === 'job' ? hashOf(JSON.stringify([dag, run, task, fence, work.request])) : undefined;
+  const reviews = { branch: (result: TryResult) => withChoice(result, graph, index), job: asJobCall };
+  return {
+    ref: { dag, run, task },
+    terms: { fence, request, origin, conf, queuedAt, continues, job },
+    request: {
+      code: dag,
+      dag,
+      task,
+      run,
+      interval,
+      date,
+      shadow,
+      conf: (await loadJson(blobs, conf)) ?? '{}',
+    },
+    timeout,
+    afterLoss,
+    task: { work, graph },
+    review: kind === 'branch' || kind === 'job' ? reviews[kind] : undefined,
+    report: { dag, run, tasks: [task] },
+  };
+}
+
+/** A call that hangs or crashes says nothing of the job, which may well be running. */
+function asJobCall(result: TryResult, cutShort: boolean): TryResult {
+  return result.kind === 'failed' && cutShort
+    ? { kind: 'later', cause: 'error', reason: `Its last check failed: ${result.reason}` }
+    : result;
+}
+
+function withChoice(result: TryResult, graph: Graph, branch: number): TryResult {
+  if (result.kind !== 'succeeded') return result;
+  const children = new Map(itemAt(graph.children, branch).map((child) => [taskAt(graph, child).id, child]));
+  const ids = [JSON.parse(result.output ?? '[]') as unknown].flat().map(String);
+  const stray = ids.find((id) => !children.has(id));
+  if (stray === undefined) return { ...result, chosen: ids.flatMap((id) => children.get(id) ?? []) };
+  return {
+    kind: 'failed',
+    reason: `The branch chose "${stray}", which is not one of its direct children. ${suggest(stray, [...children.keys()])}`,
+  };
+}
+
+async function errandAssignment(engine: Engine, work: ErrandWork): Promise<Assignment> {
+  const { dag, id, type, call, fence, continues, about } = work;
+  const own = about && (await taskAssignment(engine, about));
+  const code = call.kind === 'callback' && call.level === 'config' ? NO_DAG : dag;
+  const request = own?.request ?? { code, dag, task: '', run: '', date: '', shadow: false, conf: '{}' };
+  return {
+    ref: taskRefOf(work),
+    terms: { fence, request: id, origin: 'schedule', continues },
+    request: { ...request, call, ...(about && call.kind === 'cancel' && { try: about.try, job: call.job }) },
+    state: about?.state,
+    timeout: errandTypes[type].timeout,
+    task: own?.task,
+    label:
+      call.kind === 'callback'
+        ? `${call.event.type} callback`
+        : call.kind === 'cancel'
+          ? `cancel of ${request.task}`
+          : `test of ${call.name}`,
+    report: errandNudge(work),
+  };
+}

@@ -1,0 +1,208 @@
+/** One call of a user's code, from its claim to its recorded outcome. Tasks and errands both come this way. */
+import { messageOf } from '../core/input-error.ts';
+import { limits } from '../core/limits.ts';
+import type { Payload } from '../core/payload.ts';
+import type { ClaimTerms, Outcome, TryEnd } from '../core/task-record.ts';
+import { formatDuration } from '../core/time/duration.ts';
+import { clip } from '../core/words.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Nudge } from '../engine/nudges.ts';
+import type { Cancel } from '../engine/ports/clock.ts';
+import { loadJson, savePayload } from '../engine/records/payloads.ts';
+import type { TaskRef } from '../engine/records/tasks.ts';
+import { nudge } from '../engine/send-nudge.ts';
+import type { FreeSlot } from '../engine/workloads.ts';
+import { claimTask, type HeldLease } from './lease.ts';
+import { createMasker } from './masker.ts';
+import type { Sandbox, TryRequest, TryResult } from './sandbox.ts';
+import { openTryLog, type TryLog } from './try-log.ts';
+import { clearLeftovers, type Resources, type TaskSetting, tryServices } from './try-services.ts';
+
+/** Told of tries as they go, for a display. */
+export interface TryWatcher {
+  began?: (ref: TaskRef, tryNumber: number, label?: string) => void;
+  logged?: (ref: TaskRef, text: string) => void;
+  ended?: (ref: TaskRef, tryNumber: number, outcome: Outcome) => void;
+}
+
+export interface RunnerOptions extends Resources {
+  /** Names this process in the leases that it takes. */
+  owner: string;
+  sandbox: Sandbox;
+  watcher?: TryWatcher;
+  onError: (error: unknown) => void;
+}
+
+/** What one type of workload wants of the runner. */
+export interface Assignment {
+  /** The record that holds its lease and its tries. */
+  ref: TaskRef;
+  terms: Omit<ClaimTerms, 'startedAt' | 'code'>;
+  request: Omit<TryRequest, 'try' | 'state' | 'job'> & Partial<Pick<TryRequest, 'try' | 'job'>>;
+  /** The state to begin with, until a call saves one. */
+  state?: Payload;
+  timeout: number;
+  /** Its log may have chunks that a lost call never recorded. */
+  afterLoss?: boolean;
+  task?: TaskSetting;
+  label?: string;
+  /** Has the last word on the result. `cutShort` is set unless the code itself gave it. */
+  review?: (result: TryResult, cutShort: boolean) => TryResult;
+  report: Nudge;
+}
+
+export interface Runner {
+  run(assignment: Assignment, freeSlot: FreeSlot): Promise<void>;
+  interrupt(token: string): void;
+  /** Stops every try, now and from now on, and hands its task back. */
+  handBack(): void;
+}
+
+type Ending = Extract<TryResult, { kind: 'failed' | 'lost' }>;
+type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state'>;
+
+const HANDED_BACK: Ending = { kind: 'lost', cause: 'stopped', reason: 'Its runner was stopped.' };
+
+export function createRunner(engine: Engine, options: RunnerOptions): Runner {
+  const { clock, blobs } = engine;
+  const { owner, sandbox, watcher, onError } = options;
+  // A warm process remembers secrets from try to try, so the masks last as long as the runner.
+  const masker = createMasker();
+  const running = new Map<string, { lease: HeldLease; stop(ending: Ending): void }>();
+  let claims = 0;
+  let handingBack = false;
+
+  async function run(assignment: Assignment, freeSlot: FreeSlot): Promise<void> {
+    const { ref, terms, request, afterLoss } = assignment;
+    const token = `${owner}.${(claims++).toString(36)}`;
+    const lease = await claimTask(
+      engine,
+      ref,
+      { owner, token },
+      { ...terms, code: sandbox.codeVersion(request.code) },
+    );
+    if (!lease) return;
+
+    const { number: tryNumber, log: extent } = lease.try;
+    watcher?.began?.(ref, tryNumber, assignment.label);
+    const log = openTryLog(engine, {
+      ref,
+      tryNumber,
+      extent,
+      afterLoss,
+      masker,
+      echo: watcher?.logged,
+      onError,
+    });
+    let end: Conclusion;
+    try {
+      end = await conclude(await attempt(assignment, token, lease, log));
+    } catch (error) {
+      onError(error);
+      end = {
+        outcome: { kind: 'lost', cause: 'died', reason: cleaned(`Its runner failed: ${messageOf(error)}`) },
+      };
+    }
+    const endedAt = clock.now();
+    const goesOn = end.outcome.kind === 'later' || end.outcome.kind === 'lost';
+    const logged = await log.close(goesOn);
+    // The next claim can then share a commit with this outcome.
+    freeSlot();
+    await lease.finish({ ...end, endedAt, ...logged });
+    watcher?.ended?.(ref, tryNumber, end.outcome);
+    await nudge(engine, assignment.report);
+  }
+
+  async function attempt(
+    assignment: Assignment,
+    token: string,
+    lease: HeldLease,
+    log: TryLog,
+  ): Promise<TryResult> {
+    const { ref, timeout, task, terms, review = (result: TryResult) => result } = assignment;
+    const state = await loadJson(blobs, lease.record.state ?? assignment.state);
+    if (handingBack) return HANDED_BACK;
+    let ending: Ending | undefined;
+    let cancelTimeout: Cancel | undefined;
+    const stop = (why: Ending): void => {
+      if (!ending) started.stop((ending = why).reason);
+    };
+    const confirm = async (): Promise<void> => {
+      if (!(await lease.confirm()) || ending)
+        throw new Error('This try no longer owns its task, so it cannot publish.');
+    };
+
+    if (lease.try.number > 1 || terms.continues) clearLeftovers(options, ref);
+    const { secrets, data, scratch } = options;
+    const services = tryServices(engine, {
+      secrets,
+      data,
+      scratch,
+      ref,
+      fence: terms.fence,
+      task,
+      masker,
+      confirm,
+    });
+    const started = sandbox.start(
+      { try: lease.try.number, job: lease.record.job, ...assignment.request, state },
+      {
+        services,
+        log: (text) => log.write(text),
+        began() {
+          cancelTimeout = clock.after(timeout, () =>
+            stop({ kind: 'failed', reason: `It timed out after ${formatDuration(timeout)}.` }),
+          );
+        },
+      },
+    );
+    running.set(token, { lease, stop });
+    lease.keep((reason) => stop({ kind: 'lost', cause: 'died', reason }));
+    const result = await started.result;
+    running.delete(token);
+    cancelTimeout?.();
+    services.release();
+    if (ending) log.write(`${ending.reason}\n`);
+    // What leads back to a remote job must be kept, however late it comes.
+    if (result.kind === 'later' && result.state !== undefined) return review(result, false);
+    return review(
+      ending ?? result,
+      ending !== undefined || (result.kind === 'failed' && result.crashed === true),
+    );
+  }
+
+  function cleaned(reason: string): string {
+    return clip(masker.text(reason), limits.errorCharacters);
+  }
+
+  async function conclude(result: TryResult): Promise<Conclusion> {
+    const saved = async (json?: string): Promise<Payload | undefined> =>
+      json === undefined ? undefined : savePayload(blobs, 'outputs', masker.json(json));
+    switch (result.kind) {
+      case 'succeeded':
+        return {
+          outcome: { kind: 'succeeded', verified: result.verified, chosen: result.chosen },
+          output: await saved(result.output),
+        };
+      case 'later':
+        return {
+          outcome: { kind: 'later', at: result.at, cause: result.cause, reason: cleaned(result.reason) },
+          state: await saved(result.state),
+        };
+      case 'lost':
+        return { outcome: { ...result, reason: cleaned(result.reason) } };
+      case 'failed':
+      case 'skipped':
+        return { outcome: { kind: result.kind, reason: cleaned(result.reason) } };
+    }
+  }
+
+  return {
+    run,
+    interrupt: (token) => void running.get(token)?.lease.confirm().catch(onError),
+    handBack() {
+      handingBack = true;
+      for (const one of running.values()) one.stop(HANDED_BACK);
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { inspect } from 'node:util';
+import { InputError } from '../../core/input-error.ts';
+import type { TryResult } from '../sandbox.ts';
+import { withoutOwnFrames } from '../stack.ts';
+
+const CAUSES_TOLD = 3;
+
+export function failureOf(
+  error: unknown,
+  print: (text: string) => void,
+): Extract<TryResult, { kind: 'failed' }> {
+  const plain = error instanceof InputError;
+  print(`${plain ? error.message : withoutOwnFrames(inspect(error))}\n`);
+  return { kind: 'failed', reason: plain ? error.message : describe(error) };
+}
+
+/** With its causes: a failed `fetch` or connection says what went wrong only there. */
+export function describe(thrown: unknown, depth = 0): string {
+  if (!(thrown instanceof Error)) return typeof thrown === 'string' ? thrown : inspect(thrown);
+  const own = [thrown.name !== 'Error' && thrown.name, thrown.message].filter(Boolean).join(': ');
+  const cause: unknown = thrown instanceof AggregateError ? thrown.errors[0] : thrown.cause;
+  const because = cause instanceof Error && depth < CAUSES_TOLD ? describe(cause, depth + 1) : '';
+  return own.includes(because) ? own : `${own} (${because})`;
+}

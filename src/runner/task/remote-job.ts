@@ -1,0 +1,64 @@
+/** A job is started if no state leads back to it yet, and checked if one does. */
+import { FAILURE, LATER, type Later, SKIP } from '../../dag/context.ts';
+import type { TaskDefinition } from '../../dag/definition.ts';
+import { hasMark } from '../../dag/handle.ts';
+import type { Job, JobContext } from '../../dag/job.ts';
+import type { TryRequest } from '../sandbox.ts';
+import type { AnyContext, Surroundings } from './create-context.ts';
+import { failureOf } from './failure.ts';
+
+type AnyJob = Job<unknown, unknown, AnyContext['interval']>;
+
+function jobContext(ctx: AnyContext, { job: token = '' }: TryRequest): JobContext<AnyContext['interval']> {
+  return { ...ctx, token, fail: (reason) => ({ [FAILURE]: true, reason }) };
+}
+
+function isMark(value: unknown): boolean {
+  return [LATER, SKIP, FAILURE].some((mark) => hasMark(value, mark));
+}
+
+export async function callJob(
+  { body }: TaskDefinition,
+  base: AnyContext,
+  request: TryRequest,
+  { print }: Surroundings,
+): Promise<unknown> {
+  const job = body as AnyJob;
+  const ctx = jobContext(base, request);
+  if (request.state === undefined) {
+    const started = await job.start(ctx);
+    return isMark(started) ? started : ctx.later(undefined, started ?? null);
+  }
+  try {
+    // Any falsy answer means "not yet", as a sensor's does.
+    return (await job.check(ctx, ctx.state)) || ctx.later();
+  } catch (error) {
+    const { reason } = failureOf(error, print);
+    return { ...ctx.later(), cause: 'error', reason: `Its last check failed: ${reason}` } satisfies Later;
+  }
+}
+
+/** A job that may have been started but was never recorded is started again under its key, to learn which it is. */
+export async function cancelJob(
+  { body }: TaskDefinition,
+  base: AnyContext,
+  request: TryRequest,
+): Promise<unknown> {
+  if (typeof body === 'function') return undefined;
+  const job = body as AnyJob;
+  const ctx = jobContext(base, request);
+  let state = ctx.state;
+  if (request.state === undefined) {
+    try {
+      state = (await job.start(ctx)) ?? null;
+    } catch {
+      // A throw from `start` says that nothing was launched.
+      return undefined;
+    }
+    if (isMark(state)) return hasMark(state, LATER) ? state : undefined;
+  }
+  const result = await job.cancel(ctx, state);
+  return hasMark(result, LATER)
+    ? { ...(result as Later), state: (result as Later).state ?? state }
+    : undefined;
+}
