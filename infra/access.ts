@@ -4,7 +4,7 @@ import { blobPrefixes as blobs, partitions, subjectPartitions } from '../src/eng
 import type { StorageAccess } from './storage.ts';
 
 const { dags, audit, events } = partitions;
-const { errand: errands, pool: pools } = subjectPartitions;
+const { errand: errands, pool: pools, backfill: backfills } = subjectPartitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, waiters, signals, watchers] = [
   prefixed('runs'),
@@ -16,11 +16,11 @@ const [runs, tasks, waiters, signals, watchers] = [
 
 export const access = {
   scheduler: {
-    readRecords: [dags, runs, tasks, waiters, signals, watchers, events, errands, pools],
-    writeRecords: [dags, runs, tasks, waiters, watchers, events, errands, pools],
+    readRecords: [dags, runs, tasks, waiters, signals, watchers, events, errands, pools, backfills],
+    writeRecords: [dags, runs, tasks, waiters, watchers, events, errands, pools, backfills],
     deleteRecords: [waiters, watchers],
     readDue: true,
-    readObjects: [blobs.specs],
+    readObjects: [blobs.specs, blobs.conf],
   },
   /** Task code shares this role, so it can write no DAG, run, spec, conf or audit entry. */
   runner: {
@@ -30,8 +30,8 @@ export const access = {
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },
   api: {
-    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools],
-    writeRecords: [dags, runs, tasks, audit, signals, errands],
+    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools, backfills],
+    writeRecords: [dags, runs, tasks, audit, signals, errands, backfills, events],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
     writeObjects: [blobs.conf],
   },

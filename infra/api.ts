@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib';
+import { Duration, Tokenization } from 'aws-cdk-lib';
 import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway';
 import { HttpApi, HttpMethod, HttpStage, LogGroupLogDestination } from 'aws-cdk-lib/aws-apigatewayv2';
 import { HttpIamAuthorizer, HttpUserPoolAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
@@ -6,6 +6,7 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { API_ROOT, IAM_ROOT } from '../src/api/roles.ts';
+import { variables } from '../src/aws/layout.ts';
 import { engineFunction, logGroup, type Shared } from './engine-function.ts';
 import { SignIn } from './sign-in.ts';
 
@@ -23,7 +24,7 @@ export class Api extends Construct {
   readonly httpApi: HttpApi;
   readonly signIn: SignIn;
 
-  constructor(scope: Construct, id: string, shared: Shared) {
+  constructor(scope: Construct, id: string, shared: Shared, backfillConcurrency: number) {
     super(scope, id);
     this.httpApi = new HttpApi(this, 'Http', {
       apiName: `millrace-${this.node.addr.slice(-8)}`,
@@ -47,6 +48,7 @@ export class Api extends Construct {
       sendsTo: ['nudgeQueue'],
       timeout,
       memorySize: 1024,
+      environment: { [variables.backfillConcurrency]: Tokenization.stringifyNumber(backfillConcurrency) },
     });
     const common = {
       methods: [HttpMethod.GET, HttpMethod.POST],

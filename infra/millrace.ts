@@ -43,7 +43,7 @@ export class Millrace extends Construct implements IGrantable {
     [this.runner, this.api] = withPackages(props, (packages) => {
       const shared: Shared = { props, packages, storage, queues, alarms };
       const runner = new Runner(this, 'Runner', shared);
-      const api = new Api(this, 'Api', shared);
+      const api = new Api(this, 'Api', shared, runner.concurrency.backfill);
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
       // A new spec is stored only once the code that it needs is in place.
       new Registration(this, 'Registration', shared).resource.node.addDependency(

@@ -3,6 +3,7 @@ export const statusOf = {
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
+  changed: 409,
   too_large: 413,
   internal: 500,
 } as const;

@@ -2,7 +2,7 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { InputError, messageOf, NotFoundError } from '../core/input-error.ts';
+import { ChangedError, InputError, messageOf, NotFoundError } from '../core/input-error.ts';
 import { suggest } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ApiError, type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
@@ -58,6 +58,7 @@ export function createApp({ engine, identify, onError }: AppOptions): Hono<Env> 
     )
     .onError((error, c) => {
       if (error instanceof ApiError) return refuse(c, error.code, error.message);
+      if (error instanceof ChangedError) return refuse(c, 'changed', error.message);
       if (error instanceof InputError)
         return refuse(c, error instanceof NotFoundError ? 'not_found' : 'bad_input', error.message);
       onError(error);

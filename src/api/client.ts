@@ -1,6 +1,6 @@
 /** The operations of a running server, over HTTP. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { ExplainedError, InputError, messageOf, NotFoundError } from '../core/input-error.ts';
+import { ChangedError, ExplainedError, InputError, messageOf, NotFoundError } from '../core/input-error.ts';
 import { clip } from '../core/words.ts';
 import type { ErrorBody } from './api-error.ts';
 import type { Operations } from './operations.ts';
@@ -88,6 +88,7 @@ function parseUrl(typed: string): string {
 function refusalOf(status: number, body: Partial<ErrorBody> | undefined, text: string, base: string): Error {
   const { code, message } = body?.error ?? {};
   if (code === 'not_found') return new NotFoundError(message);
+  if (code === 'changed') return new ChangedError(message);
   if (code === 'bad_input' || code === 'too_large') return new InputError(message);
   if (message) return new ExplainedError(message);
   if (status === 401)

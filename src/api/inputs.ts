@@ -33,6 +33,19 @@ const someTasks = {
     .describe('Only tasks that failed, were blocked by a failure or were cancelled'),
 };
 
+const backfill = {
+  ...dag,
+  from: text.describe('The date of the first interval'),
+  to: text.describe('The date of the last interval'),
+  tasks: someTasks.tasks,
+  ignoreDependencies: z.boolean().optional().describe('Run only the selection, in its own order'),
+  downstream: z.boolean().optional(),
+  rerun: z.boolean().optional().describe('Also run what has succeeded'),
+  conf: z.unknown().optional().describe('A JSON object, which its tasks see as ctx.conf'),
+  maxRuns: z.number().optional().describe('Runs at once. Default: 16'),
+  workers: z.number().optional().describe("Workers to borrow beyond the pool's max"),
+};
+
 type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<Operations[Name]>[0]> };
 
 /** Strict, so that a misspelt `dryRun` is refused and not ignored. */
@@ -66,6 +79,15 @@ export const inputs = {
     ...oneRun,
     name: text,
     payload: z.unknown().optional().describe("Any JSON value. It becomes the wait's output."),
+  }),
+  listBackfills: z.strictObject(page),
+  getBackfill: z.strictObject({ id: text }),
+  previewBackfill: z.strictObject({ ...backfill, ...page }),
+  confirmBackfill: z.strictObject({ ...backfill, token: text.describe("The preview's") }),
+  steerBackfill: z.strictObject({
+    id: text,
+    action: text.describe('pause, resume, cancel, retry or resize'),
+    maxRuns: backfill.maxRuns,
   }),
   trigger: z.strictObject({
     ...dag,

@@ -1,4 +1,14 @@
 /** All that a person can ask of Millrace, as plain JSON in and out. The CLI and HTTP both call these. */
+import { readBackfill } from '../engine/backfills/backfill-records.ts';
+import {
+  type BackfillSummary,
+  type BackfillView,
+  listBackfills,
+  viewBackfill,
+} from '../engine/backfills/backfill-view.ts';
+import { type BackfillPreview, previewBackfill } from '../engine/backfills/preview.ts';
+import { confirmBackfill, steerBackfill, type SteerOptions } from '../engine/backfills/requests.ts';
+import type { BackfillOptions } from '../engine/backfills/survey.ts';
 import type { Engine } from '../engine/engine.ts';
 import {
   type ConnectionTest,
@@ -48,6 +58,11 @@ export interface Operations {
   getConnectionTest: (query: { name: string; id: string }) => Promise<ConnectionTest>;
   testConnection: (request: { name: string; onWorkers?: boolean }) => Promise<ConnectionTest>;
   signal: (request: OfDag & SignalOptions & { name: string }) => Promise<Signalled>;
+  listBackfills: (query: PageQuery) => Promise<Page<BackfillSummary>>;
+  getBackfill: (query: { id: string }) => Promise<BackfillView>;
+  previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
+  confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
+  steerBackfill: (request: { id: string; action: string } & SteerOptions) => Promise<BackfillView>;
   trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
   clear: (request: OfDag & AmendOptions) => Promise<Amendment>;
   mark: (request: OfDag & AmendOptions & { state: string }) => Promise<Amendment>;
@@ -107,6 +122,11 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
     getConnectionTest: ({ name, id }) => readConnectionTest(engine, name, id),
     testConnection: ({ name, onWorkers }) => testConnection(engine, name, onWorkers),
     signal: async ({ dag, name, ...options }) => signal(engine, await dags.deployed(dag), name, options),
+    listBackfills: ({ cursor, limit = PAGE.usual }) => listBackfills(engine, { cursor, limit }),
+    getBackfill: async ({ id }) => viewBackfill(engine, await readBackfill(engine, id)),
+    previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
+    confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
+    steerBackfill: ({ id, action, ...options }) => steerBackfill(engine, id, action, options),
     trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
     clear: async ({ dag, ...options }) => clear(engine, await dags.newest(dag), options),
     mark: async ({ dag, state, ...options }) => mark(engine, await dags.newest(dag), state, options),

@@ -44,6 +44,23 @@ export const routes: Record<keyof Operations, Route> = {
     summary: 'Start a test of a connection, on an executor',
   },
   signal: { method: 'POST', path: '/dags/{dag}/signals/{name}', summary: 'Send a signal to a run' },
+  listBackfills: { method: 'GET', path: '/backfills', summary: 'List the backfills, newest first' },
+  getBackfill: { method: 'GET', path: '/backfills/{id}', summary: 'Show a backfill and its progress' },
+  previewBackfill: {
+    method: 'POST',
+    path: '/dags/{dag}/backfills/preview',
+    summary: 'Say what a backfill would run',
+  },
+  confirmBackfill: {
+    method: 'POST',
+    path: '/dags/{dag}/backfills',
+    summary: 'Start a backfill as it was previewed',
+  },
+  steerBackfill: {
+    method: 'POST',
+    path: '/backfills/{id}/{action}',
+    summary: 'Pause, resume, cancel, retry or resize a backfill',
+  },
   trigger: { method: 'POST', path: '/dags/{dag}/trigger', summary: 'Ask for a run' },
   clear: { method: 'POST', path: '/dags/{dag}/clear', summary: 'Run tasks again' },
   mark: { method: 'POST', path: '/dags/{dag}/mark', summary: 'Record tasks as success, failed or skipped' },

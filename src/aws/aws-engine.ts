@@ -4,6 +4,7 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { backgroundShare } from '../core/background-share.ts';
 import type { Settings } from '../core/settings.ts';
 import { MINUTE, SECOND } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
@@ -50,6 +51,14 @@ export function awsEngine(program: string): Engine {
     ),
     work: sqsSender(sqs, ({ tier = tiers.live }) => ({ url: setting(QUEUE_OF_TIER[tier as Tier]) })),
     supports: (type, onWorkers) => workloadTypes.includes(type) && (!onWorkers || settings.workers.max > 0),
+    backfillSlots: (onWorkers, borrowed) =>
+      onWorkers
+        ? Math.max(
+            backgroundShare(settings.workers.max * settings.workers.slots, settings.backfillShare),
+            1,
+          ) +
+          borrowed * settings.workers.slots
+        : Number(setting('backfillConcurrency')),
     alerts: snsAlerts(new SNSClient(clientOptions()), () => setting('topic')),
     settings,
     consoleUrl: process.env[variables.consoleUrl],

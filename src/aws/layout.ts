@@ -22,6 +22,7 @@ export const variables = {
   backgroundQueue: 'MILLRACE_BACKGROUND_QUEUE',
   topic: 'MILLRACE_TOPIC',
   consoleUrl: 'MILLRACE_CONSOLE_URL',
+  backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
   /** The value of every metric's dimension. */
   deployment: 'MILLRACE_DEPLOYMENT',

@@ -1,4 +1,5 @@
 /** Runs and tasks in words. */
+import type { BackfillState } from '../core/backfill/backfill.ts';
 import type { TaskState } from '../core/run/phase.ts';
 import type { RunState } from '../core/run/run.ts';
 import { formatDuration } from '../core/time/duration.ts';
@@ -13,7 +14,9 @@ export const TASKS_LISTED = 60;
 
 export const NO_ENGINE = 'No engine is running for it: start "millrace dev", or use "millrace run".';
 
-const COLOURS: Partial<Record<TaskState | RunState, 'green' | 'red' | 'yellow' | 'cyan'>> = {
+type State = TaskState | RunState | BackfillState;
+
+const COLOURS: Partial<Record<State, 'green' | 'red' | 'yellow' | 'cyan'>> = {
   success: 'green',
   failed: 'red',
   upstream_failed: 'yellow',
@@ -23,7 +26,7 @@ const COLOURS: Partial<Record<TaskState | RunState, 'green' | 'red' | 'yellow' |
   running: 'cyan',
 };
 
-export function stateWord(state: TaskState | RunState): string {
+export function stateWord(state: State): string {
   return paint(COLOURS[state] ?? 'dim', state);
 }
 

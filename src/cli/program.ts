@@ -32,13 +32,15 @@ function someRuns(command: Command): Command {
     .option('-y, --yes', 'do not ask first');
 }
 
+const tasksOption = [
+  '--tasks <pattern>',
+  'ids, or a regular expression over the whole id (default: all)',
+  (one: string, all?: string[]) => [...(all ?? []), one],
+] as const;
+
 function someTasks(command: Command): Command {
   return slots(someRuns(command))
-    .option(
-      '--tasks <pattern>',
-      'ids, or a regular expression over the whole id (default: all)',
-      (one, all?: string[]) => [...(all ?? []), one],
-    )
+    .option(...tasksOption)
     .option('--upstream', 'also all that those tasks depend on')
     .option('--downstream', 'also all that depends on them')
     .option('--failed', 'only tasks that failed, were blocked by a failure or were cancelled')
@@ -125,6 +127,40 @@ export function createProgram(): Command {
     ),
   );
   someRuns(command('cancel <dag>', 'Stop the unfinished tasks of runs', async () => (await amend()).cancel));
+  const maxRuns = ['--max-runs <n>', 'runs at once (default: 16)', wholeNumber(limits.activeRuns)] as const;
+  slots(
+    command(
+      'backfill <dag>',
+      'Preview a range of past intervals, ask, and run it',
+      async () => (await import('./commands/backfill.ts')).backfill,
+    ),
+  )
+    .requiredOption('--from <date>', 'the first interval')
+    .requiredOption('--to <date>', 'the last interval')
+    .option(...tasksOption)
+    .option('--ignore-dependencies', 'run only those tasks, in their own order')
+    .option('--downstream', 'also all that depends on them')
+    .option('--rerun', 'also what has already succeeded')
+    .option(...conf)
+    .option(...maxRuns)
+    .option(
+      '--workers <n>',
+      "on a stack, workers to borrow beyond the pool's max",
+      wholeNumber(limits.workers, 0),
+    )
+    .option('--dry-run', 'only show the preview')
+    .option('-y, --yes', 'do not ask first')
+    .option('--no-wait', 'only start it');
+  slots(
+    command(
+      'backfills [action] [id]',
+      'List backfills, or show, pause, resume, cancel, retry or resize one',
+      async () => (await import('./commands/backfills.ts')).backfills,
+    ),
+  )
+    .option(...maxRuns)
+    .option('--limit <n>', 'how many to list', wholeNumber(limits.intervalsPerRequest), 20)
+    .option('--no-wait', 'only record a resume or a retry, even if no engine is running');
   command(
     'pause <dag>',
     'Start no more scheduled runs',

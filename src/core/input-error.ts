@@ -11,6 +11,11 @@ export class NotFoundError extends InputError {
   override readonly name: string = 'NotFoundError';
 }
 
+/** What a preview showed no longer holds. */
+export class ChangedError extends InputError {
+  override readonly name: string = 'ChangedError';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

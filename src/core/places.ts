@@ -28,7 +28,7 @@ export interface PlacePlan {
 
 export function planPlaces(before: DagState, spec: DagSpec, facts: PlaceFacts): PlacePlan {
   const { now, version: ticket } = facts;
-  const running = facts.holders.filter((run) => run.state === 'running');
+  const running = facts.holders.filter((run) => run.state === 'running' && !run.placeless);
   const places = new Map<string, Place>();
   for (const place of before.places) {
     if (running.some((run) => run.id === place.run)) places.set(place.run, place);

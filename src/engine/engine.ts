@@ -18,6 +18,10 @@ export interface Engine {
   work: Sender<Workload>;
   /** Whether some executor has declared that it runs a type of work, on Lambda or else on workers. */
   supports(type: string, onWorkers: boolean): boolean;
+  /** The slots that backfills may fill, on the worker pool or elsewhere, given some borrowed workers. */
+  backfillSlots: (onWorkers: boolean, borrowed: number) => number;
+  /** Where each backfill has a driver of its own. Otherwise the scheduler drives them. */
+  drivers?: { supervise(engine: Engine, backfill: string): Promise<void> };
   owners: Owners;
   alerts: Alerts;
   settings: Settings;

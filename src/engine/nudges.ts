@@ -12,7 +12,7 @@ export interface Nudge {
   dag: string;
   run?: string;
   subject?: Subject;
-  /** Tasks whose records have news. */
+  /** Tasks whose records have news or, for a backfill, runs. */
   tasks?: string[];
   /** The work queue has lost its messages, so every dispatch needs a look. */
   resend?: boolean;

@@ -98,7 +98,7 @@ async function allBlocked({ table }: Engine, dag: string): Promise<boolean> {
 }
 
 /** Waits for the DAG's callbacks. One that keeps failing is left, after its first few tries, to the next engine. */
-async function errandsRest({ engine }: Host, dag: string, signal: AbortSignal): Promise<void> {
+export async function errandsRest({ engine }: Host, dag: string, signal: AbortSignal): Promise<void> {
   const isSoon = ({ state, at }: Progress): boolean =>
     state === 'sent' || at <= engine.clock.now() + ERRAND_PATIENCE_MS;
   for (; !signal.aborted; await delay(ERRAND_POLL_MS)) {

@@ -21,6 +21,7 @@ const GATHER_MS = 4;
 export interface LocalEngineOptions {
   config: LoadedConfig;
   slots?: number;
+  backgroundShare?: number;
   pool: Pool;
   /** For `s3://` targets. */
   s3: DataStore;

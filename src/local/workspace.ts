@@ -56,6 +56,7 @@ export function openWorkspace(paths: Paths): Workspace {
     work: nowhere,
     owners: { isGone: presence.isGone, interrupt: () => undefined },
     supports: () => true,
+    backfillSlots: () => Infinity,
     alerts: { publish: () => Promise.resolve() },
     settings: defaultSettings,
     timing,

@@ -1,4 +1,5 @@
 /** A whole engine in one process: both queues in memory, the scheduler, and a runner with its slots. */
+import { backgroundShare } from '../core/background-share.ts';
 import type { Run } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
 import { memoryQueue } from '../engine/memory-queue.ts';
@@ -15,6 +16,8 @@ const BACKLOG_PER_SLOT = 4;
 
 export interface HostOptions extends RunnerOptions {
   slots: number;
+  /** The part of the slots that background work may fill. Default: the config's. */
+  backgroundShare?: number;
   serves?: (nudge: Nudge) => boolean;
   /** How long results may be gathered into one step, in milliseconds, while there is a backlog. */
   gatherFor?: number;
@@ -28,8 +31,12 @@ export interface Host {
   stop(): Promise<void>;
 }
 
-export function createHost(base: Omit<Engine, 'nudges' | 'work' | 'supports'>, options: HostOptions): Host {
+export function createHost(
+  base: Omit<Engine, 'nudges' | 'work' | 'supports' | 'backfillSlots'>,
+  options: HostOptions,
+): Host {
   const { slots, gatherFor, onError, serves = () => true } = options;
+  const backfillShare = options.backgroundShare ?? base.settings.backfillShare;
   const nudges = memoryQueue<Nudge>(base.clock);
   const work = memoryQueue<Workload>(base.clock);
   const interrupt = (token: string): void => {
@@ -39,6 +46,7 @@ export function createHost(base: Omit<Engine, 'nudges' | 'work' | 'supports'>, o
     ...base,
     nudges,
     work,
+    backfillSlots: () => Math.max(backgroundShare(slots, backfillShare), 1),
     supports: (type) => handlers.some((handler) => handler.type === type),
     owners: { ...base.owners, interrupt },
   };
@@ -61,7 +69,7 @@ export function createHost(base: Omit<Engine, 'nudges' | 'work' | 'supports'>, o
     queue: work,
     slots,
     handlers,
-    backfillShare: base.settings.backfillShare,
+    backfillShare,
     expectsLiveWork,
     onError,
   });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Steering } from '../core/backfill/backfill.ts';
 import type { MillraceEvent } from '../core/events.ts';
 import { InputError } from '../core/input-error.ts';
 import { parseMoment, spanOf } from '../core/time/moment.ts';
@@ -9,6 +10,11 @@ import { isoOf } from '../core/time/zone.ts';
 
 import type { Config } from '../dag/config.ts';
 import type { Dag } from '../dag/definition.ts';
+import { readBackfill } from '../engine/backfills/backfill-records.ts';
+import { type BackfillView, listBackfills, viewBackfill } from '../engine/backfills/backfill-view.ts';
+import { type BackfillPreview, previewBackfill } from '../engine/backfills/preview.ts';
+import { confirmBackfill, steerBackfill, type SteerOptions } from '../engine/backfills/requests.ts';
+import type { BackfillOptions } from '../engine/backfills/survey.ts';
 import { listEvents } from '../engine/events/list-events.ts';
 import { readDag } from '../engine/known-dag.ts';
 import { itemsOf } from '../engine/page.ts';
@@ -57,6 +63,14 @@ export interface Simulation {
   /** Oldest first. */
   events(): Promise<MillraceEvent[]>;
   signal(dag: string, name: string, options?: SignalOptions): Promise<Signalled>;
+  /** Starts a backfill, which runs during `until`. With `dryRun`, or if it would run nothing, it is only previewed. */
+  backfill(
+    dag: string,
+    options: BackfillOptions & { dryRun?: boolean },
+  ): Promise<BackfillView | BackfillPreview>;
+  /** Oldest first. */
+  backfills(): Promise<BackfillView[]>;
+  steer(backfill: string, action: Steering, options?: SteerOptions): Promise<BackfillView>;
   status(dag: string): Promise<DagView>;
   why(dag: string, query?: WhyQuery): Promise<Explanation>;
   shadows(dag: string): Promise<ShadowView[]>;
@@ -132,6 +146,18 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       return views.reverse().map((view) => view.event);
     },
     signal: async (id, name, request = {}) => signal(engine, await readDag(engine, id), name, request),
+    async backfill(id, request) {
+      const dag = await readDag(engine, id);
+      const preview = await previewBackfill(engine, dag, request);
+      return request.dryRun || preview.taskInstances === 0
+        ? preview
+        : confirmBackfill(engine, dag, { ...request, token: preview.token });
+    },
+    async backfills() {
+      const all = (await itemsOf((page) => listBackfills(engine, page))).reverse();
+      return Promise.all(all.map(async ({ id }) => viewBackfill(engine, await readBackfill(engine, id))));
+    },
+    steer: (id, action, request) => steerBackfill(engine, id, action, request),
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     why: async (id, query = {}) => why(engine, await readDag(engine, id), query),
     shadows: async (id) => (await viewShadows(engine, await readDag(engine, id), { limit: Infinity })).items,

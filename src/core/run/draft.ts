@@ -1,7 +1,7 @@
 import type { EventType } from '../events.ts';
 import type { Graph } from '../graph.ts';
 import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
-import type { Flight, Run } from './run.ts';
+import { type Flight, originOf, type Run } from './run.ts';
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -58,7 +58,9 @@ export function revokeTask(draft: Draft, task: number): void {
 }
 
 export function notice({ run, now, version }: Draft, type: EventType, task?: number, reason?: string): void {
-  (run.notices ??= []).push({ type, task, at: now, version, origin: run.request.origin, reason });
+  const origin =
+    task === undefined ? (run.placeless ? 'backfill' : run.request.origin) : originOf(run, task).origin;
+  (run.notices ??= []).push({ type, task, at: now, version, origin, reason });
 }
 
 /** Sets a phase from outside the task's own course: any try is stopped, and the budgets start afresh. */

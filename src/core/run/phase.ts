@@ -87,3 +87,9 @@ export function isUnfinished(phase: Phase): boolean {
 export function hasOwnTime(phase: Phase): boolean {
   return TIMED.includes(phase);
 }
+
+/** It has succeeded, or was skipped for a reason that running it again would not change. */
+export function isDone(phase: Phase): boolean {
+  const state = stateOf(phase);
+  return state === 'success' || (state === 'skipped' && phase !== 'softFailed' && phase !== 'skippedByDate');
+}

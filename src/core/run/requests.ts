@@ -1,8 +1,9 @@
 /** What the schedule and people can ask of a run. A request for tasks returns those that it touches. */
 import { allTasks, reach, taskAt } from '../graph.ts';
 import { type Draft, overrule, phaseOf, tasksIn } from './draft.ts';
-import { isUnfinished, type Phase, stateOf } from './phase.ts';
+import { isDone, isUnfinished, type Phase, stateOf } from './phase.ts';
 import { settle } from './settle.ts';
+import { adopt } from './visit.ts';
 
 export const markStates = ['success', 'failed', 'skipped'] as const;
 export type MarkState = (typeof markStates)[number];
@@ -14,7 +15,7 @@ const MARKED: Record<MarkState, Phase> = {
 };
 
 /** Runs tasks again, along with any upstream task that they need and that was never asked for. */
-export function reopen(draft: Draft, tasks: readonly number[]): number[] {
+export function reopen(draft: Draft, tasks: readonly number[], conf: 'kept' | 'own' = 'kept'): number[] {
   if (tasks.length === 0) return [];
   const { graph, run } = draft;
   const unasked = (task: number): boolean => phaseOf(draft, task) === 'none';
@@ -27,18 +28,33 @@ export function reopen(draft: Draft, tasks: readonly number[]): number[] {
   const opened = [...new Set([...tasks, ...[...needed].filter(unasked)])].sort((a, b) => a - b);
   const phase = graph.spec.skipDates.includes(run.date) ? 'skippedByDate' : 'pending';
   for (const task of opened) overrule(draft, task, phase);
+  adopt(draft, opened, conf);
   return opened;
 }
 
 /** Asks for whatever nobody has asked for yet, and leaves the rest alone. */
 export function join(draft: Draft): number[] {
   draft.run.whole = true;
+  adopt(draft, unfinishedIn(draft), 'kept');
   return reopen(draft, [...tasksIn(draft, 'none')]);
+}
+
+/** The schedule reaches a run that a backfill began: all that is not done runs, and all that descends from that. */
+export function takeOverFromBackfill(draft: Draft): void {
+  const undone = allTasks(draft.graph).filter(
+    (task) => !isDone(phaseOf(draft, task)) && !isUnfinished(phaseOf(draft, task)),
+  );
+  reopen(draft, [...reach(draft.graph, undone, 'downstream')], 'own');
+  join(draft);
+}
+
+function unfinishedIn(draft: Draft): number[] {
+  return allTasks(draft.graph).filter((task) => isUnfinished(phaseOf(draft, task)));
 }
 
 export function rerun(draft: Draft): number[] {
   draft.run.whole = true;
-  return reopen(draft, allTasks(draft.graph));
+  return reopen(draft, allTasks(draft.graph), 'own');
 }
 
 export function onlyFailed(draft: Draft, tasks: readonly number[]): number[] {
@@ -57,7 +73,7 @@ export function mark(draft: Draft, tasks: readonly number[], state: MarkState): 
 }
 
 export function cancel(draft: Draft): number[] {
-  const unfinished = allTasks(draft.graph).filter((task) => isUnfinished(phaseOf(draft, task)));
+  const unfinished = unfinishedIn(draft);
   for (const task of unfinished) overrule(draft, task, 'cancelled');
   return unfinished;
 }
@@ -71,7 +87,7 @@ export function takePlace(draft: Draft, ticket: number): void {
 
 /** A run that only waits for an earlier one gives way, or that one could never get a place. */
 export function yieldPlace({ run }: Draft): boolean {
-  if (run.state !== 'running' || !run.stalled) return false;
+  if (run.state !== 'running' || !run.stalled || run.placeless) return false;
   Object.assign(run, { state: 'queued', startedAt: undefined, stalled: undefined });
   return true;
 }

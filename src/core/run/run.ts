@@ -71,14 +71,24 @@ export interface Revocation {
   at: number;
 }
 
-/** Marks a task in `Visit.tasks`. */
-export const BACKFILLED = 'b';
+/** How a task stands to a backfill's visit. The letters are the stored format. */
+export const visitLetters = {
+  outside: '.',
+  backfill: 'b',
+  /** A live request has asked for it since. It keeps the backfill's `conf`, or else has the run's. */
+  adopted: 'a',
+  live: 'l',
+} as const;
 
-/** A backfill's request for some of a run's tasks. A run takes one at a time. */
+/** The latest backfill's request for some of a run's tasks: see `visit.ts`. */
 export interface Visit {
   request: Request;
-  /** One letter per task: `BACKFILLED` for each that runs for this request, until another asks for it. */
+  /** One of `visitLetters` per task. */
   tasks: string;
+  /** It ignores dependencies. */
+  alone: boolean;
+  /** How the last few before it ended, as their drivers may not have looked yet. */
+  earlier: { id: string; status: 'succeeded' | 'failed' }[];
 }
 
 export interface Run {
@@ -89,9 +99,13 @@ export interface Run {
   interval?: Interval;
   date: string;
   state: RunState;
-  /** The latest request. */
+  /** The latest live request or, until there is one, that of the backfill which made the run. */
   request: Request;
   backfill?: Visit;
+  /** It is running for a backfill alone, and so holds no place under `maxActiveRuns`. */
+  placeless?: boolean;
+  /** The latest backfills that found it at work, and asked to hear when it is at rest. */
+  awaitedBy?: string[];
   createdAt: number;
   startedAt?: number;
   endedAt?: number;
@@ -150,7 +164,10 @@ export function phaseAt(run: Run, task: number): Phase {
 
 /** The request that a task is running for. */
 export function originOf({ request, backfill }: Pick<Run, 'request' | 'backfill'>, task: number): Request {
-  return backfill?.tasks[task] === BACKFILLED ? backfill.request : request;
+  if (backfill?.tasks[task] === visitLetters.backfill) return backfill.request;
+  return backfill?.tasks[task] === visitLetters.adopted
+    ? { ...request, conf: backfill.request.conf }
+    : request;
 }
 
 /** Backfills and shadow tasks give way to live work. */
@@ -191,6 +208,8 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     const index = to.indexOf.get(from.spec.tasks[task]?.id ?? '');
     return index === undefined ? [] : [index];
   };
+  const movedLetters = (letters: string): string =>
+    to.spec.tasks.map(({ id }) => letters[from.indexOf.get(id) ?? -1] ?? '.').join('');
   const choices = Object.entries(run.choices).flatMap(([branch, chosen]) =>
     moved(Number(branch)).map((index) => [index, chosen.flatMap(moved)] as const),
   );
@@ -198,7 +217,8 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     ...run,
     spec: to.hash,
     date: run.interval ? dateOf(run.interval, to.spec.datedBy) : run.date,
-    phases: to.spec.tasks.map(({ id }) => run.phases[from.indexOf.get(id) ?? -1] ?? '.').join(''),
+    phases: movedLetters(run.phases),
+    backfill: run.backfill && { ...run.backfill, tasks: movedLetters(run.backfill.tasks) },
     revocations: run.revocations.flatMap((one) => moved(one.task).map((task) => ({ ...one, task }))),
     choices: Object.fromEntries(choices),
     notices: run.notices?.map((one) => ({

@@ -1,7 +1,7 @@
 import { allTasks, taskAt } from '../graph.ts';
 import { type Draft, notice, phaseOf, tasksIn } from './draft.ts';
 import { type Phase, stateOf, type TaskState, unfinishedPhases } from './phase.ts';
-import { hasEnded, type RunState } from './run.ts';
+import { hasEnded, isBackground, type RunState } from './run.ts';
 import { applyRules } from './verdicts.ts';
 
 /** Follows the draft's changes through the rules to the run's own state. */
@@ -10,7 +10,12 @@ export function settle(draft: Draft): void {
   const { run } = draft;
   if (hasProductionIn(draft, ...unfinishedPhases)) {
     run.timedOut = undefined;
-    if (hasEnded(run)) Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined });
+    const isLive = !run.backfill || hasLiveWork(draft);
+    if (isLive && (hasEnded(run) || run.placeless)) {
+      Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined, placeless: undefined });
+    } else if (!isLive && run.state !== 'running') {
+      Object.assign(run, { state: 'running', startedAt: draft.now, endedAt: undefined, placeless: true });
+    }
     return;
   }
   run.timedOut = hasProductionIn(draft, 'outOfTime', 'cancelledByTimeout') || undefined;
@@ -20,6 +25,13 @@ export function settle(draft: Draft): void {
     notice(draft, state === 'success' ? 'run.succeeded' : 'run.failed');
   run.startedAt ??= draft.now;
   run.state = state;
+  run.placeless = undefined;
+}
+
+function hasLiveWork(draft: Draft): boolean {
+  return unfinishedPhases.some((phase) =>
+    [...tasksIn(draft, phase)].some((task) => !isBackground(draft.run, draft.graph, task)),
+  );
 }
 
 export function hasProductionIn(draft: Draft, ...phases: Phase[]): boolean {

@@ -4,6 +4,7 @@ import { itemAt } from '../item-at.ts';
 import { judge, type ParentState, type Verdict } from '../rules.ts';
 import { type Draft, phaseOf, setPhase } from './draft.ts';
 import { type Phase, stateOf } from './phase.ts';
+import { isLookedThrough, parentsInVisit } from './visit.ts';
 
 type Ruling = Verdict | 'not_chosen';
 
@@ -55,8 +56,8 @@ export function judgeOf(draft: Draft): Judge {
     return seen(task);
   }
 
-  function passedOverBy(task: number): number | undefined {
-    return taskAt(graph, task).after.find((parent) => {
+  function passedOverBy(task: number, parents = taskAt(graph, task).after): number | undefined {
+    return parents.find((parent) => {
       const chosen = draft.run.choices[parent];
       if (!chosen || seen(parent) !== 'success') return false;
       if (!followed.has(parent)) followed.set(parent, reach(graph, chosen, 'downstream'));
@@ -65,10 +66,14 @@ export function judgeOf(draft: Draft): Judge {
   }
 
   function ruling(task: number): Ruling {
-    const { after, rule } = taskAt(graph, task);
+    const spec = taskAt(graph, task);
+    const standIns = draft.run.backfill && parentsInVisit(draft, task);
+    const after = standIns ?? spec.after;
+    // A custom rule names parents that the backfill may be ignoring.
+    const rule = standIns && typeof spec.rule !== 'string' ? 'none_failed' : spec.rule;
     const branches = after.filter((parent) => taskAt(graph, parent).kind === 'branch');
     if (branches.some((branch) => seen(branch) === 'unfinished')) return 'wait';
-    if (branches.length > 0 && passedOverBy(task) !== undefined) return 'not_chosen';
+    if (branches.length > 0 && passedOverBy(task, branches) !== undefined) return 'not_chosen';
     return judge(rule, after, seen);
   }
 
@@ -89,7 +94,7 @@ export function applyRules(draft: Draft): void {
     affectChildren(task);
   }
   for (let task = affected.indexOf(1); task >= 0; task = affected.indexOf(1, task + 1)) {
-    if (taskAt(graph, task).shadow) affectChildren(task);
+    if (taskAt(graph, task).shadow || isLookedThrough(draft, task)) affectChildren(task);
     const phase = phaseOf(draft, task);
     if (phase !== 'pending' && phase !== 'ready') continue;
     const next = PHASE_AFTER[rules.ruling(task)];

@@ -13,7 +13,7 @@ export const partitions = {
 } as const;
 
 /** Besides DAGs and runs, these have steps of their own, and can be due. */
-export const subjectPartitions = { errand: 'errands', pool: 'pools' } as const;
+export const subjectPartitions = { errand: 'errands', pool: 'pools', backfill: 'backfills' } as const;
 export type SubjectKind = keyof typeof subjectPartitions;
 
 export const blobPrefixes = { specs: 'specs/', conf: 'conf/', outputs: 'outputs/', logs: 'logs/' } as const;

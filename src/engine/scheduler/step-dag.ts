@@ -1,7 +1,7 @@
 import type { DagState, Place } from '../../core/dag-state.ts';
 import type { Graph } from '../../core/graph.ts';
 import { planPlaces } from '../../core/places.ts';
-import { join, takePlace, yieldPlace } from '../../core/run/requests.ts';
+import { join, takeOverFromBackfill, takePlace, yieldPlace } from '../../core/run/requests.ts';
 import { blankRun, type Request, type Run } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
 import { nudge, wakeAt } from '../send-nudge.ts';
@@ -72,7 +72,11 @@ function seat(engine: Engine, graph: Graph, { run, ticket, open }: Place): Promi
       apply(draft) {
         if (draft.run.ticket >= ticket) return false;
         if (open?.noPast) draft.run.noPast = true;
-        if (open && join(draft).length > 0) draft.run.request = { ...request, conf: draft.run.request.conf };
+        if (open && draft.run.request.origin === 'backfill') {
+          takeOverFromBackfill(draft);
+          draft.run.request = request;
+        } else if (open && join(draft).length > 0)
+          draft.run.request = { ...request, conf: draft.run.request.conf };
         takePlace(draft, ticket);
         return true;
       },

@@ -1,6 +1,7 @@
 import type { Graph } from '../../core/graph.ts';
-import { hasEnded, type Run } from '../../core/run/run.ts';
+import { hasEnded, isAtRest, isBlocked, type Run } from '../../core/run/run.ts';
 import { keyAt } from '../../core/time/timeline.ts';
+import { backfillIdOf, backfillNudge } from '../backfills/backfill-records.ts';
 import type { Engine } from '../engine.ts';
 import type { Nudge } from '../nudges.ts';
 import { joinLine } from '../records/waiters.ts';
@@ -13,12 +14,21 @@ export async function tellNeighbours(engine: Engine, before: Run, run: Run, grap
   const nudges: Nudge[] = [];
   const justEnded = hasEnded(run) && (before.touched === true || !hasEnded(before));
   if (run.state === 'queued') await joinLine(engine.table, run);
-  if (justEnded || run.state === 'queued' || (run.stalled && !before.stalled)) nudges.push({ dag });
+  if ((justEnded && !before.placeless) || run.state === 'queued' || (run.stalled && !before.stalled))
+    nudges.push({ dag });
   const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
   // The next run may have a newer graph, in which other tasks depend on the past. A skipped date passes the news on.
   if (run.interval && (pastMoved || justEnded || before.touched || run.state === 'skipped')) {
     nudges.push({ dag, run: keyAt(run.interval.end) });
   }
+  // On AWS a driver of its own polls the backfill's runs.
+  const hasNews = isAtRest(run)
+    ? before.touched === true || !isAtRest(before)
+    : isBlocked(run) && !isBlocked(before);
+  if (run.backfill && hasNews && !engine.drivers)
+    nudges.push(backfillNudge(backfillIdOf(run.backfill.request.id), [run.id]));
+  if (run.awaitedBy && hasNews && !engine.drivers)
+    nudges.push(...run.awaitedBy.map((id) => backfillNudge(id, [run.id])));
   await nudge(engine, ...nudges);
   if (run.watched && (before.touched || before.phases !== run.phases))
     await releaseWatchers(engine, run, graph);

@@ -1,4 +1,5 @@
 import type { Run } from '../../core/run/run.ts';
+import { stepBackfill } from '../backfills/step-backfill.ts';
 import type { Engine } from '../engine.ts';
 import { stepErrand } from '../errands/step-errand.ts';
 import { type Nudge, nudgeMessage, subjectNudgeOf } from '../nudges.ts';
@@ -11,10 +12,14 @@ import { stepRun } from './step-run.ts';
 
 const steps: Record<
   SubjectKind,
-  (engine: Engine, ref: { dag: string; id: string }, resend: boolean) => Promise<void>
+  (engine: Engine, ref: { dag: string; id: string }, resend: boolean, news?: string[]) => Promise<unknown>
 > = {
   errand: stepErrand,
   pool: (engine, { id }) => stepPool(engine, id),
+  backfill: (engine, { id }, resend, news) =>
+    engine.drivers
+      ? engine.drivers.supervise(engine, id)
+      : stepBackfill(engine, id, resend ? undefined : news),
 };
 
 function nudgeFor(key: Key): Nudge[] {
@@ -46,7 +51,7 @@ export async function serveNudge(
 ): Promise<Run | undefined> {
   if (run !== undefined) return stepRun(engine, { dag, run }, news);
   await (subject
-    ? steps[subject.kind](engine, { dag, id: subject.id }, news.resend ?? false)
+    ? steps[subject.kind](engine, { dag, id: subject.id }, news.resend ?? false, news.tasks)
     : stepDag(engine, dag));
   return undefined;
 }

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ChangedError } from '../../core/input-error.ts';
+import { backgroundShare } from '../../core/background-share.ts';
+import type { BackfillView } from '../../engine/backfills/backfill-view.ts';
+import type { BackfillPreview } from '../../engine/backfills/preview.ts';
+import type { BackfillOptions } from '../../engine/backfills/survey.ts';
+import { requireConfig } from '../../local/code.ts';
+import { scopeOfBackfill } from '../../local/drive-backfill.ts';
+import { slotsOf } from '../../local/local-engine.ts';
+import { type Connection, connectWithConfig } from '../connect.ts';
+import { describeBackfill, describePreview } from '../describe-backfill.ts';
+import { NO_ENGINE } from '../describe.ts';
+import { followBackfill } from '../follow-backfill.ts';
+import type { Invocation } from '../invocation.ts';
+import { readJson } from '../read-json.ts';
+import { agreed, exitCodes, tell } from '../terminal.ts';
+
+/** How often it previews again, if the DAG keeps changing before the confirmation arrives. */
+const PREVIEWS = 3;
+
+interface Options extends Omit<BackfillOptions, 'conf'> {
+  conf?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+  wait: boolean;
+  slots?: number;
+}
+
+export async function backfill(invocation: Invocation, options: Options, dag: string): Promise<number> {
+  const { from, to, tasks, ignoreDependencies, downstream, rerun, maxRuns, workers, slots } = options;
+  const request = {
+    dag,
+    from,
+    to,
+    tasks,
+    ignoreDependencies,
+    downstream,
+    rerun,
+    maxRuns,
+    workers,
+    conf: readJson('--conf', options.conf),
+  };
+  if (invocation.url === undefined) invocation.code();
+  const connection = await connectWithConfig(invocation);
+  const { operations, local } = connection;
+  if (local) {
+    const config = await requireConfig(invocation.code());
+    const shared = Math.max(backgroundShare(slotsOf({ config }), config.settings.backfillShare), 1);
+    local.engine.backfillSlots = () => (local.presence.isServed() ? shared : slotsOf({ config, slots }));
+  }
+
+  let started: BackfillView | undefined;
+  for (let previews = 1; !started; previews++) {
+    const preview = await operations.previewBackfill(request);
+    started = options.dryRun ? undefined : await interruptedTwin(connection, preview);
+    if (started) {
+      tell(`Resuming the backfill ${started.id}`);
+      break;
+    }
+    if (options.dryRun || preview.taskInstances === 0) {
+      invocation.show({ ...preview, state: options.dryRun ? 'preview' : 'success' }, () =>
+        describePreview(preview),
+      );
+      if (invocation.json && preview.taskInstances === 0) tell(preview.notes.join('\n'));
+      return exitCodes.done;
+    }
+    if (options.yes) tell(describePreview(preview));
+    else if (!(await agreed(describePreview(preview)))) {
+      invocation.show(preview, () => 'Nothing was started.');
+      return exitCodes.done;
+    }
+    started = await operations
+      .confirmBackfill({ ...request, token: preview.token })
+      .catch((error: unknown) => {
+        if (!(error instanceof ChangedError) || previews === PREVIEWS) throw error;
+        tell(error.message);
+        return undefined;
+      });
+  }
+  if (options.wait) return followBackfill(invocation, connection, started, slots);
+  invocation.show(started, describeBackfill);
+  if (!connection.isServed(scopeOfBackfill(started))) tell(NO_ENGINE);
+  return exitCodes.done;
+}
+
+/** As with `run`, the same command takes up what it left unfinished. */
+async function interruptedTwin(
+  { operations, local, isServed }: Connection,
+  preview: BackfillPreview,
+): Promise<BackfillView | undefined> {
+  for (const { id, dag, state } of local ? (await operations.listBackfills({})).items : []) {
+    if (dag !== preview.dag || state !== 'running' || isServed(scopeOfBackfill({ dag, id }))) continue;
+    const view = await operations.getBackfill({ id });
+    const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+    if (view.last === preview.last && isDeepStrictEqual(asJson(view.parameters), asJson(preview.parameters)))
+      return view;
+  }
+  return undefined;
+}

@@ -1,0 +1,62 @@
+import { steerings } from '../../core/backfill/backfill.ts';
+import { InputError } from '../../core/input-error.ts';
+import { suggest } from '../../core/words.ts';
+import { stepBackfill } from '../../engine/backfills/step-backfill.ts';
+import { itemsOf } from '../../engine/page.ts';
+import { scopeOfBackfill } from '../../local/drive-backfill.ts';
+import { connect, connectWithConfig } from '../connect.ts';
+import { describeBackfill, describeProgress } from '../describe-backfill.ts';
+import { stateWord, timeIn } from '../describe.ts';
+import { followBackfill } from '../follow-backfill.ts';
+import type { Invocation } from '../invocation.ts';
+import { exitCodes, oneLine, table } from '../terminal.ts';
+
+const ACTIONS = ['list', 'show', ...steerings];
+
+interface Options {
+  limit: number;
+  maxRuns?: number;
+  slots?: number;
+  wait: boolean;
+}
+
+export async function backfills(
+  invocation: Invocation,
+  options: Options,
+  action = 'list',
+  id?: string,
+): Promise<number> {
+  if (!ACTIONS.includes(action))
+    throw new InputError(`There is no "backfills ${action}". ${suggest(action, ACTIONS)}`);
+  const connection = await (action === 'cancel' ? connectWithConfig : connect)(invocation);
+  const { operations, local, isServed } = connection;
+  if (action === 'list') {
+    invocation.show(await itemsOf(operations.listBackfills, options.limit), (all) => {
+      const rows = all.map((one) => [
+        one.id,
+        one.dag,
+        `${timeIn('UTC', one.first)} to ${timeIn('UTC', one.last)}`,
+        stateWord(one.state),
+        describeProgress(one),
+        oneLine(one.who),
+      ]);
+      return rows.length > 0
+        ? table(['BACKFILL', 'DAG', 'INTERVAL STARTS', 'STATE', 'PROGRESS', 'BY'], rows)
+        : 'There is no backfill yet.';
+    });
+    return exitCodes.done;
+  }
+  if (id === undefined) throw new InputError(`Name the backfill: millrace backfills ${action} ID.`);
+  let view = await (action === 'show'
+    ? operations.getBackfill({ id })
+    : operations.steerBackfill({ id, action, maxRuns: options.maxRuns }));
+  const isLeftAlone = local !== undefined && !isServed(scopeOfBackfill(view));
+  if (isLeftAlone && options.wait && (action === 'resume' || action === 'retry'))
+    return followBackfill(invocation, connection, view, options.slots);
+  if (isLeftAlone && action === 'cancel') {
+    await stepBackfill(local.engine, view.id);
+    view = await operations.getBackfill({ id });
+  }
+  invocation.show(view, describeBackfill);
+  return exitCodes.done;
+}

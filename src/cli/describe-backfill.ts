@@ -1,0 +1,90 @@
+import { formatDuration, SECOND } from '../core/time/duration.ts';
+import { countOf, listOf } from '../core/words.ts';
+import type { BackfillOutline, BackfillSummary, BackfillView } from '../engine/backfills/backfill-view.ts';
+import type { BackfillPreview } from '../engine/backfills/preview.ts';
+import { describeRun, stateWord } from './describe.ts';
+import { oneLine } from './terminal.ts';
+
+const INSTANCES_LISTED = 10;
+
+function facts(rows: [label: string, value: string | false][]): string[] {
+  return rows.flatMap(([label, value]) => (value === false ? [] : `  ${label.padEnd(15)} ${value}`));
+}
+
+function parametersOf({ parameters, tasks }: BackfillOutline): string[] {
+  const { from, to, ignoreDependencies, downstream, rerun, conf, maxRuns, workers } = parameters;
+  const flags = [
+    ignoreDependencies && '--ignore-dependencies',
+    downstream && '--downstream',
+    rerun && '--rerun',
+    `--max-runs ${maxRuns}`,
+    workers > 0 && `--workers ${workers}`,
+  ];
+  return facts([
+    [
+      'Asked',
+      `${from} to ${to}${parameters.tasks ? `, --tasks ${parameters.tasks.join()}` : ''}, ${flags.filter(Boolean).join(' ')}`,
+    ],
+    ['Conf', conf !== null && JSON.stringify(conf)],
+    ['Tasks', tasks.length > 0 && listOf(tasks, 20)],
+  ]);
+}
+
+export function describePreview(preview: BackfillPreview): string {
+  const { dag, intervals, ends, taskInstances, atOnce, estimateSeconds, instances, notes } = preview;
+  const [first = '', last = ''] = ends.map(describeRun);
+  const limits = atOnce.limits.map(
+    ({ what, tasks, per }) => `${countOf(tasks, 'task')}${per ? ` per ${per}` : ''} under ${what}`,
+  );
+  const some = instances.items.slice(0, INSTANCES_LISTED).map(({ date, task }) => `${date} ${task}`);
+  const more =
+    taskInstances > some.length ? ` and ${(taskInstances - some.length).toLocaleString('en-US')} more` : '';
+  const runs = taskInstances > 0;
+  return [
+    `Backfill of ${dag}: ${countOf(intervals, 'interval')}, ${countOf(taskInstances, 'task instance')}`,
+    ...parametersOf(preview),
+    ...facts([
+      ['First interval', first],
+      ['Last interval', last !== first && last],
+      ['Task instances', runs && some.join(', ') + more],
+      [
+        'At once',
+        runs && `${countOf(atOnce.runs, 'run')}${limits.length > 0 ? `, but only ${listOf(limits, 3)}` : ''}`,
+      ],
+      [
+        'Time',
+        runs &&
+          (estimateSeconds === null
+            ? 'unknown: no recent run to judge by'
+            : `about ${formatDuration(estimateSeconds * SECOND)}`),
+      ],
+    ]),
+    ...notes,
+  ].join('\n');
+}
+
+export function describeProgress({ runs, secondsLeft }: BackfillSummary): string {
+  const parts = [
+    `${runs.succeeded}/${runs.total} runs succeeded`,
+    runs.failed > 0 && `${runs.failed} did not`,
+    runs.active > 0 && `${runs.active} under way`,
+    secondsLeft !== null && `about ${formatDuration(secondsLeft * SECOND)} left`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+export function describeBackfill(view: BackfillView): string {
+  const { id, dag, state, who, reason, failedRuns } = view;
+  const next =
+    state === 'paused' ? `resume ${id}` : (state === 'failed' || state === 'cancelled') && `retry ${id}`;
+  return [
+    `Backfill ${id} of ${dag}: ${stateWord(state)} (${describeProgress(view)})`,
+    ...parametersOf(view),
+    ...facts([
+      ['By', oneLine(who)],
+      ['Failed runs', failedRuns.length > 0 && listOf(failedRuns, 10)],
+      ['Reason', reason !== null && oneLine(reason)],
+    ]),
+    ...(next ? [`To go on: millrace backfills ${next}`] : []),
+  ].join('\n');
+}

@@ -1,0 +1,110 @@
+/** A backfill's request for some of a run's tasks. A run takes one at a time, and only while it is at rest. */
+import { allTasks, type Graph, reach, taskAt } from '../graph.ts';
+import { type Draft, overrule, phaseOf } from './draft.ts';
+import { isDone, isUnfinished, type Phase, stateOf } from './phase.ts';
+import { phaseAt, type Request, type Run, type Visit, visitLetters as letters } from './run.ts';
+
+const VISITS_REMEMBERED = 8;
+
+export interface VisitTerms {
+  request: Request;
+  /** The tasks that the preview listed, each with whether it runs though it is done. */
+  listed: ReadonlyMap<number, boolean>;
+  alone: boolean;
+  /** Tells the requests of the same backfill's earlier passes. A retry runs only what they left undone. */
+  again: (request: string) => boolean;
+}
+
+export type VisitStatus = 'absent' | 'at work' | 'succeeded' | 'failed';
+
+function tasksOf({ tasks }: Visit, graph: Graph): number[] {
+  return allTasks(graph).filter((task) => tasks[task] !== letters.outside);
+}
+
+function statusOf(visit: Visit, graph: Graph, phase: (task: number) => Phase): VisitStatus {
+  const tasks = tasksOf(visit, graph);
+  if (tasks.some((task) => isUnfinished(phase(task)))) return 'at work';
+  const hasFailed = (task: number): boolean => {
+    const { shadow, allowFailure } = taskAt(graph, task);
+    const state = stateOf(phase(task));
+    return (
+      state === 'cancelled' ||
+      (!shadow && !allowFailure && (state === 'failed' || state === 'upstream_failed'))
+    );
+  };
+  return tasks.some(hasFailed) ? 'failed' : 'succeeded';
+}
+
+export function visitStatus(run: Run, graph: Graph, id: string): VisitStatus {
+  const { backfill } = run;
+  if (backfill?.request.id === id) return statusOf(backfill, graph, (task) => phaseAt(run, task));
+  return backfill?.earlier.find((one) => one.id === id)?.status ?? 'absent';
+}
+
+/** Returns false, and changes nothing, if another request is at work or this one has been here. */
+export function beginVisit(draft: Draft, { request, listed, alone, again }: VisitTerms): boolean {
+  const { graph, run } = draft;
+  const last = run.backfill;
+  if (draft.wasAtWork || [last?.request, ...(last?.earlier ?? [])].some((one) => one?.id === request.id))
+    return false;
+  const failed = last && statusOf(last, graph, (task) => phaseOf(draft, task)) === 'failed';
+  const earlier: Visit['earlier'] = last
+    ? [...last.earlier, { id: last.request.id, status: failed ? 'failed' : 'succeeded' }]
+    : [];
+  const isRetry = earlier.some(({ id }) => again(id));
+  const isHoliday = graph.spec.skipDates.includes(run.date);
+  const runs = (task: number): boolean =>
+    !isHoliday &&
+    listed.has(task) &&
+    ((listed.get(task) === true && !isRetry) || !isDone(phaseOf(draft, task)));
+  const tasks = allTasks(graph)
+    .map((task) => (runs(task) ? letters.backfill : letters.outside))
+    .join('');
+  run.backfill = { request, tasks, alone, earlier: earlier.slice(-VISITS_REMEMBERED) };
+  for (const task of allTasks(graph)) {
+    if (tasks[task] === letters.backfill) overrule(draft, task, 'pending');
+    else if (isHoliday && phaseOf(draft, task) === 'none') overrule(draft, task, 'skippedByDate');
+  }
+  if (allTasks(graph).every((task) => phaseOf(draft, task) !== 'none')) run.whole = true;
+  return true;
+}
+
+/** Cancels what still runs for the backfill alone. Whatever a live request has asked for since goes on. */
+export function cancelVisit(draft: Draft, id: string): boolean {
+  const visit = draft.run.backfill;
+  if (visit?.request.id !== id) return false;
+  const own = allTasks(draft.graph).filter(
+    (task) => visit.tasks[task] === letters.backfill && isUnfinished(phaseOf(draft, task)),
+  );
+  for (const task of own) overrule(draft, task, 'cancelled');
+  return own.length > 0;
+}
+
+/** A live request takes tasks of the visit over. They keep the backfill's `conf` unless the request brings its own. */
+export function adopt({ run }: Draft, tasks: Iterable<number>, conf: 'kept' | 'own'): void {
+  if (!run.backfill) return;
+  const adopted = run.backfill.tasks.split('');
+  for (const task of tasks) {
+    if (adopted[task] === letters.outside || adopted[task] === letters.live) continue;
+    adopted[task] = conf === 'kept' ? letters.adopted : letters.live;
+  }
+  run.backfill = { ...run.backfill, tasks: adopted.join('') };
+}
+
+/**
+ * The tasks that a backfilled task waits for, if they are not just its parents. It looks through
+ * tasks that nobody has asked for and, if it ignores dependencies, through all that are not in its visit.
+ */
+export function parentsInVisit(draft: Draft, task: number): number[] | undefined {
+  const { graph } = draft;
+  if (draft.run.backfill?.tasks[task] !== letters.backfill) return undefined;
+  const isIgnored = (other: number): boolean => isLookedThrough(draft, other);
+  if (!taskAt(graph, task).after.some(isIgnored)) return undefined;
+  const parents = [...reach(graph, [task], 'upstream', isIgnored)].flatMap((one) => taskAt(graph, one).after);
+  return [...new Set(parents)].filter((parent) => !isIgnored(parent));
+}
+
+export function isLookedThrough(draft: Draft, task: number): boolean {
+  const visit = draft.run.backfill;
+  return visit?.tasks[task] === letters.outside && (visit.alone || phaseOf(draft, task) === 'none');
+}

@@ -1,0 +1,120 @@
+import {
+  type Backfill,
+  type BackfillState,
+  type Outline,
+  sizeOf,
+  timeLeft,
+} from '../../core/backfill/backfill.ts';
+import { taskAt } from '../../core/graph.ts';
+import { itemAt } from '../../core/item-at.ts';
+import { keyAt } from '../../core/time/timeline.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import type { Engine } from '../engine.ts';
+import { type Page, pageOf, type Paging } from '../page.ts';
+import { isoOrNull } from '../queries/run-view.ts';
+import { subjectPartitions } from '../records/keys.ts';
+import { loadJson } from '../records/payloads.ts';
+import { loadGraph } from '../records/specs.ts';
+import { backfillRecords, loadPlan } from './backfill-records.ts';
+
+const FAILURES_LISTED = 100;
+
+export interface BackfillOutline {
+  dag: string;
+  /** Intervals in its range that have ended. `first` and `last` are starts. */
+  intervals: number;
+  first: string;
+  last: string;
+  /** What it runs. */
+  tasks: string[];
+  taskInstances: number;
+  parameters: Outline['asked'] & { conf: unknown; maxRuns: number; workers: number };
+}
+
+export interface BackfillSummary {
+  id: string;
+  dag: string;
+  state: BackfillState;
+  who: string;
+  first: string;
+  last: string;
+  createdAt: string;
+  endedAt: string | null;
+  /** Why it paused itself, or its first failure. */
+  reason: string | null;
+  /** Of the intervals that have something to do. */
+  runs: { total: number; succeeded: number; failed: number; active: number; waiting: number };
+  secondsLeft: number | null;
+}
+
+export interface BackfillView extends BackfillSummary, BackfillOutline {
+  /** The ids of the first hundred runs that failed. */
+  failedRuns: string[];
+}
+
+export function outlineView(
+  outline: Outline & Pick<Backfill, 'dag' | 'maxRuns' | 'workers'>,
+  tasks: string[],
+  conf: string | undefined,
+): BackfillOutline {
+  const { dag, intervals, first, last, taskInstances, asked, maxRuns, workers } = outline;
+  const parameters = {
+    ...asked,
+    conf: conf === undefined ? null : (JSON.parse(conf) as unknown),
+    maxRuns,
+    workers,
+  };
+  return { dag, intervals, first: isoOf(first), last: isoOf(last), tasks, taskInstances, parameters };
+}
+
+export function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
+  const { id, dag, state, who, reason = null, runs: total, succeeded, failed, active, todo } = backfill;
+  const left = timeLeft(backfill, now);
+  return {
+    id,
+    dag,
+    state,
+    who,
+    first: isoOf(backfill.first),
+    last: isoOf(backfill.last),
+    createdAt: isoOf(backfill.createdAt),
+    endedAt: isoOrNull(backfill.endedAt),
+    reason,
+    runs: { total, succeeded, failed: sizeOf(failed), active: active.length, waiting: sizeOf(todo) },
+    secondsLeft: left === undefined ? null : Math.ceil(left / 1000),
+  };
+}
+
+export async function viewBackfill(engine: Engine, backfill: Backfill): Promise<BackfillView> {
+  const plan = await loadPlan(engine, backfill);
+  const graph = await loadGraph(engine.blobs, plan.spec);
+  const tasks = [...new Set(plan.sets.flat())].sort((a, b) => a - b).map((task) => taskAt(graph, task).id);
+  const failedRuns: string[] = [];
+  for (const [from, to] of backfill.failed) {
+    for (let at = from; at < to && failedRuns.length < FAILURES_LISTED; at++)
+      failedRuns.push(keyAt(itemAt(plan.intervals, at)[0]));
+  }
+  return {
+    ...backfillSummary(backfill, engine.clock.now()),
+    ...outlineView(backfill, tasks, await loadJson(engine.blobs, backfill.conf)),
+    failedRuns,
+  };
+}
+
+/** Newest first. */
+export async function listBackfills(
+  { table, clock }: Engine,
+  { cursor, limit }: Paging,
+): Promise<Page<BackfillSummary>> {
+  const rows = await table.range({
+    partition: subjectPartitions.backfill,
+    to: cursor,
+    descending: true,
+    limit: limit + 1,
+  });
+  const { items, next } = await pageOf(rows, limit, (row) => row.sort);
+  return {
+    items: items.map((row) => backfillSummary(backfillRecords.fromRow(row).value, clock.now())),
+    next,
+  };
+}

@@ -1,0 +1,116 @@
+/** What people ask of backfills: to start one as it was previewed, and to steer it. */
+import { type Backfill, steered, type Steering, steerings } from '../../core/backfill/backfill.ts';
+import { ChangedError, InputError } from '../../core/input-error.ts';
+import { limits } from '../../core/limits.ts';
+import { parseMoment } from '../../core/time/moment.ts';
+import { clip, suggest } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { audit } from '../records/audit.ts';
+import { encode } from '../records/format.ts';
+import { savePayload } from '../records/payloads.ts';
+import { reserve } from '../requests/reserve.ts';
+import { targetAt } from '../run-selection.ts';
+import { nudge } from '../send-nudge.ts';
+import { backfillNudge, backfillRecords, readBackfill } from './backfill-records.ts';
+import { type BackfillView, viewBackfill } from './backfill-view.ts';
+import { digestOf } from './preview.ts';
+import { tellEnd } from './step-backfill.ts';
+import { type BackfillOptions, requireCount, survey } from './survey.ts';
+
+/** A preview's token holds its time, which with its own id names the backfill, and the digest of what it showed. */
+const TOKEN = /^((\d{8}T\d{6})\.\d{3}Z)-(\w{1,20})-(\w{16})$/;
+
+/** Starts what a preview showed. The same token starts it only once. */
+export async function confirmBackfill(
+  engine: Engine,
+  dag: KnownDag,
+  options: BackfillOptions & { token: string },
+): Promise<BackfillView> {
+  const [, time, second, own, digest] = TOKEN.exec(options.token.trim()) ?? [];
+  if (!time || !second || !own) throw new InputError('The token is not one that a preview gave.');
+  const id = `${second}Z-${own}`;
+  const known = await backfillRecords.read(engine.table, id);
+  if (known?.value.dag === dag.state.id) return viewBackfill(engine, known.value);
+
+  const now = engine.clock.now();
+  const surveyed = await survey(engine, dag, options, Math.min(parseMoment(time).wall, now));
+  const { outline, intervals, plan, conf, maxRuns, workers } = surveyed;
+  if (known || digestOf(dag, surveyed) !== digest) {
+    throw new ChangedError(
+      `The request, or ${dag.state.id} or its runs, changed after the preview. Nothing was started: preview it again.`,
+    );
+  }
+  if (outline.taskInstances === 0)
+    throw new InputError('There is nothing to run. Add --rerun to run again what has succeeded.');
+
+  const details = {
+    id,
+    ...outline.asked,
+    tasks: outline.asked.tasks && clip(outline.asked.tasks.join(), 1_000),
+    taskInstances: outline.taskInstances,
+  };
+  await reserve(
+    engine,
+    dag,
+    intervals.map(({ interval }) => targetAt(interval)),
+    { action: 'backfill', details },
+  );
+  const backfill: Backfill = {
+    ...outline,
+    id,
+    dag: dag.state.id,
+    who: engine.actor,
+    plan: await savePayload(engine.blobs, 'conf', encode(plan)),
+    conf: conf === undefined ? undefined : await savePayload(engine.blobs, 'conf', conf),
+    state: 'running',
+    maxRuns,
+    workers,
+    createdAt: now,
+    pass: 0,
+    todo: [[0, outline.runs]],
+    active: [],
+    failed: [],
+    succeeded: 0,
+    pace: { since: now, ended: 0 },
+  };
+  return change(engine, id, (existing) => existing ?? backfill);
+}
+
+export interface SteerOptions {
+  /** A new number of runs at once. */
+  maxRuns?: number;
+}
+
+export async function steerBackfill(
+  engine: Engine,
+  id: string,
+  typed: string,
+  { maxRuns }: SteerOptions = {},
+): Promise<BackfillView> {
+  const action: Steering | undefined = steerings.find((known) => known === typed.trim().toLowerCase());
+  if (!action) throw new InputError(`A backfill cannot be told to "${typed}". ${suggest(typed, steerings)}`);
+  if (action === 'resize' && maxRuns === undefined)
+    throw new InputError('Give the new number of runs at once, with --max-runs.');
+  if (maxRuns !== undefined) requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns);
+  const before = await readBackfill(engine, id);
+  const steer = (backfill = before): Backfill => ({
+    ...steered(backfill, action, engine.clock.now()),
+    maxRuns: maxRuns ?? backfill.maxRuns,
+  });
+  if (encode(steer()) === encode(before)) return viewBackfill(engine, before);
+  await audit(engine, before.dag, { action: `${action} backfill`, details: { id: before.id, maxRuns } });
+  // A retry would otherwise overtake the news of the end before it.
+  if (before.untold) await tellEnd(engine, before);
+  return change(engine, before.id, (backfill) => ({ ...steer(backfill), untold: undefined }));
+}
+
+async function change(
+  engine: Engine,
+  id: string,
+  next: (known: Backfill | undefined) => Backfill,
+): Promise<BackfillView> {
+  await backfillRecords.update(engine.table, id, next, engine.clock.now());
+  await nudge(engine, backfillNudge(id));
+  return viewBackfill(engine, await readBackfill(engine, id));
+}

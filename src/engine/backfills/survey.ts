@@ -1,0 +1,168 @@
+/** From a request and the history of its range to what it would run. It writes nothing. */
+import type { Outline } from '../../core/backfill/backfill.ts';
+import {
+  type IntervalPlan,
+  NOTHING,
+  planInterval,
+  type Selection,
+  type StoredPlan,
+} from '../../core/backfill/plan.ts';
+import { InputError } from '../../core/input-error.ts';
+import { limits } from '../../core/limits.ts';
+import { onGraph, phaseAt, type Run } from '../../core/run/run.ts';
+import { requireMatches, selectTasks } from '../../core/select-tasks.ts';
+import { dateOf, type Interval, keyAt } from '../../core/time/timeline.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { runsOf } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { requireDeployed } from '../requests/reserve.ts';
+import { confJson } from '../requests/trigger.ts';
+import { requireEnded, selectTargets } from '../run-selection.ts';
+
+const USUAL_RUNS = 16;
+const READ_AT_ONCE = 1_000;
+
+export interface BackfillOptions {
+  from: string | Date;
+  to: string | Date;
+  /** An id, or else a regular expression over the whole id. Default: every task. */
+  tasks?: string | readonly string[];
+  /** Run only the selection, in its own order. Otherwise upstream tasks that have not succeeded run too. */
+  ignoreDependencies?: boolean;
+  downstream?: boolean;
+  /** Also run what has succeeded. */
+  rerun?: boolean;
+  conf?: unknown;
+  /** Runs at once. Default: 16. */
+  maxRuns?: number;
+  /** On AWS: workers to borrow beyond the pool's `max`. */
+  workers?: number;
+}
+
+export interface Surveyed {
+  interval: Interval;
+  plan: IntervalPlan;
+  /** Its date is in `skipDates`: it runs nothing, and is recorded as skipped if it has no run. */
+  holiday?: 'recorded' | 'unrecorded';
+}
+
+export interface Survey {
+  outline: Outline;
+  intervals: Surveyed[];
+  /** Intervals of the range that have not ended. */
+  notEnded: number;
+  plan: StoredPlan;
+  conf: string | undefined;
+  maxRuns: number;
+  workers: number;
+}
+
+export function requireCount(value: number, what: string, least: number, most: number, hint = ''): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new InputError(
+    `${what} must be a whole number from ${least} to ${most.toLocaleString('en-US')}, and is ${value}.${hint}`,
+  );
+}
+
+/** `now` decides which intervals have ended. */
+export async function survey(
+  engine: Engine,
+  dag: KnownDag,
+  options: BackfillOptions,
+  now: number,
+): Promise<Survey> {
+  const { graph } = dag;
+  const { from, to, tasks, ignoreDependencies = false, downstream = false, rerun = false } = options;
+  requireDeployed(dag);
+  if (!graph.spec.schedule)
+    throw new InputError(
+      `${graph.spec.id} has no schedule, so it has no intervals to backfill. Use "millrace run".`,
+    );
+  const maxRuns = requireCount(options.maxRuns ?? USUAL_RUNS, 'Runs at once', 1, limits.activeRuns);
+  const workers = requireCount(
+    options.workers ?? 0,
+    'Workers',
+    0,
+    engine.settings.workers.lendable,
+    ' The ceiling is workers.lendable in the config.',
+  );
+  const conf = confJson(options.conf);
+  requireMatches([graph], { tasks });
+  const selection: Selection = {
+    selected: selectTasks(graph, { tasks, downstream }),
+    ignoreDependencies,
+    rerun,
+  };
+
+  const targets = selectTargets(dag, { from, to });
+  if (!targets?.[0]) throw new InputError('A backfill needs both --from and --to.');
+  requireEnded(dag, targets[0], now);
+  const ended = targets.flatMap(({ interval }) => (interval && interval.end <= now ? interval : []));
+  const intervals = await planEach(engine, dag, selection, ended);
+  const plan = storedPlanOf(intervals, graph.hash, rerun ? selection.selected : []);
+  const text = (typed: string | Date): string =>
+    typeof typed === 'string' ? typed.trim() : isoOf(typed.getTime());
+  const outline: Outline = {
+    intervals: ended.length,
+    first: ended[0]?.start ?? 0,
+    last: ended.at(-1)?.start ?? 0,
+    taskInstances: intervals.reduce((sum, one) => sum + one.plan.runs.length, 0),
+    runs: plan.intervals.length,
+    asked: {
+      from: text(from),
+      to: text(to),
+      tasks: tasks === undefined ? undefined : [tasks].flat(),
+      ignoreDependencies,
+      downstream,
+      rerun,
+    },
+  };
+  return { outline, intervals, notEnded: targets.length - ended.length, plan, conf, maxRuns, workers };
+}
+
+/** Runs that stand alike share one plan, so the work grows with the intervals and not with their tasks. */
+async function planEach(
+  { table, blobs }: Engine,
+  { graph }: KnownDag,
+  selection: Selection,
+  intervals: Interval[],
+): Promise<Surveyed[]> {
+  const alike = new Map<string, IntervalPlan>();
+  const planFor = async (run: Run): Promise<IntervalPlan> => {
+    const key = run.spec + run.phases;
+    let plan = alike.get(key);
+    if (!plan) {
+      const moved = run.spec === graph.hash ? run : onGraph(run, await loadGraph(blobs, run.spec), graph);
+      alike.set(key, (plan = planInterval(graph, selection, (task) => phaseAt(moved, task))));
+    }
+    return plan;
+  };
+  const known = new Map<string, IntervalPlan>();
+  const range = {
+    from: keyAt(intervals[0]?.start ?? 0),
+    to: keyAt(intervals.at(-1)?.start ?? 0),
+    page: READ_AT_ONCE,
+  };
+  for await (const run of runsOf(table, graph.spec.id, range)) known.set(run.id, await planFor(run));
+
+  const fresh = planInterval(graph, selection, () => 'none');
+  const holidays = new Set(graph.spec.skipDates);
+  return intervals.map((interval): Surveyed => {
+    const plan = known.get(keyAt(interval.start));
+    if (holidays.has(dateOf(interval, graph.spec.datedBy)))
+      return { interval, plan: NOTHING, holiday: plan ? 'recorded' : 'unrecorded' };
+    return { interval, plan: plan ?? fresh };
+  });
+}
+
+function storedPlanOf(surveyed: readonly Surveyed[], spec: string, forced: readonly number[]): StoredPlan {
+  const sets = new Map<IntervalPlan, number>();
+  const intervals = surveyed.flatMap(({ interval, plan, holiday }): StoredPlan['intervals'] => {
+    if (plan.runs.length === 0 && holiday !== 'unrecorded') return [];
+    if (!sets.has(plan)) sets.set(plan, sets.size);
+    return [[interval.start, sets.get(plan) ?? 0]];
+  });
+  return { spec, sets: [...sets.keys()].map(({ runs }) => runs), forced: [...forced], intervals };
+}

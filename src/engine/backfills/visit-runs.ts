@@ -1,0 +1,138 @@
+/** A backfill's dealings with the runs of the intervals that it has admitted. */
+import pMap from 'p-map';
+import type { Backfill, Result } from '../../core/backfill/backfill.ts';
+import type { StoredPlan } from '../../core/backfill/plan.ts';
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { itemAt } from '../../core/item-at.ts';
+import { heldByPast } from '../../core/run/past.ts';
+import { blankRun, isAtRest, isBlocked, refOf, type Run } from '../../core/run/run.ts';
+import { beginVisit, cancelVisit, visitStatus } from '../../core/run/visit.ts';
+import { intervalAt, keyAt } from '../../core/time/timeline.ts';
+import { clip } from '../../core/words.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { explainRun } from '../queries/why.ts';
+import { runRecords } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { changeRun } from '../scheduler/change-run.ts';
+import { readPast } from '../scheduler/read-past.ts';
+import { requestIdOf } from './backfill-records.ts';
+
+const VISITS_AT_ONCE = 32;
+/** A run remembers this many. Any other finds out at its next look. */
+const AWAITED_BY = 8;
+const REASON_CHARACTERS = 500;
+
+export interface Tour {
+  backfill: Backfill;
+  plan: StoredPlan;
+  dag: KnownDag;
+}
+
+export function runIdAt(plan: StoredPlan, position: number): string {
+  return keyAt(itemAt(plan.intervals, position)[0]);
+}
+
+/** Looks at some admitted intervals, begins those that have not begun, and resolves to those that have ended. */
+export async function visitRuns(engine: Engine, tour: Tour, positions: readonly number[]): Promise<Result[]> {
+  const { backfill, plan, dag } = tour;
+  const stored = await runRecords.readMany(
+    engine.table,
+    positions.map((position) => ({ dag: backfill.dag, run: runIdAt(plan, position) })),
+  );
+  // A task that depends on the past must find the interval before it reopened, so then they begin in order.
+  const inOrder = dag.graph.dependOnPast.length > 0;
+  let mayBegin = backfill.state === 'running' && !dag.state.absent;
+  const look = async (position: number, at: number): Promise<Result[]> => {
+    let run = stored[at]?.value;
+    let status = await statusIn(engine, backfill, run);
+    if (status === 'absent' && mayBegin && run && !isAtRest(run))
+      run = await awaitRest(engine, backfill, run);
+    if (status === 'absent' && mayBegin && (!run || isAtRest(run))) {
+      run = await begin(engine, tour, position);
+      status = await statusIn(engine, backfill, run);
+      if (run && status === 'absent') await awaitRest(engine, backfill, run);
+    }
+    if (status === 'absent' && inOrder) mayBegin = false;
+    if (backfill.state === 'cancelling' && (status === 'absent' || status === 'at work')) {
+      if (run)
+        await changeRun(engine, refOf(run), { apply: (draft) => cancelVisit(draft, requestIdOf(backfill)) });
+      return [{ position, failure: 'It was cancelled.' }];
+    }
+    if (!run || status === 'absent') return [];
+    if (status === 'succeeded') return [{ position }];
+    if (status === 'at work' && !(await isHopeless(engine, run))) return [];
+    const failure = backfill.reason ?? (await whyFailed(engine, dag, run));
+    if (status === 'at work')
+      await changeRun(engine, refOf(run), { apply: (draft) => cancelVisit(draft, requestIdOf(backfill)) });
+    return [{ position, failure }];
+  };
+  return (await pMap(positions, look, { concurrency: inOrder ? 1 : VISITS_AT_ONCE })).flat();
+}
+
+async function statusIn(
+  { blobs }: Engine,
+  backfill: Backfill,
+  run: Run | undefined,
+): Promise<ReturnType<typeof visitStatus>> {
+  return run?.backfill ? visitStatus(run, await loadGraph(blobs, run.spec), requestIdOf(backfill)) : 'absent';
+}
+
+/** Registers with a run that is at work, and resolves to the run as it then stands. */
+async function awaitRest({ table }: Engine, { id }: Backfill, run: Run): Promise<Run> {
+  const register = (known = run): Run | undefined =>
+    isAtRest(known) || known.awaitedBy?.includes(id)
+      ? undefined
+      : { ...known, awaitedBy: [...(known.awaitedBy ?? []), id].slice(-AWAITED_BY) };
+  return run.awaitedBy?.includes(id)
+    ? run
+    : ((await runRecords.update(table, refOf(run), register))?.value ?? run);
+}
+
+async function begin(
+  engine: Engine,
+  { backfill, plan, dag }: Tour,
+  position: number,
+): Promise<Run | undefined> {
+  const [start, set] = itemAt(plan.intervals, position);
+  const previewed = await loadGraph(engine.blobs, plan.spec);
+  const forced = new Set(plan.forced);
+  // The DAG may have been deployed anew since the preview, so its tasks go by id.
+  const listedIn = (graph: Graph): Map<number, boolean> =>
+    new Map(
+      itemAt(plan.sets, set).flatMap((task) => {
+        const index = graph.indexOf.get(taskAt(previewed, task).id);
+        return index === undefined ? [] : [[index, forced.has(task)] as const];
+      }),
+    );
+  const request = { id: requestIdOf(backfill), origin: 'backfill', at: engine.clock.now() } as const;
+  const blank = blankRun(dag.graph, keyAt(start), intervalAt(dag.state.timeline, start), request);
+  return changeRun(engine, refOf(blank), {
+    newest: dag.graph,
+    blank,
+    apply: (draft) =>
+      beginVisit(draft, {
+        request: { ...request, conf: backfill.conf },
+        listed: listedIn(draft.graph),
+        alone: backfill.asked.ignoreDependencies,
+        again: (id) => id.startsWith(`${backfill.id}/`),
+      }),
+  });
+}
+
+/** It waits only for an earlier interval, and nothing is working on that. */
+async function isHopeless(engine: Engine, run: Run): Promise<boolean> {
+  if (run.state === 'queued' || !isBlocked(run)) return false;
+  const graph = await loadGraph(engine.blobs, run.spec);
+  const past = await readPast(engine, run, graph);
+  return heldByPast(run, graph, past).size > 0 && (past.kind !== 'run' || isAtRest(past.run));
+}
+
+async function whyFailed(engine: Engine, dag: KnownDag, run: Run): Promise<string> {
+  const { reason, causes } = await explainRun(engine, dag, run, undefined);
+  const [cause] = causes;
+  return clip(
+    `On ${run.date}${cause ? `, ${cause.task}: ${cause.reason}` : `: ${reason}`}`,
+    REASON_CHARACTERS,
+  );
+}
