@@ -1,4 +1,5 @@
 /** The decisions of one run. Only schedulers and people's requests write it. */
+import { carriedOver } from '../deadlines/deadline.ts';
 import type { EventType } from '../events.ts';
 import { type Graph, taskAt } from '../graph.ts';
 import type { Origin } from '../origin.ts';
@@ -130,6 +131,10 @@ export interface Run {
   inLineFor?: string[];
   /** A wait in another run has asked to hear of its results. */
   watched?: boolean;
+  /** For each deadline, how long after the interval's end the run first had what it asks for. */
+  delivered?: (number | null)[];
+  /** The latest end of a production task's try. It is kept only where there are deadlines. */
+  lastEnd?: { task: string; at: number };
   /** For each branch that has chosen, the children that it chose. */
   choices: Record<number, number[]>;
 }
@@ -221,6 +226,7 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     backfill: run.backfill && { ...run.backfill, tasks: movedLetters(run.backfill.tasks) },
     revocations: run.revocations.flatMap((one) => moved(one.task).map((task) => ({ ...one, task }))),
     choices: Object.fromEntries(choices),
+    delivered: run.delivered && carriedOver(run.delivered, from, to).map((after) => after ?? null),
     notices: run.notices?.map((one) => ({
       ...one,
       task: one.task === undefined ? undefined : moved(one.task)[0],
