@@ -3,8 +3,8 @@ import { DATA_PREFIX } from '../src/aws/layout.ts';
 import { blobPrefixes as blobs, partitions, subjectPartitions } from '../src/engine/records/keys.ts';
 import type { StorageAccess } from './storage.ts';
 
-const { dags, audit, events } = partitions;
-const { errand: errands, pool: pools, backfill: backfills } = subjectPartitions;
+const { dags, audit, events, durations } = partitions;
+const { errand: errands, pool: pools, backfill: backfills, deadlines, deadlineCursor } = subjectPartitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, waiters, signals, watchers] = [
   prefixed('runs'),
@@ -16,8 +16,35 @@ const [runs, tasks, waiters, signals, watchers] = [
 
 export const access = {
   scheduler: {
-    readRecords: [dags, runs, tasks, waiters, signals, watchers, events, errands, pools, backfills],
-    writeRecords: [dags, runs, tasks, waiters, watchers, events, errands, pools, backfills],
+    readRecords: [
+      dags,
+      runs,
+      tasks,
+      waiters,
+      signals,
+      watchers,
+      events,
+      errands,
+      pools,
+      backfills,
+      deadlines,
+      deadlineCursor,
+      durations,
+    ],
+    writeRecords: [
+      dags,
+      runs,
+      tasks,
+      waiters,
+      watchers,
+      events,
+      errands,
+      pools,
+      backfills,
+      deadlines,
+      deadlineCursor,
+      durations,
+    ],
     deleteRecords: [waiters, watchers],
     readDue: true,
     readObjects: [blobs.specs, blobs.conf],
@@ -30,7 +57,7 @@ export const access = {
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },
   api: {
-    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools, backfills],
+    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools, backfills, deadlines, durations],
     writeRecords: [dags, runs, tasks, audit, signals, errands, backfills, events],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
     writeObjects: [blobs.conf],

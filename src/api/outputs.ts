@@ -18,7 +18,16 @@ const label = { dag: text, run: text, date: z.iso.date(), interval: interval.nul
 const times = { startedAt: time.nullable(), endedAt: time.nullable() };
 const head = { ...label, ...times, state: runState, timedOut: z.boolean().optional() };
 const summary = z.object({ ...head, counts: z.partialRecord(taskState, z.int()) });
-const coming = z.object({ ...label, runsAt: time, skipped: z.boolean() });
+const due = { task: text.nullable().describe("Null for the DAG's own deadline"), at: time };
+const coming = z.object({ ...label, runsAt: time, skipped: z.boolean(), deadlines: z.array(z.object(due)) });
+const deadline = z.object({
+  ...due,
+  run: text,
+  date: z.iso.date(),
+  state: z.enum(['pending', 'at_risk', 'met', 'missed', 'recovered']),
+  expectedAt: time.nullable(),
+  deliveredAt: time.nullable(),
+});
 const paused = z.object({ dag: text, paused: z.boolean() });
 
 const dag = z.object({
@@ -33,6 +42,7 @@ const dag = z.object({
   tags: z.array(text),
   tasks: z.int(),
   next: coming.nullable(),
+  deadlines: z.array(deadline),
   gaps: z.array(interval),
   runs: z.array(summary),
 });

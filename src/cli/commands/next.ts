@@ -1,3 +1,4 @@
+import { listOf } from '../../core/words.ts';
 import { itemsOf } from '../../engine/page.ts';
 import { connect } from '../connect.ts';
 import { describeRun, timeIn } from '../describe.ts';
@@ -16,15 +17,24 @@ export async function next(
     if (coming.length === 0 && view.schedule === null)
       return `${view.dag} has no schedule. It runs only when asked.`;
     if (coming.length === 0) return `The schedule of ${view.dag} has reached its end.`;
+    const hasDeadlines = coming.some((run) => run.deadlines.length > 0);
     const rows = coming.map((run) => {
       const notes = [
         Date.parse(run.runsAt) <= Date.now() && 'due now',
         run.skipped && 'skipped (skipDates)',
         view.paused && 'paused',
       ];
-      return [describeRun(run), timeIn(run.timezone, run.runsAt), notes.filter(Boolean).join(', ')];
+      const deadlines = run.deadlines.map(
+        ({ task, at }) => timeIn(run.timezone, at) + (task === null ? '' : ` (${task})`),
+      );
+      return [
+        describeRun(run),
+        timeIn(run.timezone, run.runsAt),
+        ...(hasDeadlines ? [listOf(deadlines, 3)] : []),
+        notes.filter(Boolean).join(', '),
+      ];
     });
-    return table(['INTERVAL', 'RUNS AT', ''], rows);
+    return table(['INTERVAL', 'RUNS AT', ...(hasDeadlines ? ['DEADLINE'] : []), ''], rows);
   });
   return exitCodes.done;
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/input-error.ts';
+import type { DeadlineView } from '../../engine/deadlines/deadline-view.ts';
 import { itemsOf } from '../../engine/page.ts';
 import type { DagView } from '../../engine/queries/dag-view.ts';
 import { wholeRun } from '../../engine/queries/run-view.ts';
@@ -40,11 +41,31 @@ function nextOf({ absent, paused, next, timezone }: DagView): string {
 }
 
 function describeDags(dags: DagView[]): string {
+  const hasDeadlines = dags.some((dag) => dag.deadlines.length > 0);
   const rows = dags.map((dag) => {
     const [last] = dag.runs;
-    return [dag.dag, scheduleOf(dag), nextOf(dag), last ? `${last.date} ${stateWord(last.state)}` : 'none'];
+    const [deadline] = dag.deadlines;
+    return [
+      dag.dag,
+      scheduleOf(dag),
+      nextOf(dag),
+      last ? `${last.date} ${stateWord(last.state)}` : 'none',
+      ...(hasDeadlines ? [deadline ? describeDeadline(dag, deadline) : ''] : []),
+    ];
   });
-  return table(['DAG', 'SCHEDULE', 'NEXT RUN', 'LATEST RUN'], rows);
+  return table(['DAG', 'SCHEDULE', 'NEXT RUN', 'LATEST RUN', ...(hasDeadlines ? ['DEADLINE'] : [])], rows);
+}
+
+function describeDeadline(
+  { timezone }: DagView,
+  { at, state, expectedAt, deliveredAt }: DeadlineView,
+): string {
+  const parts = [
+    `${timeIn(timezone, at)} ${state.replace('_', ' ')}`,
+    expectedAt && `expected finish ${timeIn(timezone, expectedAt)}`,
+    deliveredAt && `done ${timeIn(timezone, deliveredAt)}`,
+  ];
+  return parts.filter(Boolean).join(', ');
 }
 
 function describeDag(dag: DagView): string {
@@ -57,6 +78,9 @@ function describeDag(dag: DagView): string {
   ]);
   return [
     `${dag.dag}: ${scheduleOf(dag)}. Next run: ${nextOf(dag)}. ${dag.absent ?? ''}`.trimEnd(),
+    ...dag.deadlines.map(
+      (one) => `Deadline of ${one.task ?? 'the run'} for ${one.date}: ${describeDeadline(dag, one)}.`,
+    ),
     ...dag.gaps.map(({ start, end }) => `Gap: the schedule passed over ${time(start)} to ${time(end)}.`),
     rows.length > 0 ? table(['RUN', 'STATE', 'TOOK', 'TASKS'], rows) : 'It has no run yet.',
   ].join('\n');

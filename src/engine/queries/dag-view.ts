@@ -3,6 +3,12 @@ import type { Catchup } from '../../core/spec.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
+import {
+  type ComingDeadline,
+  comingDeadlines,
+  type DeadlineView,
+  viewDeadlines,
+} from '../deadlines/deadline-view.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { type Page, pageOf, type Paging } from '../page.ts';
@@ -22,6 +28,7 @@ export interface ComingRun extends RunLabel {
   runsAt: string;
   /** Its date is among `skipDates`. */
   skipped: boolean;
+  deadlines: ComingDeadline[];
 }
 
 export interface DagView {
@@ -37,6 +44,8 @@ export interface DagView {
   tags: string[];
   tasks: number;
   next: ComingRun | null;
+  /** Of the latest intervals that have ended. */
+  deadlines: DeadlineView[];
   /** The latest stretches that the schedule passed over. */
   gaps: IntervalView[];
   /** Newest first. */
@@ -57,7 +66,9 @@ export function comingRuns(
       if (mayExist && (await runRecords.read(table, { dag, run }))?.value.whole) continue;
       const date = dateOf(interval, graph.spec.datedBy);
       const label = labelOf({ dag, id: run, date, interval }, graph);
-      yield { ...label, runsAt: isoOf(interval.end), skipped: graph.spec.skipDates.includes(date) };
+      const skipped = graph.spec.skipDates.includes(date);
+      const deadlines = skipped ? [] : comingDeadlines(graph, interval);
+      yield { ...label, runsAt: isoOf(interval.end), skipped, deadlines };
     }
   }
   return pageOf(coming(), limit, ({ run }) => run);
@@ -94,6 +105,7 @@ export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number)
     tags,
     tasks: tasks.length,
     next: (state.absent ? undefined : (await comingRuns(engine, dag, { limit: 1 })).items[0]) ?? null,
+    deadlines: await viewDeadlines(engine, dag),
     gaps: state.gaps.map(intervalView),
     runs: (await listRuns(engine, state.id, { limit: recentRuns })).items,
   };

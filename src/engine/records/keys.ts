@@ -4,6 +4,7 @@ export const partitions = {
   dags: 'dags',
   audit: 'audit',
   events: 'events',
+  durations: 'durations',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',
@@ -13,7 +14,13 @@ export const partitions = {
 } as const;
 
 /** Besides DAGs and runs, these have steps of their own, and can be due. */
-export const subjectPartitions = { errand: 'errands', pool: 'pools', backfill: 'backfills' } as const;
+export const subjectPartitions = {
+  errand: 'errands',
+  pool: 'pools',
+  backfill: 'backfills',
+  deadlines: 'deadlines',
+  deadlineCursor: 'deadline-cursors',
+} as const;
 export type SubjectKind = keyof typeof subjectPartitions;
 
 export const blobPrefixes = { specs: 'specs/', conf: 'conf/', outputs: 'outputs/', logs: 'logs/' } as const;

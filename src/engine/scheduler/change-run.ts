@@ -1,4 +1,5 @@
 /** The one way in which a request changes a run. It dispatches nothing: that is for the step that follows. */
+import { noteDeliveries } from '../../core/deadlines/deliveries.ts';
 import type { Graph } from '../../core/graph.ts';
 import { absorb } from '../../core/run/absorb.ts';
 import { closeDraft, type Draft, openDraft } from '../../core/run/draft.ts';
@@ -29,6 +30,7 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
     const draft = await draftOf(engine, stored, change);
     if (!draft || !change.apply(draft)) return stored?.value;
     settle(draft);
+    noteDeliveries(draft);
     const run = { ...closeDraft(draft), touched: true };
     if (!stored && !run.interval) await pointToRun(table, run);
     if (!(await runRecords.write(table, ref, { value: run, version: draft.version, due: draft.now })))
@@ -50,8 +52,10 @@ export async function draftOf(
   const own = run.spec === newest?.hash ? newest : await loadGraph(engine.blobs, run.spec);
   const draft = openDraft(run, own, engine.clock.now(), nextVersion(stored));
   if (run.flights.length > 0 || run.revocations.length > 0) {
-    absorb(draft, await inspectTasks(engine, run, own, inFlight(run, own, Infinity)), engine.timing);
+    const records = await inspectTasks(engine, run, own, inFlight(run, own, Infinity));
+    absorb(draft, records, engine.timing);
     settle(draft);
+    noteDeliveries(draft, records);
   }
   if (!newest || newest === own || draft.wasAtWork) return draft;
   const found = closeDraft(draft);

@@ -3,6 +3,7 @@ import type { Graph } from '../../core/graph.ts';
 import { planPlaces } from '../../core/places.ts';
 import { join, takeOverFromBackfill, takePlace, yieldPlace } from '../../core/run/requests.ts';
 import { blankRun, type Request, type Run } from '../../core/run/run.ts';
+import { rouseCursor } from '../deadlines/rouse.ts';
 import type { Engine } from '../engine.ts';
 import { nudge, wakeAt } from '../send-nudge.ts';
 import { dagRecords } from '../records/dags.ts';
@@ -28,6 +29,7 @@ async function grantPlaces(engine: Engine, dag: string): Promise<'done' | 'again
   if (!stored) return 'done';
   const before = stored.value;
   const graph = await loadGraph(engine.blobs, before.spec);
+  await rouseCursor(engine, graph);
   const holders = await seatAll(engine, before, graph);
   // The line is read after the holders: a run that joins it later then finds their ends for itself.
   const waiting = await stillWaiting(engine, before, graph);

@@ -1,8 +1,10 @@
+import { noteDeliveries } from '../../core/deadlines/deliveries.ts';
 import type { Graph } from '../../core/graph.ts';
 import { closeStep, type Facts, takeInNews, timeLimit } from '../../core/run/advance.ts';
 import { openDraft } from '../../core/run/draft.ts';
 import { heldByPast } from '../../core/run/past.ts';
 import type { Run, RunRef } from '../../core/run/run.ts';
+import { rouseDeadlines } from '../deadlines/rouse.ts';
 import type { Engine } from '../engine.ts';
 import { raiseNotices, worthRaising } from '../events/run-events.ts';
 import type { Nudge } from '../nudges.ts';
@@ -31,11 +33,13 @@ export async function stepRun(engine: Engine, ref: RunRef, news: News): Promise<
     const graph = await loadGraph(engine.blobs, before.spec);
     if (lostRace) await giveBackShares(engine, graph.pools, before, stored.version);
     if (before.notices) await raiseNotices(engine, before, graph);
+    await rouseDeadlines(engine, before, graph);
     const facts = await gatherFacts(engine, before, graph, news);
 
     const draft = openDraft({ ...before, notices: undefined }, graph, clock.now(), nextVersion(stored));
     const send = takeInNews(draft, facts).concat(await dispatchAdmitted(engine, draft, facts.heldByPast));
     if (before.touched) draft.run.watched ||= (await watchersOf(engine, before)).length > 0 || undefined;
+    noteDeliveries(draft, facts.records);
     draft.run.notices = worthRaising(engine, graph, draft.run.notices);
     const { run, due: wanted } = closeStep(draft, facts);
     const due = steadyDue(stored, wanted, draft.now);

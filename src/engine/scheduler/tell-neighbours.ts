@@ -2,8 +2,8 @@ import type { Graph } from '../../core/graph.ts';
 import { hasEnded, isAtRest, isBlocked, type Run } from '../../core/run/run.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import { backfillIdOf, backfillNudge } from '../backfills/backfill-records.ts';
+import { deadlineNews } from '../deadlines/rouse.ts';
 import type { Engine } from '../engine.ts';
-import type { Nudge } from '../nudges.ts';
 import { joinLine } from '../records/waiters.ts';
 import { nudge } from '../send-nudge.ts';
 import { releaseWatchers } from '../waits/watchers.ts';
@@ -11,7 +11,7 @@ import { releaseWatchers } from '../waits/watchers.ts';
 /** Nudges whoever may be able to move after a step: the DAG, which grants places, the next run, and waits in other DAGs. */
 export async function tellNeighbours(engine: Engine, before: Run, run: Run, graph: Graph): Promise<void> {
   const { dag } = run;
-  const nudges: Nudge[] = [];
+  const nudges = deadlineNews(before, run, graph);
   const justEnded = hasEnded(run) && (before.touched === true || !hasEnded(before));
   if (run.state === 'queued') await joinLine(engine.table, run);
   if ((justEnded && !before.placeless) || run.state === 'queued' || (run.stalled && !before.stalled))

@@ -1,5 +1,7 @@
 import type { Run } from '../../core/run/run.ts';
 import { stepBackfill } from '../backfills/step-backfill.ts';
+import { stepCursor } from '../deadlines/step-cursor.ts';
+import { stepDeadlines } from '../deadlines/step-deadlines.ts';
 import type { Engine } from '../engine.ts';
 import { stepErrand } from '../errands/step-errand.ts';
 import { type Nudge, nudgeMessage, subjectNudgeOf } from '../nudges.ts';
@@ -14,6 +16,8 @@ const steps: Record<
   SubjectKind,
   (engine: Engine, ref: { dag: string; id: string }, resend: boolean, news?: string[]) => Promise<unknown>
 > = {
+  deadlineCursor: (engine, { dag }) => stepCursor(engine, dag),
+  deadlines: (engine, { dag, id }) => stepDeadlines(engine, { dag, run: id }),
   errand: stepErrand,
   pool: (engine, { id }) => stepPool(engine, id),
   backfill: (engine, { id }, resend, news) =>
