@@ -1,5 +1,5 @@
 import { RemovalPolicy } from 'aws-cdk-lib';
-import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { type IPrincipal, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
@@ -7,6 +7,7 @@ import { OWN_FOLDER } from '../src/aws/layout.ts';
 import { access } from './access.ts';
 import { acknowledge } from './acknowledge.ts';
 import type { Alarms } from './alarms.ts';
+import type { Cluster } from './cluster.ts';
 import type { Packages } from './packaging/package-request.ts';
 import type { MillraceProps } from './props.ts';
 import type { QueueName, Queues } from './queues.ts';
@@ -19,11 +20,14 @@ export interface Shared {
   storage: Storage;
   queues: Queues;
   alarms: Alarms;
+  cluster: Cluster;
 }
 
 export interface EngineFunctionOptions extends Partial<lambda.FunctionProps> {
   program: keyof typeof access;
   sendsTo: QueueName[];
+  /** @default Lambda alone */
+  assumedBy?: IPrincipal;
 }
 
 export function logGroup(scope: Construct, id: string, { logRetention }: MillraceProps): LogGroup {
@@ -37,10 +41,15 @@ export function logGroup(scope: Construct, id: string, { logRetention }: Millrac
 export function engineFunction(
   scope: Construct,
   shared: Shared,
-  { program, sendsTo, ...options }: EngineFunctionOptions,
+  {
+    program,
+    sendsTo,
+    assumedBy = new ServicePrincipal('lambda.amazonaws.com'),
+    ...options
+  }: EngineFunctionOptions,
 ): lambda.Function {
   const { props, packages, storage, queues, alarms } = shared;
-  const role = new Role(scope, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+  const role = new Role(scope, 'Role', { assumedBy });
   const logs = logGroup(scope, 'Logs', props);
   logs.grantWrite(role);
   storage.grant(role, access[program]);

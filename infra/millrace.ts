@@ -2,7 +2,7 @@ import { CfnOutput } from 'aws-cdk-lib';
 import type { Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IUserPool } from 'aws-cdk-lib/aws-cognito';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
-import type { Connections } from 'aws-cdk-lib/aws-ec2';
+import { Connections } from 'aws-cdk-lib/aws-ec2';
 import type { Grant, IGrantable, IPrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
@@ -10,6 +10,7 @@ import { Construct } from 'constructs';
 import { DATA_PREFIX, metricsLayout } from '../src/aws/layout.ts';
 import { Alarms } from './alarms.ts';
 import { Api } from './api.ts';
+import { Cluster } from './cluster.ts';
 import type { Shared } from './engine-function.ts';
 import { withPackages } from './packaging/with-packages.ts';
 import type { MillraceProps } from './props.ts';
@@ -30,6 +31,8 @@ export class Millrace extends Construct implements IGrantable {
   /** `ctx.publish` writes under `data/` in it. */
   readonly bucket: IBucket;
   readonly userPool: IUserPool;
+  /** The network of task code, as in `database.connections.allowDefaultPortFrom(millrace)`. Needs `vpc`. */
+  readonly connections: Connections;
   private readonly alarms: Alarms;
   private readonly queues: Queues;
   private readonly runner: Runner;
@@ -40,8 +43,10 @@ export class Millrace extends Construct implements IGrantable {
     const storage = new Storage(this, 'Storage');
     const alarms = (this.alarms = new Alarms(this, 'Alarms'));
     const queues = (this.queues = new Queues(this, 'Queues', alarms));
+    const cluster = new Cluster(this, 'Cluster', props);
+    this.connections = new Connections({ securityGroups: cluster.network.securityGroups });
     [this.runner, this.api] = withPackages(props, (packages) => {
-      const shared: Shared = { props, packages, storage, queues, alarms };
+      const shared: Shared = { props, packages, storage, queues, alarms, cluster };
       const runner = new Runner(this, 'Runner', shared);
       const api = new Api(this, 'Api', shared, runner.concurrency.backfill);
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
@@ -69,11 +74,6 @@ export class Millrace extends Construct implements IGrantable {
       UserPoolClientId: signIn.client.userPoolClientId,
     };
     for (const [name, value] of Object.entries(outputs)) new CfnOutput(this, name, { value });
-  }
-
-  /** The network of task code, as in `database.connections.allowDefaultPortFrom(millrace)`. Needs `vpc`. */
-  get connections(): Connections {
-    return this.runner.function.connections;
   }
 
   /** Lets an IAM principal read through the API. */

@@ -1,5 +1,5 @@
 import { ArnFormat, Stack, Token } from 'aws-cdk-lib';
-import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { CompositePrincipal, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
@@ -33,12 +33,17 @@ export class Runner extends Construct {
     this.function = engineFunction(this, shared, {
       program: 'runner',
       sendsTo: ['nudgeQueue'],
+      // Task code has one role, wherever it runs.
+      assumedBy: new CompositePrincipal(
+        new ServicePrincipal('lambda.amazonaws.com'),
+        new ServicePrincipal('ecs-tasks.amazonaws.com'),
+      ),
       timeout: RUNNER_TIMEOUT,
       memorySize: props.memorySize ?? 1024,
       ephemeralStorageSize: props.ephemeralStorageSize,
       vpc: props.vpc,
       vpcSubnets: props.vpcSubnets,
-      securityGroups: props.securityGroups?.slice(),
+      securityGroups: props.vpc && shared.cluster.network.securityGroups,
       environment: { ...props.environment, [variables.secretsPrefix]: this.secretsPrefix },
     });
 

@@ -24,6 +24,10 @@ export const variables = {
   consoleUrl: 'MILLRACE_CONSOLE_URL',
   backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
+  cluster: 'MILLRACE_CLUSTER',
+  subnets: 'MILLRACE_SUBNETS',
+  securityGroups: 'MILLRACE_SECURITY_GROUPS',
+  publicIp: 'MILLRACE_PUBLIC_IP',
   /** The value of every metric's dimension. */
   deployment: 'MILLRACE_DEPLOYMENT',
 } as const;
@@ -46,4 +50,25 @@ export function setting(name: keyof typeof variables): string {
   const value = process.env[variables[name]];
   if (value === undefined) throw new Error(`${variables[name]} is not set. The Millrace construct sets it.`);
   return value;
+}
+
+export interface Placement {
+  cluster: string;
+  networkConfiguration: {
+    awsvpcConfiguration: {
+      subnets: string[];
+      securityGroups: string[];
+      assignPublicIp: 'ENABLED' | 'DISABLED';
+    };
+  };
+}
+
+/** Where a Fargate task is launched, as the part of RunTask's input that says so. */
+export function placement(): Placement {
+  const awsvpcConfiguration = {
+    subnets: setting('subnets').split(','),
+    securityGroups: setting('securityGroups').split(','),
+    assignPublicIp: setting('publicIp') === 'ENABLED' ? ('ENABLED' as const) : ('DISABLED' as const),
+  };
+  return { cluster: setting('cluster'), networkConfiguration: { awsvpcConfiguration } };
 }

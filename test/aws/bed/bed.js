@@ -2,10 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseDuration } from '../../../dist/src/core/time/duration.js';
+import { assetPublisher } from './assets.js';
 import { callersOf } from './callers.js';
 import { openClock } from './clock.js';
 import { createResources, runCustomResources } from './cloudformation.js';
 import { openEventSources } from './event-sources.js';
+import { openFargate } from './fargate.js';
 import { openFrontDoor } from './front-door.js';
 import { openGateway } from './gateway.js';
 import { iamOf } from './iam.js';
@@ -13,6 +15,7 @@ import { openLambda } from './lambda.js';
 import { openScratch } from './project.js';
 import { openQueues } from './queues.js';
 import { dynamodb } from './services/dynamodb.js';
+import { ecs } from './services/ecs.js';
 import { lambdaSettings } from './services/lambda-settings.js';
 import { s3 } from './services/s3.js';
 import { secretsManager } from './services/secrets-manager.js';
@@ -49,7 +52,11 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
   const queues = openQueues(standIns.sqsStore);
   const lambda = openLambda({ scratch, clock, settings });
   const sources = openEventSources({ queues, lambda, settings, onError });
+  const assetOf = (code) => deployed.assembly.assetOf(code);
+  const prepare = assetPublisher({ scratch, assetOf, s3: () => callers.sdk().s3 });
+  const fargate = await openFargate({ scratch, clock, stack, endpoint: () => door.url, prepare, onError });
   const services = {
+    ecs: ecs({ fargate, stack }),
     dynamodb: dynamodb({ port: standIns.dynalitePort, stack }),
     sqs: sqs({ port: standIns.fauxqsPort, traced: sources.traced }),
     s3: s3({ port: standIns.fauxqsPort, allows }),
@@ -75,6 +82,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     scratch,
     queues,
     lambda,
+    fargate,
     get stack() {
       return deployed.stack;
     },
@@ -166,7 +174,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     async close() {
       onError(new Error('The bed is closed.'));
       sources.close();
-      await lambda.close();
+      await Promise.all([lambda.close(), fargate.close()]);
       gateway.close();
       door.close();
       await standIns.close();

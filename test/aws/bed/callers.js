@@ -1,6 +1,7 @@
 /** The ways in which a test calls the bed from outside, as some role or with a token. */
 import { execFile } from 'node:child_process';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { ECSClient } from '@aws-sdk/client-ecs';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
@@ -17,6 +18,7 @@ export function callersOf({ endpoint, url, scratch }) {
       const options = () => ({ endpoint, region: REGION, credentials: credentialsOf(role) });
       return {
         dynamodb: new DynamoDBClient(options()),
+        ecs: new ECSClient(options()),
         s3: new S3Client(options()),
         sns: new SNSClient(options()),
         sqs: new SQSClient({ ...options(), useQueueUrlAsEndpoint: false }),

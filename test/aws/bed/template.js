@@ -1,4 +1,5 @@
 /** Resolves a template's intrinsics, as CloudFormation would. What it does not know, it refuses. */
+import { createHash } from 'node:crypto';
 import { ACCOUNT, arnOf, queueUrlOf, REGION } from './account.js';
 import { STACK } from './synthesize.js';
 
@@ -26,6 +27,13 @@ const attributes = {
   'AWS::Lambda::Function': (id) => ({ Arn: arnOf('lambda', `function:${id}`) }),
   'AWS::Events::Rule': (id) => ({ Arn: arnOf('events', `rule/${id}`) }),
   'AWS::EC2::SecurityGroup': (id) => ({ GroupId: id }),
+  'AWS::ECS::Cluster': (id) => ({ Arn: arnOf('ecs', `cluster/${id}`) }),
+  // Any change makes a new revision.
+  'AWS::ECS::TaskDefinition'(id, properties) {
+    const revision = createHash('sha256').update(JSON.stringify(properties)).digest().readUInt16BE() + 1;
+    const Ref = arnOf('ecs', `task-definition/${properties.Family ?? id}:${revision}`);
+    return { Ref, TaskDefinitionArn: Ref };
+  },
   'AWS::EC2::EIP': (id) => ({ AllocationId: id }),
   'AWS::ApiGatewayV2::Api': (id, properties, apiUrl) => ({ ApiEndpoint: apiUrl }),
 };
