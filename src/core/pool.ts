@@ -47,6 +47,9 @@ export function withoutLapsed(pool: Pool, { per, now }: Terms): Pool {
   return { shares, line: pool.line, slowUntil: (pool.slowUntil ?? 0) > now ? pool.slowUntil : undefined };
 }
 
+/** Amounts may be fractions, and 0.1 + 0.2 must fit in 0.3. */
+const ROUNDING = 1 + 1e-9;
+
 /** Counts out a pool's room. What does not fit is set aside too, so that a heavy task is not starved by light ones. */
 function ledgerOf({ shares, slowUntil }: Pool, { size, backfillShare }: Terms): (ask: Ask) => boolean {
   const sum = (some: readonly Ask[]): number => some.reduce((total, { amount }) => total + amount, 0);
@@ -54,9 +57,11 @@ function ledgerOf({ shares, slowUntil }: Pool, { size, backfillShare }: Terms): 
   let inBackground = sum(shares.filter(({ background }) => background));
   return ({ amount, background }) => {
     used += amount;
-    if (!background) return used <= size;
+    // A deploy may shrink a pool below what a run at work asks for. That task then has it to itself.
+    const fits = used <= size * ROUNDING || used === amount;
+    if (!background) return fits;
     inBackground += amount;
-    return used <= size && (inBackground === amount || inBackground <= backgroundShare(size, backfillShare));
+    return fits && (inBackground === amount || inBackground <= backgroundShare(size, backfillShare));
   };
 }
 

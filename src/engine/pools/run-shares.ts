@@ -60,6 +60,7 @@ async function takeShares(
         : [{ task, amount, background: isBackground(run, graph, task) || undefined }];
     });
     if (asks.length === 0) continue;
+    asks.sort((a, b) => Number(a.background ?? false) - Number(b.background ?? false));
     const ask = (pool: Pool, terms: Terms): Pool => {
       const result = take(pool, asks, taker, terms);
       taken.set(name, result.granted);
@@ -76,8 +77,11 @@ async function takeShares(
     const giveBack = (pool: Pool): Pool => ({
       ...pool,
       shares: pool.shares.filter(({ token, task }) => token !== taker.token || !refused.has(task)),
+      line: pool.line.filter((waiter) => !isSameRun(waiter, taker)),
     });
     await updatePool(engine, name, giveBack, true);
+    // It may have been full only of what is now given back, so the next round asks it again.
+    full.delete(name);
   }
   return tasks.filter((task) => !refused.has(task));
 }
