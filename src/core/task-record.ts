@@ -65,6 +65,8 @@ export interface TaskRecord {
   state?: Payload;
   /** The key of a remote job that may be running. It is written before the job is started (G6). */
   job?: string;
+  /** A call of the job's `start` was cut short, so the job may exist though no state leads to it. */
+  inDoubt?: boolean;
 }
 
 export const untouchedTask: TaskRecord = { fence: 0, tries: [] };
@@ -91,10 +93,16 @@ export function claim(
       outcome: undefined,
       rescheduled: rescheduled(latest, startedAt),
     };
-    return { ...record, fence, lease, tries: withLatest(record, resumed) };
+    const inDoubt = isInDoubt(record, latest) || undefined;
+    return { ...record, fence, lease, inDoubt, tries: withLatest(record, resumed) };
   }
   const tries = [...record.tries, { number: (latest?.number ?? 0) + 1, ...start }].slice(-limits.triesKept);
   return { fence, lease, tries, output: record.output, job };
+}
+
+function isInDoubt({ job, state, inDoubt = false }: TaskRecord, { outcome }: Try): boolean {
+  const cutShort = outcome?.kind === 'lost' || (outcome?.kind === 'later' && outcome.cause === 'error');
+  return job !== undefined && !state && (inDoubt || cutShort);
 }
 
 function rescheduled({ startedAt, rescheduled: before }: Try, now: number): Try['rescheduled'] {
@@ -131,7 +139,7 @@ export function endTry(record: TaskRecord, { output, state = record.state, ...en
     fence: record.fence,
     tries: withLatest(record, { ...end, outcome }),
     output: outcome.kind === 'succeeded' ? output : record.output,
-    ...(unsettled && { state, job: record.job }),
+    ...(unsettled && { state, job: record.job, inDoubt: record.inDoubt }),
   };
 }
 

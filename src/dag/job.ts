@@ -17,7 +17,8 @@ type Awaitable<Value> = Value | Promise<Value>;
 export interface Job<State = unknown, Output = unknown, RunInterval extends Interval | null = Interval> {
   /**
    * Launches the job, and returns what leads back to it, as JSON. A throw fails the try, and says that
-   * nothing was launched. If that is in doubt, `return ctx.later(when)` to be called again.
+   * nothing was launched. If that is in doubt, `return ctx.later(when)` to be called again. After a call
+   * that was cut short, only `ctx.fail(reason)` says so, and a throw leads to another call.
    */
   start(ctx: JobContext<RunInterval>): Awaitable<State | Later | Skip | Failure>;
   /**

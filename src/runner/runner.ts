@@ -132,7 +132,8 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
         throw new Error('This try no longer owns its task, so it cannot publish.');
     };
 
-    if (lease.try.number > 1 || terms.continues) clearLeftovers(options, ref);
+    if (terms.continues ? assignment.afterLoss : lease.try.number > 1) clearLeftovers(options, ref);
+    const { job, inDoubt } = lease.record;
     const { secrets, data, scratch } = options;
     const services = tryServices(engine, {
       secrets,
@@ -145,7 +146,7 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
       confirm,
     });
     const started = sandbox.start(
-      { try: lease.try.number, job: lease.record.job, ...assignment.request, state },
+      { try: lease.try.number, job, inDoubt, ...assignment.request, state },
       {
         services,
         log: (text) => log.write(text),

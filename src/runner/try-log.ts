@@ -43,9 +43,10 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
 
   async function saveChunk(): Promise<void> {
     const text = unsaved;
-    if (text === '') return;
+    // Even a call that logs nothing finds the end, as the next will not know of the loss.
     while (unsure && (await blobs.get(logChunkKey(ref, tryNumber, chunks))) !== undefined) chunks++;
     unsure = false;
+    if (text === '') return;
     await blobs.put(logChunkKey(ref, tryNumber, chunks), text);
     chunks++;
     unsaved = unsaved.slice(text.length);
@@ -94,7 +95,7 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
       await saving;
       if (goesOn || unsaved.length > INLINE_CHARACTERS) flush();
       await saving;
-      const log = goesOn && !unsure && total > 0 ? { chunks, characters: total } : options.extent;
+      const log = goesOn && !unsure && chunks > 0 ? { chunks, characters: total } : options.extent;
       return { logEnd: unsaved.slice(-INLINE_CHARACTERS) || undefined, log };
     },
   };

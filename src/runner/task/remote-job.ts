@@ -6,6 +6,7 @@ import type { Job, JobContext } from '../../dag/job.ts';
 import type { TryRequest } from '../sandbox.ts';
 import type { AnyContext, Surroundings } from './create-context.ts';
 import { failureOf } from './failure.ts';
+import { resultOfMark } from './marks.ts';
 
 type AnyJob = Job<unknown, unknown, AnyContext['interval']>;
 
@@ -25,17 +26,39 @@ export async function callJob(
 ): Promise<unknown> {
   const job = body as AnyJob;
   const ctx = jobContext(base, request);
-  if (request.state === undefined) {
-    const started = await job.start(ctx);
-    return isMark(started) ? started : ctx.later(undefined, started ?? null);
+  const failedCall = (error: unknown): Later => {
+    const { reason } = failureOf(error, print);
+    return { ...ctx.later(), cause: 'error', reason: `Its last check failed: ${reason}` };
+  };
+  if (request.state !== undefined) {
+    try {
+      // Any falsy answer means "not yet", as a sensor's does.
+      return storable((await job.check(ctx, ctx.state)) || ctx.later());
+    } catch (error) {
+      return failedCall(error);
+    }
+  }
+  let started: unknown;
+  try {
+    started = await job.start(ctx);
+  } catch (error) {
+    // This call launched nothing, but an earlier one may have.
+    if (request.inDoubt) return failedCall(error);
+    throw error;
   }
   try {
-    // Any falsy answer means "not yet", as a sensor's does.
-    return (await job.check(ctx, ctx.state)) || ctx.later();
+    return storable(isMark(started) ? started : ctx.later(undefined, started ?? null));
   } catch (error) {
-    const { reason } = failureOf(error, print);
-    return { ...ctx.later(), cause: 'error', reason: `Its last check failed: ${reason}` } satisfies Later;
+    // Nothing could lead back to the job, so this is the last chance to stop it.
+    await job.cancel(ctx, hasMark(started, LATER) ? (started as Later).state : started);
+    throw error;
   }
+}
+
+/** Throws if the answer holds a state that cannot be saved. */
+function storable(answer: unknown): unknown {
+  resultOfMark(answer);
+  return answer;
 }
 
 /** A job that may have been started but was never recorded is started again under its key, to learn which it is. */
@@ -44,17 +67,12 @@ export async function cancelJob(
   base: AnyContext,
   request: TryRequest,
 ): Promise<unknown> {
-  if (typeof body === 'function') return undefined;
+  if (typeof body !== 'object' || Array.isArray(body)) return undefined;
   const job = body as AnyJob;
   const ctx = jobContext(base, request);
   let state = ctx.state;
   if (request.state === undefined) {
-    try {
-      state = (await job.start(ctx)) ?? null;
-    } catch {
-      // A throw from `start` says that nothing was launched.
-      return undefined;
-    }
+    state = (await job.start(ctx)) ?? null;
     if (isMark(state)) return hasMark(state, LATER) ? state : undefined;
   }
   const result = await job.cancel(ctx, state);
