@@ -4,7 +4,7 @@ import type { TaskRecord } from '../task-record.ts';
 import type { Timing } from '../timing.ts';
 import { absorb, noteResend } from './absorb.ts';
 import { dispatch } from './dispatch.ts';
-import { closeDraft, type Draft, overrule, phaseOf, setPhase } from './draft.ts';
+import { closeDraft, type Draft, notice, overrule, phaseOf, setPhase } from './draft.ts';
 import { endWait, waitLimit } from './outcomes.ts';
 import { hasOwnTime, isUnfinished } from './phase.ts';
 import { isAtRest, phaseAt, type Run } from './run.ts';
@@ -75,7 +75,9 @@ export function timeLimit({ state, startedAt }: Pick<Run, 'state' | 'startedAt'>
 function timeOut(draft: Draft): void {
   for (const task of allTasks(draft.graph)) {
     if (taskAt(draft.graph, task).shadow || !isUnfinished(phaseOf(draft, task))) continue;
-    overrule(draft, task, draft.flights.has(task) ? 'outOfTime' : 'cancelledByTimeout');
+    const begun = draft.flights.has(task);
+    overrule(draft, task, begun ? 'outOfTime' : 'cancelledByTimeout');
+    if (begun) notice(draft, 'task.failed', task, 'The run reached its timeout.');
   }
 }
 

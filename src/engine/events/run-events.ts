@@ -9,6 +9,8 @@ import { intervalView } from '../queries/run-view.ts';
 import { type Audience, hearersOf, pageOfRun, raise } from './raise.ts';
 
 const RAISED_AT_ONCE = 16;
+/** Notices wait in the run's record, which thousands of different errors at once would overfill. */
+const REASONS_KEPT = 100;
 
 /** A shadow task tells only its own callbacks. A backfill's failures are summed up when it ends, and page nobody one by one. */
 function audienceOf(graph: Graph, { type, task, origin }: Notice): Audience {
@@ -29,7 +31,13 @@ export function worthRaising(
       !isRoutine(one.type) ||
       hearersOf(engine, one.type, audienceOf(graph, one)).length > 0,
   );
-  return kept.length > 0 ? kept : undefined;
+  if (kept.length === 0) return undefined;
+  const reasons = new Set<string>();
+  return kept.map((one) => {
+    if (one.reason === undefined) return one;
+    if (reasons.size < REASONS_KEPT) reasons.add(one.reason);
+    return reasons.has(one.reason) ? one : { ...one, reason: 'Its log has the error.' };
+  });
 }
 
 export async function raiseNotices(engine: Engine, run: Run, graph: Graph): Promise<void> {
@@ -50,9 +58,10 @@ export async function raiseNotices(engine: Engine, run: Run, graph: Graph): Prom
 
 function whyFailed(run: Run, graph: Graph): string {
   if (run.timedOut) return 'The run reached its timeout.';
-  const failed = allTasks(graph).filter(
-    (task) => stateOf(phaseAt(run, task)) === 'failed' && !taskAt(graph, task).shadow,
-  );
+  const failed = allTasks(graph).filter((task) => {
+    const { shadow, allowFailure } = taskAt(graph, task);
+    return stateOf(phaseAt(run, task)) === 'failed' && !shadow && !allowFailure;
+  });
   return failed.length > 0
     ? `${listOf(failed.map((task) => taskAt(graph, task).id))} failed.`
     : 'The run failed.';
