@@ -2,8 +2,9 @@
 import { arch, availableParallelism } from 'node:os';
 import { benchmarks as aws } from './aws.js';
 import { benchmarks as local } from './local.js';
+import { benchmarks as sensors } from './sensors.js';
 
-const benchmarks = { ...local, ...aws };
+const benchmarks = { ...local, ...sensors, ...aws };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {

@@ -1,5 +1,6 @@
 /** A whole engine in one process: both queues in memory, the scheduler, and a runner with its slots. */
 import { backgroundShare } from '../core/background-share.ts';
+import { restAfter } from '../core/run/pace.ts';
 import type { Run } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
 import { memoryQueue } from '../engine/memory-queue.ts';
@@ -58,6 +59,8 @@ export function createHost(
     async gather() {
       if (gatherFor && (await work.depth()) >= slots * BACKLOG_PER_SLOT) await sleep(base.clock, gatherFor);
     },
+    // On a virtual clock a step takes no time, so there is none to share out.
+    restAfter: gatherFor ? restAfter : undefined,
     onStep(run) {
       if (run) options.onStep?.(run);
       executor.wake();

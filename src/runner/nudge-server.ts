@@ -1,6 +1,7 @@
 import type { Run } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
 import { mergeNudges, type Nudge } from '../engine/nudges.ts';
+import type { Cancel } from '../engine/ports/clock.ts';
 import type { Queue } from '../engine/ports/queue.ts';
 import { serveNudge } from '../engine/scheduler/tick.ts';
 
@@ -13,6 +14,8 @@ export interface NudgeServerOptions {
   serves: (nudge: Nudge) => boolean;
   /** Awaited before a step that takes in results. Nudges that arrive meanwhile join that step. */
   gather?: () => Promise<void>;
+  /** How many milliseconds must pass before the run's next step. */
+  restAfter?: (run: Run) => number;
   onStep: (run: Run | undefined) => void;
   onError: (error: unknown) => void;
 }
@@ -26,10 +29,12 @@ export interface NudgeServer {
 
 /** Serves nudges in this process: one step at a time for each target, with all the news at hand. */
 export function createNudgeServer(engine: Engine, options: NudgeServerOptions): NudgeServer {
-  const { queue, serves, gather, onStep, onError } = options;
+  const { queue, serves, gather, restAfter, onStep, onError } = options;
   const waiting = new Map<string, Nudge>();
   const steps = new Map<string, Promise<void>>();
   const receipts = new Set<Promise<void>>();
+  const resting = new Map<string, Cancel>();
+  let draining = false;
 
   async function step(target: string): Promise<Run | undefined> {
     if (waiting.get(target)?.tasks) await gather?.();
@@ -38,12 +43,22 @@ export function createNudgeServer(engine: Engine, options: NudgeServerOptions): 
     return nudge && serveNudge(engine, nudge);
   }
 
+  function rest(target: string, ms: number): void {
+    if (ms === 0 || draining) return;
+    const cancel = engine.clock.after(ms, () => {
+      resting.delete(target);
+      startSteps();
+    });
+    resting.set(target, cancel);
+  }
+
   function startSteps(): void {
     for (const target of waiting.keys()) {
       if (steps.size >= STEPS_AT_ONCE) return;
-      if (steps.has(target)) continue;
+      if (steps.has(target) || resting.has(target)) continue;
       const done = (run?: Run): void => {
         steps.delete(target);
+        if (run && restAfter) rest(target, restAfter(run));
         startSteps();
         onStep(run);
       };
@@ -75,6 +90,10 @@ export function createNudgeServer(engine: Engine, options: NudgeServerOptions): 
     },
     isIdle: () => steps.size === 0 && receipts.size === 0,
     async drain() {
+      draining = true;
+      for (const cancel of resting.values()) cancel();
+      resting.clear();
+      startSteps();
       while (steps.size > 0 || receipts.size > 0) await Promise.all([...steps.values(), ...receipts]);
     },
   };

@@ -6,6 +6,7 @@ import type { Run, RunRef } from '../../core/run/run.ts';
 import { isIntervalKey, keyAt } from '../../core/time/timeline.ts';
 import type { Key, Table } from '../ports/table.ts';
 import { encode } from './format.ts';
+import { runPacking } from './run-packing.ts';
 import { storeOf } from './store.ts';
 import { partitions } from './keys.ts';
 
@@ -14,10 +15,13 @@ const BY_TIME = 'at#';
 const BY_NAME = 'id#';
 const PAGE = 100;
 
-export const runRecords = storeOf<RunRef, Run>(({ dag, run }) => ({
-  partition: PARTITION + dag,
-  sort: (isIntervalKey(run) ? BY_TIME : BY_NAME) + run,
-}));
+export const runRecords = storeOf<RunRef, Run>(
+  ({ dag, run }) => ({
+    partition: PARTITION + dag,
+    sort: (isIntervalKey(run) ? BY_TIME : BY_NAME) + run,
+  }),
+  runPacking,
+);
 
 export function runRefOf({ partition, sort }: Key): RunRef | undefined {
   if (!partition.startsWith(PARTITION)) return undefined;

@@ -22,9 +22,18 @@ export interface Store<Ref, T> {
   ): Promise<Stored<T> | undefined>;
 }
 
-export function storeOf<Ref, T>(keyOf: (ref: Ref) => Key): Store<Ref, T> {
+/** For a record whose stored form is not its value. */
+export interface Packing<T> {
+  pack(value: T): unknown;
+  unpack(stored: unknown): T;
+}
+
+export function storeOf<Ref, T>(
+  keyOf: (ref: Ref) => Key,
+  packing: Packing<T> = { pack: (value) => value, unpack: (stored) => stored as T },
+): Store<Ref, T> {
   const store: Store<Ref, T> = {
-    fromRow: ({ body, version, due }) => ({ value: decode(body) as T, version, due }),
+    fromRow: ({ body, version, due }) => ({ value: packing.unpack(decode(body)), version, due }),
     async read(table, ref) {
       const row = await table.get(keyOf(ref));
       return row && store.fromRow(row);
@@ -35,7 +44,7 @@ export function storeOf<Ref, T>(keyOf: (ref: Ref) => Key): Store<Ref, T> {
     },
     write(table, ref, { value, version, due }) {
       const { partition, sort } = keyOf(ref);
-      return table.put({ partition, sort, version, body: encode(value), due });
+      return table.put({ partition, sort, version, body: encode(packing.pack(value)), due });
     },
     async update(table, ref, change, due) {
       for (;;) {

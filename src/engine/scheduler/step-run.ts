@@ -90,9 +90,13 @@ async function gatherFacts(
 }
 
 function differs(before: Run, after: Run): boolean {
-  return before.phases !== after.phases || summary(before) !== summary(after);
+  if (before.phases !== after.phases || summary(before) !== summary(after)) return true;
+  return after.flights.some(
+    (flight, at) =>
+      flight !== before.flights[at] && JSON.stringify(flight) !== JSON.stringify(before.flights[at]),
+  );
 }
 
 function summary({ state, stalled, touched, revocations, flights, notices, inLineFor }: Run): string {
-  return JSON.stringify([state, stalled, touched, revocations, flights, notices, inLineFor]);
+  return JSON.stringify([state, stalled, touched, revocations, flights.length, notices, inLineFor]);
 }
