@@ -24,3 +24,8 @@ export type {
   TaskOptions,
   WaitOptions,
 } from './dag/options.ts';
+export { pagerDuty, type PagerDutyOptions } from './integrations/callbacks/pager-duty.ts';
+export { slack } from './integrations/callbacks/slack.ts';
+export { webhook, type WebhookOptions } from './integrations/callbacks/webhook.ts';
+export { type FoundFile, localFile } from './integrations/sensors/local-file.ts';
+export { type HttpAnswer, httpEndpoint, type HttpOptions } from './integrations/sensors/http-endpoint.ts';

@@ -1,0 +1,6 @@
+import type { MillraceEvent } from '../../core/events.ts';
+
+export function headlineOf({ type, dag, run, task }: MillraceEvent): string {
+  const about = [dag, run, task].filter(Boolean).join(' ');
+  return about ? `${type}: ${about}` : type;
+}

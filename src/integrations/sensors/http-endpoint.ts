@@ -1,0 +1,69 @@
+import { InputError } from '../../core/input-error.ts';
+import { limits } from '../../core/limits.ts';
+import type { Context, Interval, Later } from '../../dag/context.ts';
+import { httpUrl } from '../http-url.ts';
+import { type PerRun, valueFor } from '../per-run.ts';
+
+export interface HttpAnswer {
+  status: number;
+  /** Parsed if it is JSON, and else text. Null if it is too long for an output. */
+  body: unknown;
+}
+
+export interface HttpOptions<I extends Interval | null = Interval> {
+  /** Default: `GET`. */
+  method?: 'GET' | 'HEAD';
+  headers?: PerRun<Record<string, string>, I>;
+  /** The name of a secret to send as a bearer token. */
+  secret?: string;
+  /** Whether a 2xx answer ends the wait. Default: any does. */
+  until?: (answer: HttpAnswer, ctx: Context<I>) => unknown;
+}
+
+/** It is not there yet, or its server is not up yet. */
+const NOT_YET = [404, 408, 425, 502, 503, 504];
+const NOT_UP = ['ECONNREFUSED', 'ECONNRESET', 'UND_ERR_SOCKET', 'UND_ERR_CONNECT_TIMEOUT'];
+/** As JSON, a character may take six bytes. */
+const BODY_BYTES = limits.outputBytes / 8;
+
+/** A check for `d.sensor` that waits for a 2xx answer. One that waiting will not mend, such as 403, is an error. */
+export function httpEndpoint<I extends Interval | null>(
+  address: PerRun<string, I>,
+  { method, headers: given = {}, secret, until = () => true }: HttpOptions<I> = {},
+): (ctx: Context<I>) => Promise<HttpAnswer | Later> {
+  return async (ctx) => {
+    const url = httpUrl(await valueFor(address, ctx), "The endpoint's address");
+    const notYet = (why: string): Later => ({ ...ctx.later(), reason: `${url.host} ${why}.` });
+    const headers = new Headers(await valueFor(given, ctx));
+    if (secret !== undefined) headers.set('authorization', `Bearer ${(await ctx.secret(secret)).trim()}`);
+    let response: Response;
+    try {
+      response = await fetch(url, { method, headers, signal: ctx.signal });
+    } catch (error) {
+      if (NOT_UP.includes((error as { cause?: { code?: string } }).cause?.code ?? ''))
+        return notYet('does not answer');
+      throw error;
+    }
+    const { status } = response;
+    if (response.ok) {
+      const answer = { status, body: await bodyOf(response) };
+      return (await until(answer, ctx)) ? answer : notYet('answered, but not yet as "until" wants');
+    }
+    await response.body?.cancel();
+    if (status === 429) return ctx.throttled(response.headers.get('retry-after'));
+    if (NOT_YET.includes(status)) return notYet(`answered ${status}`);
+    throw new InputError(`${url.host} answered ${status} ${response.statusText}.`);
+  };
+}
+
+async function bodyOf({ body, headers }: Response): Promise<unknown> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > BODY_BYTES) return null;
+    chunks.push(chunk);
+  }
+  const text = Buffer.concat(chunks).toString();
+  return text !== '' && /[/+]json\b/.test(headers.get('content-type') ?? '') ? JSON.parse(text) : text;
+}
