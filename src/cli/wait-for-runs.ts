@@ -41,6 +41,7 @@ export async function waitForRuns(
       watcher: progress.watcher,
       onStep: progress.onStep,
       onAlert: progress.onAlert,
+      onWait: (words) => progress.note(words),
       signal: invocation.interruption(),
     },
   ).finally(() => {

@@ -1,6 +1,7 @@
 /** Runs an engine just for some runs of one DAG, for a command that waits for them. */
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Progress } from '../core/errand.ts';
+import { isOver, type Progress } from '../core/errand.ts';
+import { countOf } from '../core/words.ts';
 import { isAtRest, isBlocked, type Run, type RunRef } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
 import { errandRecords } from '../engine/errands/errand-records.ts';
@@ -8,17 +9,21 @@ import { subjectNudgeOf } from '../engine/nudges.ts';
 import { runRecords, unfinishedRuns } from '../engine/records/runs.ts';
 import { takeOver } from '../engine/scheduler/tick.ts';
 import type { Host } from '../runner/host.ts';
+import { attendToWaits } from './attend-to-waits.ts';
 import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Another process may do some of the work, so the runs are also read this often. */
 const POLL_MS = 200;
 const STUCK_POLLS = 4;
+const WAIT_POLL_MS = 1000;
 const ERRAND_POLL_MS = 20;
 const ERRAND_PATIENCE_MS = 10_000;
 
 export interface DriveOptions extends Omit<LocalEngineOptions, 'scope' | 'serves' | 'onError'> {
   signal: AbortSignal;
+  /** Told what the oldest run waits for outside this engine, and of callbacks that are left undone. */
+  onWait?: (words: string) => void;
 }
 
 /** `stuck`: what is left waits for an earlier interval that nothing is working on. */
@@ -74,6 +79,16 @@ export async function drive(
     onError: fail,
   });
   const poller = setInterval(() => void poll().catch(fail), POLL_MS);
+  const said = new Set<string>();
+  async function pollWaits(): Promise<void> {
+    const [run] = left;
+    if (run === undefined || !host.isIdle()) return;
+    for (const words of await attendToWaits(host.engine, workspace.presence, { dag: dag ?? '', run })) {
+      if (!said.has(words)) options.onWait?.(words);
+      said.add(words);
+    }
+  }
+  const waitPoller = setInterval(() => void pollWaits().catch(fail), WAIT_POLL_MS);
   const interrupt = (): void => {
     end('interrupted');
   };
@@ -81,10 +96,11 @@ export async function drive(
   if (options.signal.aborted) interrupt();
   try {
     const how = await ended;
-    if (how === 'done') await Promise.race([errandsRest(host, dag, options.signal), failed]);
+    if (how === 'done') await Promise.race([errandsRest(host, dag, options.signal, options.onWait), failed]);
     return how;
   } finally {
     clearInterval(poller);
+    clearInterval(waitPoller);
     await host.stop();
   }
 }
@@ -97,20 +113,29 @@ async function allBlocked({ table }: Engine, dag: string): Promise<boolean> {
   return true;
 }
 
-/** Waits for the DAG's callbacks. One that keeps failing is left, after its first few tries, to the next engine. */
-export async function errandsRest({ engine }: Host, dag: string, signal: AbortSignal): Promise<void> {
-  const isSoon = ({ state, at }: Progress): boolean =>
-    state === 'sent' || at <= engine.clock.now() + ERRAND_PATIENCE_MS;
+/** Gives each of the DAG's callbacks its first try, and the retries that soon follow. The rest is for the next engine. */
+export async function errandsRest(
+  { engine }: Host,
+  dag: string,
+  signal: AbortSignal,
+  onWait?: DriveOptions['onWait'],
+): Promise<void> {
+  const until = engine.clock.now() + ERRAND_PATIENCE_MS;
+  const isAwaited = ({ state, at, failures }: Progress): boolean =>
+    failures === 0 || (engine.clock.now() < until && (state === 'sent' || at < until));
   for (; !signal.aborted; await delay(ERRAND_POLL_MS)) {
     const due = (await engine.table.due(Number.MAX_SAFE_INTEGER)).flatMap((key) => subjectNudgeOf(key) ?? []);
     const refs = due.flatMap(({ dag: about, subject }) =>
       about === dag && subject?.kind === 'errand' ? { dag, id: subject.id } : [],
     );
-    if (
-      !(await errandRecords.readMany(engine.table, refs)).some(
-        (stored) => stored && isSoon(stored.value.progress),
-      )
-    )
-      return;
+    const left = (await errandRecords.readMany(engine.table, refs))
+      .flatMap((stored) => stored?.value.progress ?? [])
+      .filter((progress) => !isOver(progress));
+    if (left.some(isAwaited)) continue;
+    if (left.length > 0)
+      onWait?.(
+        `${countOf(left.length, 'callback')} failed, and the next engine will try again. See "millrace events".`,
+      );
+    return;
   }
 }

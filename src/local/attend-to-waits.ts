@@ -1,0 +1,78 @@
+/** A command that drives one run gets no nudge from other processes, so it looks for itself at what that run waits for. */
+import { allTasks, taskAt } from '../core/graph.ts';
+import { phaseAt, type RunRef } from '../core/run/run.ts';
+import { listOf } from '../core/words.ts';
+import type { Engine } from '../engine/engine.ts';
+import { targetOf } from '../engine/nudges.ts';
+import { poolRecords, termsOf } from '../engine/pools/pool-records.ts';
+import { describePool, viewPool } from '../engine/pools/pool-view.ts';
+import { stepPool } from '../engine/pools/step-pool.ts';
+import { runRecords } from '../engine/records/runs.ts';
+import { loadGraph } from '../engine/records/specs.ts';
+import { changeRun } from '../engine/scheduler/change-run.ts';
+import { nudge } from '../engine/send-nudge.ts';
+import { lookAtWait } from '../engine/waits/look-at-wait.ts';
+import type { Presence } from './presence.ts';
+
+/** The other waits are left to the run's own rechecks. */
+const WAITS_ATTENDED = 20;
+
+/** Moves the run on where it can, and resolves to a line for each thing that it still waits for. */
+export async function attendToWaits(engine: Engine, presence: Presence, ref: RunRef): Promise<string[]> {
+  const run = (await runRecords.read(engine.table, ref))?.value;
+  if (!run) return [];
+  const graph = await loadGraph(engine.blobs, run.spec);
+  const lines: string[] = [];
+  const watching = run.flights.filter(({ task }) => phaseAt(run, task) === 'watching');
+  for (const flight of watching.slice(0, WAITS_ATTENDED)) {
+    const { id, awaits } = taskAt(graph, flight.task);
+    const status = await lookAtWait(engine, run, graph, flight);
+    if (status.over) await nudge(engine, { ...ref, tasks: [id] });
+    else if (awaits && 'signal' in awaits)
+      lines.push(
+        `${id}: ${status.reason} Send it with "millrace signal ${ref.dag} ${awaits.signal} --id ${ref.run}".`,
+      );
+    else if (awaits && 'dag' in awaits && !presence.isServed(status.blocker))
+      lines.push(`${id}: ${status.reason} ${nobodyServes([awaits.dag])}`);
+    else lines.push(`${id}: ${status.reason}`);
+  }
+  for (const name of run.inLineFor ?? []) {
+    await freeAbandoned(engine, presence, name, ref.dag);
+    const pool = await viewPool(engine, name);
+    const others = pool.holders.filter(({ dag }) => dag !== ref.dag);
+    const task = allTasks(graph).find(
+      (one) => phaseAt(run, one) === 'ready' && taskAt(graph, one).pools?.[name],
+    );
+    if (task === undefined || (others.length === 0 && !pool.slowUntil && !pool.per)) continue;
+    const idle = pool.per ? [] : others.filter((holder) => !presence.isServed(holder)).map(({ dag }) => dag);
+    lines.push(`${taskAt(graph, task).id}: ${describePool(pool)} ${nobodyServes(idle)}`.trim());
+  }
+  return lines;
+}
+
+function nobodyServes(dags: readonly string[]): string {
+  if (dags.length === 0) return '';
+  return `Nothing is running ${listOf([...new Set(dags)])}: use "millrace run" or "millrace dev" in another terminal.`;
+}
+
+/** A run whose engine has died gives up its place in line, and the shares of the tries that died with it. */
+async function freeAbandoned(
+  engine: Engine,
+  presence: Presence,
+  name: string,
+  ownDag: string,
+): Promise<void> {
+  const { shares = [], line = [] } = (await poolRecords.read(engine.table, name))?.value ?? {};
+  const users = [...(termsOf(engine, name).per === undefined ? shares : []), ...line];
+  for (const ref of new Map(users.map(({ dag, run }) => [targetOf({ dag, run }), { dag, run }])).values()) {
+    if (ref.dag === ownDag || presence.isServed(ref)) continue;
+    await changeRun(engine, ref, {
+      apply({ run }) {
+        const isNew = !run.touched || run.inLineFor !== undefined;
+        run.inLineFor = undefined;
+        return isNew;
+      },
+    });
+  }
+  await stepPool(engine, name);
+}
