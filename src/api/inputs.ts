@@ -54,6 +54,12 @@ export const inputs = {
   getDag: z.strictObject(dag),
   listRuns: z.strictObject({ ...dag, ...page }),
   getRun: z.strictObject({ ...dag, ...oneRun, ...cursor }),
+  getTask: z.strictObject({ ...dag, ...oneRun, task: text }),
+  getCallbackLog: z.strictObject({
+    id: text.describe("The `log` of one of an event's deliveries"),
+    try: count.min(1).optional().describe('Default: the latest that has ended'),
+    chunk: count.min(0).optional().describe('The `next` of the page before'),
+  }),
   getLog: z.strictObject({
     ...dag,
     ...oneRun,

@@ -17,6 +17,7 @@ import {
   readConnectionTest,
   testConnection,
 } from '../engine/errands/connection-test.ts';
+import { type CallbackLog, type CallbackLogQuery, readCallbackLog } from '../engine/events/callback-log.ts';
 import { type EventView, listEvents } from '../engine/events/list-events.ts';
 import { type KnownDag, knownDags, readDag } from '../engine/known-dag.ts';
 import { type Page, PAGE, pageByName, type PageQuery, type Paging } from '../engine/page.ts';
@@ -25,6 +26,7 @@ import { type ComingRun, comingRuns, type DagView, listRuns, viewDag } from '../
 import { type LogPage, type LogQuery, readLog } from '../engine/queries/logs.ts';
 import { type RunPage, type RunSummary, viewRunPage } from '../engine/queries/run-view.ts';
 import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
+import { type TaskHistory, viewTask } from '../engine/queries/task-history.ts';
 import { type Explanation, why, type WhyQuery } from '../engine/queries/why.ts';
 import { type AuditEntry, readAudit } from '../engine/records/audit.ts';
 import type { Amendment } from '../engine/requests/amendment.ts';
@@ -47,6 +49,8 @@ export interface Operations {
   getDag: (query: OfDag) => Promise<DagView>;
   listRuns: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
   getRun: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunPage>;
+  getTask: (query: OfDag & OneRun & { task: string }) => Promise<TaskHistory>;
+  getCallbackLog: (query: CallbackLogQuery) => Promise<CallbackLog>;
   getLog: (query: OfDag & LogQuery) => Promise<LogPage>;
   why: (query: OfDag & WhyQuery) => Promise<Explanation>;
   listComing: (query: OfDag & PageQuery) => Promise<Page<ComingRun>>;
@@ -103,6 +107,9 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
       listRuns(engine, (await dags.deployed(dag)).state.id, { cursor, limit }),
     getRun: async ({ dag, cursor, ...run }) =>
       viewRunPage(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
+    getTask: async ({ dag, task, ...run }) =>
+      viewTask(engine, await readRun(engine, await dags.deployed(dag), run), task),
+    getCallbackLog: (query) => readCallbackLog(engine, query),
     getLog: async ({ dag, ...query }) => readLog(engine, await dags.deployed(dag), query),
     why: async ({ dag, ...query }) => why(engine, await dags.deployed(dag), query),
     listComing: async ({ dag, cursor, limit = PAGE.usual }) =>

@@ -5,6 +5,7 @@ import { eventTypes } from '../core/events.ts';
 import { origins } from '../core/origin.ts';
 import { taskStates } from '../core/run/phase.ts';
 import { runStates } from '../core/run/run.ts';
+import { taskKinds } from '../core/spec.ts';
 import { type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
 import type { Operations } from './operations.ts';
 
@@ -12,6 +13,7 @@ const text = z.string();
 const time = z.iso.datetime();
 const next = text.optional().describe('If there is more: the `cursor` of the next page');
 const taskState = z.enum(taskStates);
+const outcome = z.enum(['succeeded', 'failed', 'skipped', 'lost', 'later', 'revoked']);
 const runState = z.enum(runStates);
 const interval = z.object({ start: time, end: time });
 const label = { dag: text, run: text, date: z.iso.date(), interval: interval.nullable(), timezone: text };
@@ -82,6 +84,7 @@ const delivery = z.object({
   to: z.enum(['task', 'dag', 'config', 'alert']),
   state: z.enum(['pending', 'done', 'failed']),
   failures: z.int(),
+  log: text.nullable().describe('The id under which `/callbacks/{id}/log` has its log'),
   reason: text.nullable(),
 });
 const poolUsers = z.array(
@@ -148,6 +151,36 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   getDag: dag,
   listRuns: pageOf(summary),
   getRun: z.object({ ...head, tasks: z.record(text, task), next }),
+  getTask: z.object({
+    ...label,
+    task: text,
+    kind: z.enum(taskKinds),
+    state: taskState,
+    tries: z.array(
+      z.object({
+        try: z.int(),
+        origin: z.enum(origins),
+        request: text,
+        conf: z.unknown(),
+        code: text.nullable(),
+        queuedAt: time.nullable(),
+        startedAt: time,
+        endedAt: time.nullable(),
+        outcome: outcome.nullable(),
+        reason: text.nullable(),
+        reschedules: z.int(),
+        rescheduledAt: z.array(time).describe('The first few and the latest, to the second'),
+      }),
+    ),
+  }),
+  getCallbackLog: z.object({
+    try: z.int(),
+    tries: z.int(),
+    text,
+    next: z.int(),
+    status: z.enum(['more', 'live', 'ended']),
+    outcome: outcome.optional(),
+  }),
   getLog: z.object({
     ...label,
     task: text,
@@ -158,7 +191,7 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
     status: z
       .enum(['more', 'live', 'ended'])
       .describe('`more` can be read at once, `live` may grow, and `ended` is the last page'),
-    outcome: z.enum(['succeeded', 'failed', 'skipped', 'lost', 'revoked']).optional(),
+    outcome: outcome.optional(),
   }),
   why: z.object({
     ...label,

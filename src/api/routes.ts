@@ -17,6 +17,8 @@ export const routes: Record<keyof Operations, Route> = {
     path: '/dags/{dag}/run',
     summary: 'Show a run, by default the latest, and a page of its tasks',
   },
+  getTask: { method: 'GET', path: '/dags/{dag}/task', summary: "Show a task's tries in one run" },
+  getCallbackLog: { method: 'GET', path: '/callbacks/{id}/log', summary: "Read a page of a callback's log" },
   getLog: { method: 'GET', path: '/dags/{dag}/log', summary: "Read a page of a try's log" },
   why: { method: 'GET', path: '/dags/{dag}/why', summary: 'Say why a task or a run stands as it does' },
   listComing: { method: 'GET', path: '/dags/{dag}/next', summary: 'List the coming intervals' },

@@ -221,7 +221,9 @@ export function createProgram(): Command {
     'events',
     'List the latest events, and how their callbacks fared',
     async () => (await import('./commands/events.ts')).events,
-  ).option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20);
+  )
+    .option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20)
+    .option('--log <id>', "print a callback's log");
   command('pools', 'Show each pool and its holders', async () => (await import('./commands/pools.ts')).pools);
   command(
     'connections [action] [name]',

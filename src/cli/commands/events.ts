@@ -1,4 +1,6 @@
+import type { Operations } from '../../api/operations.ts';
 import { clip } from '../../core/words.ts';
+import type { CallbackLog } from '../../engine/events/callback-log.ts';
 import type { Delivery } from '../../engine/events/list-events.ts';
 import { itemsOf } from '../../engine/page.ts';
 import { connect } from '../connect.ts';
@@ -10,8 +12,24 @@ function describeDelivery({ to, state, failures, reason }: Delivery): string {
   return `${to}: ${state}${reason === null ? '' : ` (failed ${failures}×: ${clip(oneLine(reason), 60)})`}`;
 }
 
-export async function events(invocation: Invocation, { limit }: { limit: number }): Promise<number> {
+async function wholeLog(operations: Operations, id: string): Promise<CallbackLog> {
+  let log = await operations.getCallbackLog({ id });
+  while (log.status === 'more') {
+    const page = await operations.getCallbackLog({ id, try: log.try, chunk: log.next });
+    log = { ...page, text: log.text + page.text };
+  }
+  return log;
+}
+
+export async function events(
+  invocation: Invocation,
+  { limit, log }: { limit: number; log?: string },
+): Promise<number> {
   const { operations } = await connect(invocation);
+  if (log !== undefined) {
+    invocation.show(await wholeLog(operations, log), ({ text }) => text.trimEnd() || 'It logged nothing.');
+    return exitCodes.done;
+  }
   invocation.show(await itemsOf(operations.listEvents, limit), (views) => {
     const rows = views.map(({ event: { at, type, dag, run, task, reason }, deliveries }) => [
       timeIn('UTC', at),
@@ -20,9 +38,12 @@ export async function events(invocation: Invocation, { limit }: { limit: number 
       deliveries.map(describeDelivery).join(', '),
       clip(oneLine(reason ?? ''), 100),
     ]);
-    return rows.length > 0
-      ? table(['AT', 'EVENT', 'ABOUT', 'TOLD', 'REASON'], rows)
-      : 'There is no event yet.';
+    if (rows.length === 0) return 'There is no event yet.';
+    const failing = views.flatMap((view) => view.deliveries).filter((one) => one.log && one.reason !== null);
+    return [
+      table(['AT', 'EVENT', 'ABOUT', 'TOLD', 'REASON'], rows),
+      ...failing.map((one) => `A callback failed. Its log: millrace events --log ${one.log ?? ''}`),
+    ].join('\n');
   });
   return exitCodes.done;
 }

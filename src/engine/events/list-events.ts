@@ -3,6 +3,7 @@ import type { Engine } from '../engine.ts';
 import { errandRecords } from '../errands/errand-records.ts';
 import { type Page, pageOf, type Paging } from '../page.ts';
 import { partitions } from '../records/keys.ts';
+import { logIdOf } from './callback-log.ts';
 import { deliveryOf, eventRecords, type Hearer } from './raise.ts';
 
 export interface Delivery {
@@ -11,6 +12,8 @@ export interface Delivery {
   failures: number;
   /** Why its latest try failed. */
   reason: string | null;
+  /** What to ask for its log by. An alert runs no code, and has none. */
+  log: string | null;
 }
 
 export interface EventView {
@@ -35,7 +38,8 @@ export async function listEvents({ table }: Engine, { cursor, limit }: Paging): 
     event,
     deliveries: hearers.map((to): Delivery => {
       const { state, failures = 0, reason = null } = errands[read++]?.value.progress ?? {};
-      return { to, state: state === 'done' || state === 'failed' ? state : 'pending', failures, reason };
+      const log = to === 'alert' ? null : logIdOf(deliveryOf(event, to));
+      return { to, log, state: state === 'done' || state === 'failed' ? state : 'pending', failures, reason };
     }),
   }));
   return { items, next: page.next };

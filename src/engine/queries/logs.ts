@@ -2,13 +2,13 @@ import { findTask, taskAt } from '../../core/graph.ts';
 import { NotFoundError } from '../../core/input-error.ts';
 import { isUnfinished } from '../../core/run/phase.ts';
 import { phaseAt, refOf } from '../../core/run/run.ts';
-import type { Outcome } from '../../core/task-record.ts';
+import type { Outcome, Try } from '../../core/task-record.ts';
 import { countOf } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { logChunkKey } from '../records/logs.ts';
 import { loadGraph } from '../records/specs.ts';
-import { taskRecords } from '../records/tasks.ts';
+import { taskRecords, type TaskRef } from '../records/tasks.ts';
 import { type OneRun, readRun } from '../run-selection.ts';
 import { labelOf, type RunLabel } from './run-view.ts';
 
@@ -66,15 +66,29 @@ export async function readLog(engine: Engine, dag: KnownDag, query: LogQuery): P
     throw new NotFoundError(`In the run ${run.id}, ${ref.task} ${had}.`);
   }
 
-  while (page.text.length < PAGE_CHARACTERS) {
-    const chunk = await engine.blobs.get(logChunkKey(ref, number, page.next));
+  const own = record?.tries.find((one) => one.number === number);
+  const resumes = own?.outcome?.kind === 'lost' && taskAt(graph, index).waiting !== undefined;
+  const goesOn = own === latest && isCurrent && (flight?.continues === true || resumes);
+  return { ...page, ...(await readTryLog(engine, { ref, number, own, goesOn }, page.next)) };
+}
+
+export type LogText = Pick<LogPage, 'text' | 'next' | 'status' | 'outcome'>;
+
+/** `own` is absent for a try too old to be in its record. `goesOn`: it will be called again, whatever its outcome. */
+export async function readTryLog(
+  { blobs }: Engine,
+  { ref, number, own, goesOn }: { ref: TaskRef; number: number; own?: Try; goesOn?: boolean },
+  next: number,
+): Promise<LogText> {
+  let text = '';
+  for (; text.length < PAGE_CHARACTERS; next++) {
+    const chunk = await blobs.get(logChunkKey(ref, number, next));
     if (chunk === undefined) {
-      const own = record?.tries.find((one) => one.number === number);
-      if (own && (!own.outcome || (own === latest && flight?.continues))) return { ...page, status: 'live' };
-      return { ...page, text: page.text + (own?.logEnd ?? ''), status: 'ended', outcome: own?.outcome?.kind };
+      const outcome = own?.outcome?.kind;
+      if (own && (goesOn || !outcome || outcome === 'later')) return { text, next, status: 'live' };
+      return { text: text + (own?.logEnd ?? ''), next, status: 'ended', outcome };
     }
-    page.text += chunk;
-    page.next++;
+    text += chunk;
   }
-  return { ...page, status: 'more' };
+  return { text, next, status: 'more' };
 }

@@ -1,0 +1,67 @@
+/** A task's tries in one run: all that a Gantt chart draws. */
+import { findTask, taskAt } from '../../core/graph.ts';
+import type { Origin } from '../../core/origin.ts';
+import type { TaskState } from '../../core/run/phase.ts';
+import { refOf, type Run } from '../../core/run/run.ts';
+import type { TaskKind } from '../../core/spec.ts';
+import { type Outcome, type Try, untouchedTask } from '../../core/task-record.ts';
+import { SECOND } from '../../core/time/duration.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import type { Engine } from '../engine.ts';
+import { loadJson } from '../records/payloads.ts';
+import { loadGraph } from '../records/specs.ts';
+import { taskRecords } from '../records/tasks.ts';
+import { isoOrNull, labelOf, type RunLabel, taskStateOf } from './run-view.ts';
+
+export interface TryView {
+  try: number;
+  origin: Origin;
+  request: string;
+  conf: unknown;
+  /** The version of the code that it began with. */
+  code: string | null;
+  queuedAt: string | null;
+  startedAt: string;
+  endedAt: string | null;
+  /** `later` while it is between two calls, and null during one. */
+  outcome: Outcome['kind'] | null;
+  reason: string | null;
+  /** How often it was called again, and when: the first few times and the latest. */
+  reschedules: number;
+  rescheduledAt: string[];
+}
+
+export interface TaskHistory extends RunLabel {
+  task: string;
+  kind: TaskKind;
+  state: TaskState;
+  /** The latest, oldest first. */
+  tries: TryView[];
+}
+
+export async function viewTask(engine: Engine, run: Run, typed: string): Promise<TaskHistory> {
+  const graph = await loadGraph(engine.blobs, run.spec);
+  const index = findTask(graph, typed);
+  const { id: task, kind } = taskAt(graph, index);
+  const record = (await taskRecords.read(engine.table, { ...refOf(run), task }))?.value ?? untouchedTask;
+  const tries = await Promise.all(record.tries.map((one) => tryView(engine, one)));
+  return { ...labelOf(run, graph), task, kind, state: taskStateOf(run, index, record), tries };
+}
+
+async function tryView({ blobs }: Engine, one: Try): Promise<TryView> {
+  const { origin, request, code = null, startedAt, outcome, rescheduled } = one;
+  return {
+    try: one.number,
+    origin,
+    request,
+    conf: JSON.parse((await loadJson(blobs, one.conf)) ?? '{}'),
+    code,
+    queuedAt: isoOrNull(one.queuedAt),
+    startedAt: isoOf(startedAt),
+    endedAt: outcome?.kind === 'later' ? null : isoOrNull(one.endedAt),
+    outcome: outcome?.kind ?? null,
+    reason: outcome && 'reason' in outcome && outcome.reason !== '' ? outcome.reason : null,
+    reschedules: rescheduled?.count ?? 0,
+    rescheduledAt: rescheduled?.at.map((seconds) => isoOf(startedAt + seconds * SECOND)) ?? [],
+  };
+}
