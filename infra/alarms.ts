@@ -1,4 +1,4 @@
-import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Stack, Token } from 'aws-cdk-lib';
 import {
   Alarm,
   ComparisonOperator,
@@ -11,6 +11,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
+import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
 import { metricsLayout, variables } from '../src/aws/layout.ts';
 import { acknowledge } from './acknowledge.ts';
@@ -21,7 +22,7 @@ export class Alarms extends Construct {
   readonly environment: Record<string, string>;
   private readonly deployment: string;
 
-  constructor(scope: Construct, id: string) {
+  constructor(scope: Construct, id: string, email?: string) {
     super(scope, id);
     const { stackName, account } = Stack.of(this);
     this.deployment = `${stackName}/${scope.node.id}-${scope.node.addr.slice(-6)}`;
@@ -35,6 +36,11 @@ export class Alarms extends Construct {
       'The key guards a message only until it is delivered, and rotation raises its monthly price.',
     );
     this.topic = new Topic(this, 'Topic', { masterKey: key, enforceSSL: true });
+    if (email !== undefined) {
+      if (!Token.isUnresolved(email) && !/^[^\s@,]+@[^\s@,]+$/.test(email))
+        throw new Error(`email must be one address, such as "oncall@example.com", and is "${email}".`);
+      this.topic.addSubscription(new EmailSubscription(email));
+    }
     const forAlarms = {
       principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
       conditions: { StringEquals: { 'aws:SourceAccount': account } },
@@ -54,14 +60,14 @@ export class Alarms extends Construct {
 
   metric(metricName: string, options?: MetricOptions): Metric {
     const { namespace, dimension } = metricsLayout;
-    const dimensionsMap = { [dimension]: this.deployment };
+    const dimensionsMap = { [dimension]: this.deployment, ...options?.dimensionsMap };
     return new Metric({
       namespace,
       metricName,
-      dimensionsMap,
       statistic: 'Sum',
       period: Duration.minutes(5),
       ...options,
+      dimensionsMap,
     });
   }
 

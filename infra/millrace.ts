@@ -11,6 +11,8 @@ import { DATA_PREFIX, metricsLayout } from '../src/aws/layout.ts';
 import { Alarms } from './alarms.ts';
 import { Api } from './api.ts';
 import { Cluster } from './cluster.ts';
+import { addDashboard } from './dashboard.ts';
+import { addDeadlineAlarms } from './deadline-alarms.ts';
 import type { Shared } from './engine-function.ts';
 import { withPackages } from './packaging/with-packages.ts';
 import type { MillraceProps } from './props.ts';
@@ -41,7 +43,7 @@ export class Millrace extends Construct implements IGrantable {
   constructor(scope: Construct, id: string, props: MillraceProps) {
     super(scope, id);
     const storage = new Storage(this, 'Storage');
-    const alarms = (this.alarms = new Alarms(this, 'Alarms'));
+    const alarms = (this.alarms = new Alarms(this, 'Alarms', props.email));
     const queues = (this.queues = new Queues(this, 'Queues', alarms));
     const cluster = new Cluster(this, 'Cluster', props);
     this.connections = new Connections({ securityGroups: cluster.network.securityGroups });
@@ -50,6 +52,7 @@ export class Millrace extends Construct implements IGrantable {
       const runner = new Runner(this, 'Runner', shared);
       const api = new Api(this, 'Api', shared, runner.concurrency.backfill);
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
+      addDeadlineAlarms(alarms, packages.alarmedDags);
       // A new spec is stored only once the code that it needs is in place.
       new Registration(this, 'Registration', shared).resource.node.addDependency(
         runner.function,
@@ -57,6 +60,8 @@ export class Millrace extends Construct implements IGrantable {
       );
       return [runner, api] as const;
     });
+
+    if (props.dashboard) addDashboard(this, alarms, queues);
 
     const { signIn, httpApi } = this.api;
     this.grantPrincipal = this.runner.function.grantPrincipal;
@@ -94,6 +99,11 @@ export class Millrace extends Construct implements IGrantable {
   /** Ticks that the scheduler has finished: about one a minute. */
   metricTicks(options?: MetricOptions): Metric {
     return this.metric(metricsLayout.ticks, options);
+  }
+
+  /** Deadlines that were missed, in any DAG. */
+  metricDeadlinesMissed(options?: MetricOptions): Metric {
+    return this.metric(metricsLayout.deadlinesMissed, options);
   }
 
   /** Live tasks that wait for a runner. */

@@ -59,6 +59,16 @@ export interface MillraceProps {
    */
   readonly backfillConcurrency?: number;
   /**
+   * An address that hears of every alarm, missed deadline and failed run. SNS asks it to confirm first.
+   * @default none
+   */
+  readonly email?: string;
+  /**
+   * Adds a CloudWatch dashboard of Millrace's metrics, for $3 a month.
+   * @default false
+   */
+  readonly dashboard?: boolean;
+  /**
    * How long CloudWatch keeps the logs of Millrace's own functions. Tasks' logs are in the bucket.
    * @default RetentionDays.THREE_MONTHS
    */

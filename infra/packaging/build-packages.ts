@@ -30,7 +30,10 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
     writeFileSync(join(bin(program), SETTINGS_FILE), JSON.stringify(config.settings));
   await addTaskCode(request, project, config, folders.runner);
   for (const program of programs) enforceLambdaSize(folders[program]);
-  return { folders, specsHash: hashOf(specs) };
+  const alarmedDags = [...project.dags.values()]
+    .filter(({ spec }) => [spec, ...spec.tasks].some(({ deadline }) => deadline?.alarm))
+    .map(({ spec }) => spec.id);
+  return { folders, specsHash: hashOf(specs), alarmedDags };
 }
 
 /** Loads the project just as `millrace check` does. */

@@ -15,6 +15,8 @@ export interface PackageRequest {
 export interface Packages {
   folders: Record<Program, string>;
   specsHash: string;
+  /** The DAGs with a deadline that asks for an alarm of its own. */
+  alarmedDags: string[];
 }
 
 export type PackageReply = Packages | { refusal: string };

@@ -1,4 +1,5 @@
 /** The names that the stack and the code that runs on it must agree on. The construct imports them too. */
+import { hashOf } from '../engine/records/format.ts';
 
 export const tableLayout = {
   partition: 'pk',
@@ -32,7 +33,23 @@ export const variables = {
   deployment: 'MILLRACE_DEPLOYMENT',
 } as const;
 
-export const metricsLayout = { namespace: 'Millrace', dimension: 'Deployment', ticks: 'Ticks' } as const;
+export const metricsLayout = {
+  namespace: 'Millrace',
+  dimension: 'Deployment',
+  dagDimension: 'Dag',
+  ticks: 'Ticks',
+  deadlinesMissed: 'DeadlinesMissed',
+  runsSucceeded: 'RunsSucceeded',
+  runsFailed: 'RunsFailed',
+  schedulingLag: 'SchedulingLag',
+  workers: 'Workers',
+} as const;
+
+/** A dimension's value must be ASCII, and the CDK allows it 255 characters. */
+export function dagDimensionOf(dag: string): string {
+  const ascii = encodeURIComponent(dag);
+  return ascii.length <= 255 ? ascii : `${ascii.slice(0, 200)}~${hashOf(dag)}`;
+}
 
 /** Millrace's own folder in a package of task code. The project's files and `node_modules` lie beside it. */
 export const OWN_FOLDER = '_millrace';

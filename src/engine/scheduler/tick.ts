@@ -32,14 +32,18 @@ function nudgeFor(key: Key): Nudge[] {
   return target ? [target] : [];
 }
 
-/** Nudges all that is due before the next tick, each at its time. Whatever a lost message left undone is among it. */
-export async function tick({ table, clock, timing, nudges }: Engine): Promise<void> {
+/**
+ * Nudges all that is due before the next tick, each at its time. Whatever a lost message left undone is among it.
+ * Resolves to how long the oldest has been due, if there is any.
+ */
+export async function tick({ table, clock, timing, nudges }: Engine): Promise<number | undefined> {
   const due = await table.due(clock.now() + timing.tick);
   const now = clock.now();
   const messages = due.flatMap((key) =>
     nudgeFor(key).map((one) => nudgeMessage(one, Math.max(key.due - now, 0))),
   );
   if (messages.length > 0) await nudges.send(messages);
+  return due[0] && Math.max(now - due[0].due, 0);
 }
 
 /** Takes up everything unfinished at once, for an engine whose queues began empty. */
