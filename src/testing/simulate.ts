@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Steering } from '../core/backfill/backfill.ts';
+import type { Steering } from '../core/backfill/steer.ts';
 import type { MillraceEvent } from '../core/events.ts';
 import { InputError } from '../core/input-error.ts';
 import { parseMoment, spanOf } from '../core/time/moment.ts';

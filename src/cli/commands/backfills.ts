@@ -1,4 +1,4 @@
-import { steerings } from '../../core/backfill/backfill.ts';
+import { steerings } from '../../core/backfill/steer.ts';
 import { InputError } from '../../core/input-error.ts';
 import { suggest } from '../../core/words.ts';
 import { stepBackfill } from '../../engine/backfills/step-backfill.ts';

@@ -1,12 +1,13 @@
 /** A backfill's own progress: which intervals are to come, are under way, and have failed. */
-import { InputError } from '../input-error.ts';
 import type { Payload } from '../payload.ts';
 
 export const backfillStates = ['running', 'paused', 'cancelling', 'cancelled', 'success', 'failed'] as const;
 export type BackfillState = (typeof backfillStates)[number];
 
 /** If this many of its first intervals fail and none succeeds, the rest would very likely fail too. */
-const FIRST_RUNS = 5;
+export const FIRST_RUNS = 5;
+/** Its record lists the stretches that failed, and must stay within `limits.recordBytes`. */
+const FAILED_STRETCHES = 10_000;
 
 /** Positions in the plan, from `from` up to but not including `to`. */
 export type Stretch = [from: number, to: number];
@@ -38,8 +39,10 @@ export interface Backfill extends Outline {
   plan: Payload;
   conf?: Payload;
   state: BackfillState;
-  /** Why it paused itself, or failed. */
+  /** Why the first of its runs to fail did so. */
   reason?: string;
+  /** Why it paused itself, or was given up. */
+  halt?: string;
   maxRuns: number;
   workers: number;
   createdAt: number;
@@ -50,10 +53,12 @@ export interface Backfill extends Outline {
   active: number[];
   failed: Stretch[];
   succeeded: number;
-  /** Somebody has seen its first failures, and wants it to go on. */
+  /** A run of this pass has succeeded, or somebody has seen its first failures and wants it to go on. */
   trusted?: boolean;
   /** When it last began or resumed, and how many intervals had ended by then. */
   pace: { since: number; ended: number };
+  /** Counts the times that it has needed a new driver, with how many intervals had ended at the latest. */
+  launch: { number: number; ended: number };
   /** Its end is yet to be told (G7). */
   untold?: boolean;
 }
@@ -62,11 +67,20 @@ export function hasEnded({ state }: Pick<Backfill, 'state'>): boolean {
   return state === 'cancelled' || state === 'success' || state === 'failed';
 }
 
+/** It needs no driver: it has ended, or it is paused and the runs that it had begun have ended. */
+export function isResting(backfill: Pick<Backfill, 'state' | 'active'>): boolean {
+  return hasEnded(backfill) || (backfill.state === 'paused' && backfill.active.length === 0);
+}
+
+export function endedIntervals({ succeeded, failed }: Backfill): number {
+  return succeeded + sizeOf(failed);
+}
+
 export function sizeOf(stretches: readonly Stretch[]): number {
   return stretches.reduce((sum, [from, to]) => sum + to - from, 0);
 }
 
-function joined(stretches: readonly Stretch[]): Stretch[] {
+export function joined(stretches: readonly Stretch[]): Stretch[] {
   const all: Stretch[] = [];
   for (const [from, to] of stretches.toSorted(([a], [b]) => a - b)) {
     const last = all.at(-1);
@@ -76,47 +90,54 @@ function joined(stretches: readonly Stretch[]): Stretch[] {
   return all;
 }
 
-const single = (position: number): Stretch => [position, position + 1];
+export const single = (position: number): Stretch => [position, position + 1];
 
-export interface Result {
-  position: number;
-  /** Why it failed, if it did. */
-  failure?: string;
-}
+/** What became of an admitted interval. One that is `withdrawn` had not begun when the backfill paused. */
+export type Result = { position: number } & (
+  { kind: 'succeeded' | 'holiday' | 'withdrawn' } | { kind: 'failed'; reason: string }
+);
 
-/** Takes in the intervals that have ended, and admits the oldest of those to come. */
-export function advanceBackfill(before: Backfill, results: readonly Result[], now: number): Backfill {
+/** Takes in the intervals that have ended, and admits the oldest of those to come. `obstacle` pauses it. */
+export function advanceBackfill(
+  before: Backfill,
+  results: readonly Result[],
+  now: number,
+  obstacle?: string,
+): Backfill {
   const over = new Set(results.map(({ position }) => position));
-  const failures = results.filter(({ failure }) => failure !== undefined);
+  const those = (...kinds: Result['kind'][]): Stretch[] =>
+    results.filter(({ kind }) => kinds.includes(kind)).map(({ position }) => single(position));
   const next: Backfill = {
     ...before,
+    todo: joined([...before.todo, ...those('withdrawn')]),
     active: before.active.filter((position) => !over.has(position)),
-    failed: joined([...before.failed, ...failures.map(({ position }) => single(position))]),
-    succeeded: before.succeeded + results.length - failures.length,
-    reason: before.reason ?? failures[0]?.failure,
+    failed: joined([...before.failed, ...those('failed')]),
+    succeeded: before.succeeded + those('succeeded', 'holiday').length,
+    trusted: before.trusted ?? (those('succeeded').length > 0 || undefined),
+    reason: before.reason ?? results.find((result) => result.kind === 'failed')?.reason,
   };
-  const [[from, to] = [0, 0]] = next.failed;
-  if (
-    next.state === 'running' &&
-    !next.trusted &&
-    next.succeeded === 0 &&
-    from === 0 &&
-    to >= FIRST_RUNS &&
-    next.todo.length > 0
-  ) {
-    return {
-      ...next,
-      state: 'paused',
-      reason: `Its first ${FIRST_RUNS} runs all failed, so it paused itself. ${next.reason ?? ''}`,
-    };
+  const hasWork = next.active.length > 0 || (next.todo.length > 0 && next.state !== 'cancelling');
+  if (!hasWork) {
+    const state = next.state === 'cancelling' ? 'cancelled' : next.failed.length > 0 ? 'failed' : 'success';
+    return ended({ ...next, halt: undefined }, state, now);
   }
-  if (next.state === 'running') admit(next);
-  if (next.active.length > 0 || (next.todo.length > 0 && next.state !== 'cancelling')) return next;
-  return ended(
-    next,
-    next.state === 'cancelling' ? 'cancelled' : next.failed.length > 0 ? 'failed' : 'success',
-    now,
-  );
+  if (next.state !== 'running') return next;
+  const halt = obstacle ?? reasonToPause(next);
+  if (halt !== undefined) return { ...next, state: 'paused', halt: `It paused itself. ${halt}` };
+  // Failures come faster than successes, so the runs under way have the last word.
+  if (!isInDoubt(next)) admit(next);
+  return next;
+}
+
+function isInDoubt({ trusted, failed }: Backfill): boolean {
+  return !trusted && sizeOf(failed) >= FIRST_RUNS;
+}
+
+function reasonToPause(backfill: Backfill): string | undefined {
+  const { active, failed, todo } = backfill;
+  if (isInDoubt(backfill) && active.length === 0) return `Its first ${sizeOf(failed)} runs all failed.`;
+  if (failed.length < FAILED_STRETCHES || todo.length === 0) return undefined;
+  return 'It can keep track of no more failures until they are retried.';
 }
 
 function admit(backfill: Backfill): void {
@@ -131,59 +152,14 @@ export function ended(backfill: Backfill, state: 'cancelled' | 'success' | 'fail
   return { ...backfill, state, endedAt: now, untold: true };
 }
 
-export const steerings = ['pause', 'resume', 'cancel', 'retry', 'resize'] as const;
-export type Steering = (typeof steerings)[number];
-
-/** What a person's command makes of a backfill. One that is already so is left as it is. */
-export function steered(backfill: Backfill, action: Steering, now: number): Backfill {
-  const { id, state, failed, active, todo, succeeded } = backfill;
-  if (action === 'retry') {
-    if (state === 'running' && backfill.pass > 0) return backfill;
-    if (!hasEnded(backfill) && (state !== 'paused' || active.length > 0)) {
-      throw new InputError(`The backfill ${id} is still at work. Retry it once it has ended.`);
-    }
-    if (state === 'success') throw new InputError(`Nothing in the backfill ${id} failed.`);
-    const again = {
-      todo: joined([...failed, ...active.map(single), ...todo]),
-      active: [],
-      failed: [],
-      pass: backfill.pass + 1,
-    };
-    return {
-      ...backfill,
-      ...again,
-      state: 'running',
-      reason: undefined,
-      endedAt: undefined,
-      trusted: undefined,
-      pace: { since: now, ended: succeeded },
-    };
-  }
-  if (action === 'cancel' && (state === 'cancelling' || state === 'cancelled')) return backfill;
-  if (hasEnded(backfill) || state === 'cancelling') {
-    throw new InputError(
-      `The backfill ${id} is over: it is ${state}.${state === 'success' ? '' : ' "retry" takes up what it left.'}`,
-    );
-  }
-  if (action === 'resume' && state === 'paused') {
-    const pace = { since: now, ended: succeeded + sizeOf(failed) };
-    return {
-      ...backfill,
-      state: 'running',
-      trusted: failed.length > 0 || undefined,
-      reason: undefined,
-      pace,
-    };
-  }
-  return { ...backfill, state: action === 'cancel' ? 'cancelling' : action === 'pause' ? 'paused' : state };
-}
-
 /** At the pace since it last began or resumed. */
-export function timeLeft(
-  { state, pace, succeeded, failed, runs }: Backfill,
-  now: number,
-): number | undefined {
-  const over = succeeded + sizeOf(failed);
+export function timeLeft(backfill: Backfill, now: number): number | undefined {
+  const { state, pace, runs } = backfill;
+  const over = endedIntervals(backfill);
   if (state !== 'running' || over <= pace.ended) return undefined;
   return Math.round(((now - pace.since) / (over - pace.ended)) * (runs - over));
+}
+
+export function reasonOf({ halt, reason }: Backfill): string | undefined {
+  return [halt, reason].filter((part) => part !== undefined).join(' ') || undefined;
 }

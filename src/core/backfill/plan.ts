@@ -1,6 +1,7 @@
 /** What a backfill runs in each interval. The preview shows this, and the driver does no more (G5). */
 import { allTasks, type Graph, reach } from '../graph.ts';
 import { isDone, type Phase, stateOf } from '../run/phase.ts';
+import { withSkipsReopened } from '../run/visit.ts';
 
 export interface Selection {
   /** The tasks that were named, with their dependents if those were asked for. */
@@ -27,17 +28,18 @@ export function planInterval(
   { selected, ignoreDependencies, rerun }: Selection,
   phaseOf: (task: number) => Phase,
 ): IntervalPlan {
+  const named = new Set(selected);
   const wanted = new Set(selected.filter((task) => rerun || !isDone(phaseOf(task))));
   const above = ignoreDependencies ? [] : [...reach(graph, wanted, 'upstream')];
   const upstream = above.filter((task) => !wanted.has(task) && !isDone(phaseOf(task)));
-  const runs = new Set([...wanted, ...upstream]);
+  const runs = withSkipsReopened(graph, [...wanted, ...upstream], new Set([...selected, ...above]), phaseOf);
   const stale = [...reach(graph, runs, 'downstream')].filter(
     (task) => !runs.has(task) && stateOf(phaseOf(task)) === 'success',
   );
   return {
     runs: allTasks(graph).filter((task) => runs.has(task)),
-    upstream,
-    leftAlone: selected.length - wanted.size,
+    upstream: [...runs].filter((task) => !named.has(task)),
+    leftAlone: selected.filter((task) => !runs.has(task)).length,
     stale,
   };
 }

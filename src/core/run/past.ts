@@ -17,7 +17,8 @@ export function heldByPast(run: Run, graph: Graph, past: Past): Set<number> {
     if (earlier === undefined) return true;
     const phase = phaseAt(past.run, earlier);
     // A task that joined the graph after the previous run was done is new, and has no past.
-    if (phase === 'none') return past.run.whole === true;
+    // Nor does a backfill of a few tasks give a past to a run that began with none.
+    if (phase === 'none') return past.run.whole === true || run.noPast === true;
     return stateOf(phase) === 'success' || stateOf(phase) === 'skipped';
   };
   return new Set(graph.dependOnPast.filter((task) => isUnfinished(phaseAt(run, task)) && !passes(task)));

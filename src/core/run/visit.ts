@@ -41,6 +41,18 @@ export function visitStatus(run: Run, graph: Graph, id: string): VisitStatus {
   return backfill?.earlier.find((one) => one.id === id)?.status ?? 'absent';
 }
 
+/** Some tasks and, among the `eligible`, those below them that were skipped only for what their parents then did. */
+export function withSkipsReopened(
+  graph: Graph,
+  tasks: readonly number[],
+  eligible: { has(task: number): boolean },
+  phase: (task: number) => Phase,
+): Set<number> {
+  const wasPassedOver = (task: number): boolean =>
+    phase(task) === 'skippedByRule' || phase(task) === 'skippedByBranch';
+  return reach(graph, tasks, 'downstream', (task) => eligible.has(task) && wasPassedOver(task));
+}
+
 /** Returns false, and changes nothing, if another request is at work or this one has been here. */
 export function beginVisit(draft: Draft, { request, listed, alone, again }: VisitTerms): boolean {
   const { graph, run } = draft;
@@ -53,12 +65,13 @@ export function beginVisit(draft: Draft, { request, listed, alone, again }: Visi
     : [];
   const isRetry = earlier.some(({ id }) => again(id));
   const isHoliday = graph.spec.skipDates.includes(run.date);
-  const runs = (task: number): boolean =>
-    !isHoliday &&
-    listed.has(task) &&
-    ((listed.get(task) === true && !isRetry) || !isDone(phaseOf(draft, task)));
+  const phase = (task: number): Phase => phaseOf(draft, task);
+  const owed = [...listed].flatMap(([task, forced]) =>
+    (forced && !isRetry) || !isDone(phase(task)) ? task : [],
+  );
+  const runs = withSkipsReopened(graph, isHoliday ? [] : owed, listed, phase);
   const tasks = allTasks(graph)
-    .map((task) => (runs(task) ? letters.backfill : letters.outside))
+    .map((task) => (runs.has(task) ? letters.backfill : letters.outside))
     .join('');
   run.backfill = { request, tasks, alone, earlier: earlier.slice(-VISITS_REMEMBERED) };
   for (const task of allTasks(graph)) {
@@ -81,12 +94,14 @@ export function cancelVisit(draft: Draft, id: string): boolean {
 }
 
 /** A live request takes tasks of the visit over. They keep the backfill's `conf` unless the request brings its own. */
-export function adopt({ run }: Draft, tasks: Iterable<number>, conf: 'kept' | 'own'): void {
+export function adopt({ run, changed }: Draft, tasks: Iterable<number>, conf: 'kept' | 'own'): void {
   if (!run.backfill) return;
   const adopted = run.backfill.tasks.split('');
   for (const task of tasks) {
     if (adopted[task] === letters.outside || adopted[task] === letters.live) continue;
     adopted[task] = conf === 'kept' ? letters.adopted : letters.live;
+    // Its rule now counts the parents that the backfill ignored.
+    changed.push(task);
   }
   run.backfill = { ...run.backfill, tasks: adopted.join('') };
 }
@@ -97,7 +112,10 @@ export function adopt({ run }: Draft, tasks: Iterable<number>, conf: 'kept' | 'o
  */
 export function parentsInVisit(draft: Draft, task: number): number[] | undefined {
   const { graph } = draft;
-  if (draft.run.backfill?.tasks[task] !== letters.backfill) return undefined;
+  const visit = draft.run.backfill;
+  // A shadow stands for its rule's verdict, which must not wait for a task that nobody has asked for either.
+  const passesOn = !visit?.alone && visit?.tasks[task] === letters.outside && taskAt(graph, task).shadow;
+  if (visit?.tasks[task] !== letters.backfill && !passesOn) return undefined;
   const isIgnored = (other: number): boolean => isLookedThrough(draft, other);
   if (!taskAt(graph, task).after.some(isIgnored)) return undefined;
   const parents = [...reach(graph, [task], 'upstream', isIgnored)].flatMap((one) => taskAt(graph, one).after);

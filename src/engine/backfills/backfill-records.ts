@@ -7,7 +7,7 @@ import type { Engine } from '../engine.ts';
 import { type Nudge, subjectKey } from '../nudges.ts';
 import { decode } from '../records/format.ts';
 import { loadJson } from '../records/payloads.ts';
-import { storeOf } from '../records/store.ts';
+import { type Stored, storeOf } from '../records/store.ts';
 
 /** Ids begin with a time, so backfills are stored in order. */
 export const backfillRecords = storeOf<string, Backfill>((id) =>
@@ -32,10 +32,14 @@ export function backfillIdOf(requestId: string): string {
   return requestId.split('/')[0] ?? '';
 }
 
-export async function readBackfill({ table }: Engine, typed: string): Promise<Backfill> {
+export async function storedBackfill({ table }: Engine, typed: string): Promise<Stored<Backfill>> {
   const stored = isBackfillId(typed.trim()) ? await backfillRecords.read(table, typed.trim()) : undefined;
   if (!stored) throw new NotFoundError(`There is no backfill "${typed}". "millrace backfills" lists them.`);
-  return stored.value;
+  return stored;
+}
+
+export async function readBackfill(engine: Engine, typed: string): Promise<Backfill> {
+  return (await storedBackfill(engine, typed)).value;
 }
 
 const plans = new LRUCache<string, StoredPlan>({ max: 16 });

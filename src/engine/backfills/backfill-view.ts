@@ -2,6 +2,7 @@ import {
   type Backfill,
   type BackfillState,
   type Outline,
+  reasonOf,
   sizeOf,
   timeLeft,
 } from '../../core/backfill/backfill.ts';
@@ -40,7 +41,7 @@ export interface BackfillSummary {
   last: string;
   createdAt: string;
   endedAt: string | null;
-  /** Why it paused itself, or its first failure. */
+  /** Why it paused itself or was given up, and its first failure. */
   reason: string | null;
   /** Of the intervals that have something to do. */
   runs: { total: number; succeeded: number; failed: number; active: number; waiting: number };
@@ -68,7 +69,7 @@ export function outlineView(
 }
 
 export function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
-  const { id, dag, state, who, reason = null, runs: total, succeeded, failed, active, todo } = backfill;
+  const { id, dag, state, who, runs: total, succeeded, failed, active, todo } = backfill;
   const left = timeLeft(backfill, now);
   return {
     id,
@@ -79,7 +80,7 @@ export function backfillSummary(backfill: Backfill, now: number): BackfillSummar
     last: isoOf(backfill.last),
     createdAt: isoOf(backfill.createdAt),
     endedAt: isoOrNull(backfill.endedAt),
-    reason,
+    reason: reasonOf(backfill) ?? null,
     runs: { total, succeeded, failed: sizeOf(failed), active: active.length, waiting: sizeOf(todo) },
     secondsLeft: left === undefined ? null : Math.ceil(left / 1000),
   };

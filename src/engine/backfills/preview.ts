@@ -48,8 +48,11 @@ export interface BackfillPreview extends BackfillOutline {
 }
 
 /** Names all that was previewed, so that a confirmation can tell whether it still holds. */
-export function digestOf(dag: KnownDag, { plan, conf, outline }: Survey): string {
-  return hashOf(encode([dag.state.id, plan, conf, outline.asked.ignoreDependencies])).slice(0, 16);
+export function digestOf(dag: KnownDag, { plan, conf, outline, maxRuns, workers }: Survey): string {
+  return hashOf(encode([dag.state.id, plan, conf, outline.asked.ignoreDependencies, maxRuns, workers])).slice(
+    0,
+    16,
+  );
 }
 
 export async function previewBackfill(

@@ -1,5 +1,6 @@
 /** What people ask of backfills: to start one as it was previewed, and to steer it. */
-import { type Backfill, steered, type Steering, steerings } from '../../core/backfill/backfill.ts';
+import type { Backfill } from '../../core/backfill/backfill.ts';
+import { steered, steerings } from '../../core/backfill/steer.ts';
 import { ChangedError, InputError } from '../../core/input-error.ts';
 import { limits } from '../../core/limits.ts';
 import { parseMoment } from '../../core/time/moment.ts';
@@ -9,10 +10,11 @@ import type { KnownDag } from '../known-dag.ts';
 import { audit } from '../records/audit.ts';
 import { encode } from '../records/format.ts';
 import { savePayload } from '../records/payloads.ts';
+import { nextVersion } from '../records/store.ts';
 import { reserve } from '../requests/reserve.ts';
 import { targetAt } from '../run-selection.ts';
 import { nudge } from '../send-nudge.ts';
-import { backfillNudge, backfillRecords, readBackfill } from './backfill-records.ts';
+import { backfillNudge, backfillRecords, readBackfill, storedBackfill } from './backfill-records.ts';
 import { type BackfillView, viewBackfill } from './backfill-view.ts';
 import { digestOf } from './preview.ts';
 import { tellEnd } from './step-backfill.ts';
@@ -37,6 +39,9 @@ export async function confirmBackfill(
   const surveyed = await survey(engine, dag, options, Math.min(parseMoment(time).wall, now));
   const { outline, intervals, plan, conf, maxRuns, workers } = surveyed;
   if (known || digestOf(dag, surveyed) !== digest) {
+    // What changed the runs may be this very backfill, started by a repeat of the request.
+    const twin = await backfillRecords.read(engine.table, id);
+    if (twin?.value.dag === dag.state.id) return viewBackfill(engine, twin.value);
     throw new ChangedError(
       `The request, or ${dag.state.id} or its runs, changed after the preview. Nothing was started: preview it again.`,
     );
@@ -73,8 +78,10 @@ export async function confirmBackfill(
     failed: [],
     succeeded: 0,
     pace: { since: now, ended: 0 },
+    launch: { number: 1, ended: 0 },
   };
-  return change(engine, id, (existing) => existing ?? backfill);
+  await backfillRecords.update(engine.table, id, (existing) => (existing ? undefined : backfill), now);
+  return announce(engine, id);
 }
 
 export interface SteerOptions {
@@ -88,29 +95,29 @@ export async function steerBackfill(
   typed: string,
   { maxRuns }: SteerOptions = {},
 ): Promise<BackfillView> {
-  const action: Steering | undefined = steerings.find((known) => known === typed.trim().toLowerCase());
+  const action = steerings.find((known) => known === typed.trim().toLowerCase());
   if (!action) throw new InputError(`A backfill cannot be told to "${typed}". ${suggest(typed, steerings)}`);
   if (action === 'resize' && maxRuns === undefined)
     throw new InputError('Give the new number of runs at once, with --max-runs.');
   if (maxRuns !== undefined) requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns);
-  const before = await readBackfill(engine, id);
-  const steer = (backfill = before): Backfill => ({
-    ...steered(backfill, action, engine.clock.now()),
-    maxRuns: maxRuns ?? backfill.maxRuns,
-  });
-  if (encode(steer()) === encode(before)) return viewBackfill(engine, before);
-  await audit(engine, before.dag, { action: `${action} backfill`, details: { id: before.id, maxRuns } });
-  // A retry would otherwise overtake the news of the end before it.
-  if (before.untold) await tellEnd(engine, before);
-  return change(engine, before.id, (backfill) => ({ ...steer(backfill), untold: undefined }));
+  const known = id.trim();
+  for (let audited = false; ; audited = true) {
+    const stored = await storedBackfill(engine, known);
+    const before = stored.value;
+    const now = engine.clock.now();
+    const next = { ...steered(before, action, now), maxRuns: maxRuns ?? before.maxRuns };
+    if (encode(next) === encode(before)) return announce(engine, known);
+    if (!audited)
+      await audit(engine, before.dag, { action: `${action} backfill`, details: { id: known, maxRuns } });
+    // A retry would otherwise overtake the news of the end before it.
+    if (before.untold) await tellEnd(engine, before);
+    const write = { value: { ...next, untold: undefined }, version: nextVersion(stored), due: now };
+    if (await backfillRecords.write(engine.table, known, write)) return announce(engine, known);
+  }
 }
 
-async function change(
-  engine: Engine,
-  id: string,
-  next: (known: Backfill | undefined) => Backfill,
-): Promise<BackfillView> {
-  await backfillRecords.update(engine.table, id, next, engine.clock.now());
+async function announce(engine: Engine, id: string): Promise<BackfillView> {
+  const backfill = await readBackfill(engine, id);
   await nudge(engine, backfillNudge(id));
-  return viewBackfill(engine, await readBackfill(engine, id));
+  return viewBackfill(engine, backfill);
 }

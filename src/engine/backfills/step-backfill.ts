@@ -1,5 +1,12 @@
 /** The one use case of a backfill's driver: follow the runs that it has admitted, and admit more. */
-import { advanceBackfill, type Backfill, hasEnded, sizeOf } from '../../core/backfill/backfill.ts';
+import {
+  advanceBackfill,
+  type Backfill,
+  hasEnded,
+  isResting,
+  reasonOf,
+  sizeOf,
+} from '../../core/backfill/backfill.ts';
 import { countOf } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import { raise } from '../events/raise.ts';
@@ -41,7 +48,14 @@ export async function stepBackfill(
     const positions = before.active.filter(
       (position) => looksAtAll || !wanted || wanted(runIdAt(tour.plan, position), position),
     );
-    const backfill = advanceBackfill(before, await visitRuns(engine, tour, positions), clock.now());
+    const results = await visitRuns(engine, tour, positions);
+    const { absent } = tour.dag.state;
+    const backfill = advanceBackfill(
+      before,
+      results,
+      clock.now(),
+      absent && `${before.dag} cannot run. ${absent}`,
+    );
     const due = steadyDue(stored, dueOf(backfill, clock.now(), timing.recheck.first), clock.now());
     if (due === stored.due && encode(backfill) === encode(before)) return before;
     if (!(await backfillRecords.write(table, id, { value: backfill, version: nextVersion(stored), due }))) {
@@ -49,15 +63,15 @@ export async function stepBackfill(
       continue;
     }
     const admitted = backfill.active.filter((position) => !before.active.includes(position));
-    if (admitted.length === 0 && !hasEnded(backfill)) return backfill;
-    wanted = (_, position) => admitted.includes(position);
+    if (admitted.length === 0 && backfill.state === before.state) return backfill;
+    wanted = backfill.state === before.state ? (_, position) => admitted.includes(position) : undefined;
   }
 }
 
 /** A paused backfill whose runs have all ended waits for a person alone. */
 function dueOf(backfill: Backfill, now: number, recheck: number): number | undefined {
   if (hasEnded(backfill)) return now;
-  return backfill.state === 'paused' && backfill.active.length === 0 ? undefined : now + recheck;
+  return isResting(backfill) ? undefined : now + recheck;
 }
 
 async function closed(engine: Engine, backfill: Backfill): Promise<Backfill> {
@@ -71,12 +85,10 @@ async function closed(engine: Engine, backfill: Backfill): Promise<Backfill> {
   return backfill;
 }
 
-export async function tellEnd(
-  engine: Engine,
-  { id, dag, pass, state, runs, succeeded, failed, reason, endedAt = 0 }: Backfill,
-): Promise<void> {
+export async function tellEnd(engine: Engine, backfill: Backfill): Promise<void> {
+  const { id, dag, pass, state, runs, succeeded, failed, endedAt = 0 } = backfill;
   const how = state === 'success' ? 'succeeded' : state === 'failed' ? 'failed' : 'was cancelled';
-  const summary = `The backfill ${id} ${how}: of ${countOf(runs, 'run')}, ${succeeded} succeeded and ${sizeOf(failed)} did not. ${reason ?? ''}`;
+  const summary = `The backfill ${id} ${how}: of ${countOf(runs, 'run')}, ${succeeded} succeeded and ${sizeOf(failed)} did not. ${reasonOf(backfill) ?? ''}`;
   const occurrence = {
     key: `${id}/${pass}`,
     at: endedAt,

@@ -157,12 +157,22 @@ async function planEach(
   });
 }
 
+/** Sets go by their tasks alone, so a change in the history that does not alter the work does not alter the plan. */
 function storedPlanOf(surveyed: readonly Surveyed[], spec: string, forced: readonly number[]): StoredPlan {
-  const sets = new Map<IntervalPlan, number>();
+  const sets: number[][] = [];
+  const byTasks = new Map<string, number>();
+  const byPlan = new Map<IntervalPlan, number>();
+  const setOf = ({ runs }: IntervalPlan): number => {
+    const key = runs.join();
+    const set = byTasks.get(key) ?? sets.push(runs) - 1;
+    byTasks.set(key, set);
+    return set;
+  };
   const intervals = surveyed.flatMap(({ interval, plan, holiday }): StoredPlan['intervals'] => {
     if (plan.runs.length === 0 && holiday !== 'unrecorded') return [];
-    if (!sets.has(plan)) sets.set(plan, sets.size);
-    return [[interval.start, sets.get(plan) ?? 0]];
+    const set = byPlan.get(plan) ?? setOf(plan);
+    byPlan.set(plan, set);
+    return [[interval.start, set]];
   });
-  return { spec, sets: [...sets.keys()].map(({ runs }) => runs), forced: [...forced], intervals };
+  return { spec, sets, forced: [...forced], intervals };
 }

@@ -6,7 +6,7 @@ import { type Graph, taskAt } from '../../core/graph.ts';
 import { itemAt } from '../../core/item-at.ts';
 import { heldByPast } from '../../core/run/past.ts';
 import { blankRun, isAtRest, isBlocked, refOf, type Run } from '../../core/run/run.ts';
-import { beginVisit, cancelVisit, visitStatus } from '../../core/run/visit.ts';
+import { beginVisit, cancelVisit, type VisitStatus, visitStatus } from '../../core/run/visit.ts';
 import { intervalAt, keyAt } from '../../core/time/timeline.ts';
 import { clip } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
@@ -16,7 +16,7 @@ import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { changeRun } from '../scheduler/change-run.ts';
 import { readPast } from '../scheduler/read-past.ts';
-import { requestIdOf } from './backfill-records.ts';
+import { backfillRecords, requestIdOf } from './backfill-records.ts';
 
 const VISITS_AT_ONCE = 32;
 /** A run remembers this many. Any other finds out at its next look. */
@@ -33,48 +33,82 @@ export function runIdAt(plan: StoredPlan, position: number): string {
   return keyAt(itemAt(plan.intervals, position)[0]);
 }
 
-/** Looks at some admitted intervals, begins those that have not begun, and resolves to those that have ended. */
+/** Looks at some admitted intervals, begins those that have not begun, and resolves to those that are over. */
 export async function visitRuns(engine: Engine, tour: Tour, positions: readonly number[]): Promise<Result[]> {
   const { backfill, plan, dag } = tour;
+  const oldestFirst = positions.toSorted((a, b) => a - b);
   const stored = await runRecords.readMany(
     engine.table,
-    positions.map((position) => ({ dag: backfill.dag, run: runIdAt(plan, position) })),
+    oldestFirst.map((position) => ({ dag: backfill.dag, run: runIdAt(plan, position) })),
   );
   // A task that depends on the past must find the interval before it reopened, so then they begin in order.
   const inOrder = dag.graph.dependOnPast.length > 0;
   let mayBegin = backfill.state === 'running' && !dag.state.absent;
+  const begun: Run[] = [];
+  const unfinished = new Set<number>();
+
   const look = async (position: number, at: number): Promise<Result[]> => {
     let run = stored[at]?.value;
     let status = await statusIn(engine, backfill, run);
-    if (status === 'absent' && mayBegin && run && !isAtRest(run))
-      run = await awaitRest(engine, backfill, run);
-    if (status === 'absent' && mayBegin && (!run || isAtRest(run))) {
-      run = await begin(engine, tour, position);
+    if (status === 'absent' && mayBegin) {
+      run = await enter(engine, tour, position, run);
       status = await statusIn(engine, backfill, run);
-      if (run && status === 'absent') await awaitRest(engine, backfill, run);
+      if (run && status === 'at work') begun.push(run);
     }
+    const result = await resultOf(engine, tour, { position, run, status }, unfinished.has(position - 1));
+    if (result) return [result];
+    unfinished.add(position);
     if (status === 'absent' && inOrder) mayBegin = false;
-    if (backfill.state === 'cancelling' && (status === 'absent' || status === 'at work')) {
-      if (run)
-        await changeRun(engine, refOf(run), { apply: (draft) => cancelVisit(draft, requestIdOf(backfill)) });
-      return [{ position, failure: 'It was cancelled.' }];
-    }
-    if (!run || status === 'absent') return [];
-    if (status === 'succeeded') return [{ position }];
-    if (status === 'at work' && !(await isHopeless(engine, run))) return [];
-    const failure = backfill.reason ?? (await whyFailed(engine, dag, run));
-    if (status === 'at work')
-      await changeRun(engine, refOf(run), { apply: (draft) => cancelVisit(draft, requestIdOf(backfill)) });
-    return [{ position, failure }];
+    return [];
   };
-  return (await pMap(positions, look, { concurrency: inOrder ? 1 : VISITS_AT_ONCE })).flat();
+  const results = (await pMap(oldestFirst, look, { concurrency: inOrder ? 1 : VISITS_AT_ONCE })).flat();
+  if (begun.length > 0) await takeBackIfCancelled(engine, backfill, begun);
+  return results;
 }
 
-async function statusIn(
-  { blobs }: Engine,
-  backfill: Backfill,
-  run: Run | undefined,
-): Promise<ReturnType<typeof visitStatus>> {
+/** Begins the visit, or else asks the run to say when it is at rest. Resolves to the run as it then stands. */
+async function enter(engine: Engine, tour: Tour, position: number, known?: Run): Promise<Run | undefined> {
+  let run = known;
+  for (;;) {
+    if (run && !isAtRest(run)) run = await awaitRest(engine, tour.backfill, run);
+    if (run && !isAtRest(run)) return run;
+    run = await begin(engine, tour, position);
+    if (!run || isAtRest(run) || (await statusIn(engine, tour.backfill, run)) !== 'absent') return run;
+  }
+}
+
+/** `follows`: the backfill's interval before this one is unfinished, so this one's past may yet come. */
+async function resultOf(
+  engine: Engine,
+  { backfill, dag }: Tour,
+  { position, run, status }: { position: number; run: Run | undefined; status: VisitStatus },
+  follows: boolean,
+): Promise<Result | undefined> {
+  if (status === 'succeeded') return { position, kind: run?.state === 'skipped' ? 'holiday' : 'succeeded' };
+  if (status === 'absent' && backfill.state !== 'running') return { position, kind: 'withdrawn' };
+  if (!run) return undefined;
+  if (status === 'at work' && backfill.state === 'cancelling') {
+    await callOff(engine, backfill, run);
+    return { position, kind: 'failed', reason: 'It was cancelled.' };
+  }
+  if (status !== 'failed' && (follows || !(await isHopeless(engine, run)))) return undefined;
+  const reason = backfill.reason ?? (await whyFailed(engine, dag, run));
+  if (status === 'at work') await callOff(engine, backfill, run);
+  return { position, kind: 'failed', reason };
+}
+
+async function callOff(engine: Engine, backfill: Backfill, run: Run): Promise<void> {
+  await changeRun(engine, refOf(run), { apply: (draft) => cancelVisit(draft, requestIdOf(backfill)) });
+}
+
+/** Another process may have carried out a cancel, and found these runs not yet begun. */
+async function takeBackIfCancelled(engine: Engine, backfill: Backfill, begun: readonly Run[]): Promise<void> {
+  const state = (await backfillRecords.read(engine.table, backfill.id))?.value.state;
+  if (state === 'cancelling' || state === 'cancelled')
+    await pMap(begun, (run) => callOff(engine, backfill, run), { concurrency: VISITS_AT_ONCE });
+}
+
+async function statusIn({ blobs }: Engine, backfill: Backfill, run: Run | undefined): Promise<VisitStatus> {
   return run?.backfill ? visitStatus(run, await loadGraph(blobs, run.spec), requestIdOf(backfill)) : 'absent';
 }
 
