@@ -81,7 +81,7 @@ async function driveHere(
   const throwIfBroken = (): void => {
     if (errors.length > 0) throw errors[0];
   };
-  const { watcher, onAlert } = progress;
+  const { watcher } = progress;
   const onError = (error: unknown): void => void errors.push(error);
   const host = startBackfillEngine(local, backfill, {
     config,
@@ -90,7 +90,10 @@ async function driveHere(
     s3: s3OnDemand,
     bundleOf: () => bundle,
     watcher,
-    onAlert,
+    onAlert(event) {
+      // Its end is this command's result.
+      if (event.type !== 'backfill.ended') progress.onAlert(event);
+    },
     onError,
   });
   return {

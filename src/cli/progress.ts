@@ -114,7 +114,7 @@ export function showProgress({ nameOf, listSuccesses }: ProgressOptions): Progre
     },
     onAlert({ type, dag, run, task, reason, remediation }) {
       // A run's end is shown anyway.
-      if (type === 'run.failed' || type === 'backfill.ended') return;
+      if (type === 'run.failed') return;
       const about = [dag, run, task].filter(Boolean).join(' ');
       note(
         `${paint('yellow', '!')} ${type} ${about}: ${oneLine([reason, remediation].filter(Boolean).join(' '))}`,
