@@ -1,6 +1,6 @@
 /**
  * When a run will deliver. What is left of it is played out once with the durations of each recent
- * run, and the median counts. One pass with typical durations would be too hopeful, as a join waits
+ * run. One pass with typical durations would be too hopeful, as a join waits
  * for the slowest of its parents.
  */
 import { allTasks, type Graph, taskAt } from '../graph.ts';
@@ -18,6 +18,16 @@ import { isProduction } from './prospect.ts';
 /** An overdue task is given as long again as it is overdue, up to this part of the time that the run has. */
 const OVERDUE_SHARE = 1 / 8;
 
+/** A warning needs seven plays in eight to be late, as the median wavers in a run that is merely close. */
+const HOPEFUL_SHARE = 1 / 8;
+
+export interface Finish {
+  /** The median. */
+  likely: number;
+  /** If even this is late, the deadline is at risk. */
+  hopeful: number;
+}
+
 export interface ForecastFacts {
   now: number;
   graph: Graph;
@@ -30,7 +40,7 @@ export interface ForecastFacts {
 }
 
 /** The expected finish of each of the graph's deadlines. */
-export function forecast(facts: ForecastFacts): number[] {
+export function forecast(facts: ForecastFacts): Finish[] {
   const { graph, durations, now } = facts;
   const deadlines = deadlinesOf(graph);
   const earliest = earliestEnds(facts);
@@ -40,7 +50,11 @@ export function forecast(facts: ForecastFacts): number[] {
     task === undefined
       ? ends.reduce((last, end, one) => (isProduction(graph, one) ? Math.max(last, end) : last), now)
       : itemAt(ends, task);
-  return deadlines.map((deadline) => median(plays.map((ends) => finishOf(deadline, ends))));
+  return deadlines.map((deadline) => {
+    const sorted = plays.map((ends) => finishOf(deadline, ends)).sort((a, b) => a - b);
+    const quantile = (share: number): number => itemAt(sorted, Math.floor((sorted.length - 1) * share));
+    return { likely: quantile(1 / 2), hopeful: quantile(HOPEFUL_SHARE) };
+  });
 }
 
 /** For each try under way, the soonest that it is expected to end. */
@@ -98,11 +112,4 @@ function endOfWait(awaits: Awaited, since: number, { end, zone }: Interval): num
   if ('for' in awaits) return since + awaits.for;
   if (!('until' in awaits)) return since;
   return 'instant' in awaits.until ? awaits.until.instant : resolveDueTime(awaits.until, end, zone);
-}
-
-function median(values: number[]): number {
-  return itemAt(
-    values.sort((a, b) => a - b),
-    (values.length - 1) >> 1,
-  );
 }

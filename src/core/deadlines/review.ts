@@ -2,6 +2,7 @@
 import { itemAt } from '../item-at.ts';
 import { SECOND } from '../time/duration.ts';
 import { isAhead, type Standing } from './armed.ts';
+import type { Finish } from './forecast.ts';
 import type { Prospect } from './prospect.ts';
 
 /** Each change that is reported is stored with its reason first, so one write takes only so many. */
@@ -15,7 +16,7 @@ export interface Sighting {
   time: number;
   deliveredAt: number | undefined;
   prospect: Prospect;
-  expectedAt: number | undefined;
+  expected: Finish | undefined;
 }
 
 export interface Report {
@@ -49,19 +50,19 @@ export function review(sightings: readonly Sighting[], intervalEnd: number, now:
 
 /** A delivery that came late is first a miss, and at the next look a recovery. */
 function changeOf(sighting: Sighting, now: number): Omit<Report, 'deadline'> | 'met' | undefined {
-  const { standing, time, deliveredAt, prospect, expectedAt = now } = sighting;
+  const { standing, time, deliveredAt, prospect, expected } = sighting;
   if (standing === 'missed' && deliveredAt !== undefined)
     return { standing: 'recovered', at: Math.max(deliveredAt, time + 1) };
   if (!isAhead(standing)) return undefined;
   if (deliveredAt !== undefined && deliveredAt <= time) return 'met';
   if (time <= now) return { standing: 'missed', at: time };
-  const isAtRisk = prospect === 'lost' || expectedAt > time;
+  const isAtRisk = prospect === 'lost' || (expected?.hopeful ?? now) > time;
   return standing === 'pending' && isAtRisk ? { standing: 'at_risk', at: now } : undefined;
 }
 
 /** A forecast slips by at most two seconds a second, unless a task fails, and then the run says so. */
-function nextLook({ standing, time, expectedAt }: Sighting, intervalEnd: number, now: number): number {
-  if (standing !== 'pending' || expectedAt === undefined) return time;
+function nextLook({ standing, time, expected }: Sighting, intervalEnd: number, now: number): number {
+  if (standing !== 'pending' || !expected) return time;
   const shortest = Math.max((time - intervalEnd) / MOST_LOOKS, SECOND);
-  return Math.min(now + Math.ceil(Math.max((time - expectedAt) / 2, shortest)), time);
+  return Math.min(now + Math.ceil(Math.max((time - expected.hopeful) / 2, shortest)), time);
 }

@@ -59,7 +59,7 @@ function isSettled({ state }: DeadlineView): boolean {
 
 function viewsOf({ graph, run, dag, begun, sightings, informed }: Survey): DeadlineView[] {
   const moves = begun || (!dag.state.paused && !dag.state.absent);
-  return sightings.flatMap(({ standing, time, prospect, expectedAt, deliveredAt }, index) => {
+  return sightings.flatMap(({ standing, time, prospect, expected, deliveredAt }, index) => {
     if (standing === 'void') return [];
     const isExpected = informed && moves && prospect === 'open' && deliveredAt === undefined;
     return {
@@ -68,7 +68,7 @@ function viewsOf({ graph, run, dag, begun, sightings, informed }: Survey): Deadl
       task: taskIdOf(graph, itemAt(deadlinesOf(graph), index)) ?? null,
       at: isoOf(time),
       state: standing,
-      expectedAt: isoOrNull(isExpected ? expectedAt : undefined),
+      expectedAt: isoOrNull(isExpected ? expected?.likely : undefined),
       deliveredAt: isoOrNull(deliveredAt),
     };
   });

@@ -1,6 +1,6 @@
 /** The facts behind a forecast: what recent runs took, and how long this one's tries have been at it. */
 import { type Durations, durationsOn, withRun } from '../../core/deadlines/durations.ts';
-import { forecast } from '../../core/deadlines/forecast.ts';
+import { type Finish, forecast } from '../../core/deadlines/forecast.ts';
 import { type Graph, taskAt } from '../../core/graph.ts';
 import { itemAt } from '../../core/item-at.ts';
 import { phaseAt, refOf, type Run } from '../../core/run/run.ts';
@@ -23,7 +23,7 @@ export async function expectFinish(
   run: Run,
   graph: Graph,
   interval: Interval,
-): Promise<{ times: number[]; informed: boolean }> {
+): Promise<{ finishes: Finish[]; informed: boolean }> {
   const { table, clock } = engine;
   const durations = await alignedTo(engine, graph, (await durationRecords.read(table, run.dag))?.value);
   const informed = durations.runs.length > 0;
@@ -42,7 +42,7 @@ export async function expectFinish(
     const latest = stored?.value.tries.at(-1);
     if (latest && (continues || latest.fence === fence)) began.set(task, latest.queuedAt ?? latest.startedAt);
   }
-  return { times: forecast({ now: clock.now(), graph, interval, run, began, durations }), informed };
+  return { finishes: forecast({ now: clock.now(), graph, interval, run, began, durations }), informed };
 }
 
 /** Reads a run's tasks once, as it ends, so that no forecast has to read history. */

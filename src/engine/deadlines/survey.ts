@@ -55,7 +55,7 @@ export async function survey(
     time: timeOf(deadline, interval),
     deliveredAt: deliveredAt(run, index),
     prospect: prospects.of(deadline),
-    expectedAt: expected?.times[index],
+    expected: expected?.finishes[index],
   }));
   const informed = expected?.informed ?? false;
   return { now, dag, armed, graph, run, begun: found !== undefined, prospects, sightings, informed };

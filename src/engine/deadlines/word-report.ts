@@ -16,7 +16,7 @@ import type { Survey } from './survey.ts';
 export async function wordReport(engine: Engine, survey: Survey, report: Report): Promise<DeadlineNotice> {
   const { graph, armed, run } = survey;
   const deadline = itemAt(deadlinesOf(graph), report.deadline);
-  const { time, deliveredAt, prospect, expectedAt = time } = itemAt(survey.sightings, report.deadline);
+  const { time, deliveredAt, prospect, expected } = itemAt(survey.sightings, report.deadline);
   const own = taskIdOf(graph, deadline);
   const local = (instant: number): string => localTime(armed.interval.zone, instant);
   const notice = (task: string | undefined, ...sentences: string[]): DeadlineNotice => ({
@@ -38,7 +38,7 @@ export async function wordReport(engine: Engine, survey: Survey, report: Report)
   const foreseen = report.standing === 'at_risk' && prospect !== 'lost';
   return notice(
     first === undefined ? undefined : taskAt(graph, first).id,
-    foreseen ? `${due}, and is expected at ${local(expectedAt)}.` : `${due}.`,
+    foreseen ? `${due}, and is expected at ${local(expected?.likely ?? time)}.` : `${due}.`,
     ...(first === undefined ? [] : [await whyBlocked(engine, survey, first)]),
     ...(survey.begun && others.length > 0
       ? [`Also in the way: ${listOf(others.map((task) => taskAt(graph, task).id))}.`]
