@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { HOUR, MINUTE } from '../../src/core/time/duration.ts';
+import { missesAreReported, withDeadlines } from './checkers/deadlines.js';
 import { limitsHold } from './checkers/limits.js';
 import { oneOwner } from './checkers/ownership.js';
 import { endsAsPredicted } from './checkers/prediction.js';
@@ -25,10 +26,11 @@ export async function playSeed(seed) {
     nothingStalls,
     limitsHold,
     endsAsPredicted,
+    missesAreReported,
   ]);
   try {
     for (const id of random.pick([['a'], ['a'], ['a', 'b']])) {
-      const plan = randomPlan(random, id, START, START + FAULTS_LAST);
+      const plan = withDeadlines(random, randomPlan(random, id, START, START + FAULTS_LAST));
       world.spawn('person', (engine) => deployPlan(world, engine, plan));
     }
     await world.runFor(1000);

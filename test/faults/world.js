@@ -27,7 +27,7 @@ export const timing = {
 /** Scripted tasks have no files, so this folder is never made. */
 const scratch = join(tmpdir(), `millrace-faults-${process.pid}`);
 
-/** A checker is made from the world, and may have `wrote`, `tryStarted`, `outstanding` and `ended`. */
+/** A checker is made from the world, and may have `wrote`, `tryStarted`, `alerted`, `outstanding` and `ended`. */
 export function createWorld(random, start, checkersFor) {
   const clock = virtualClock(start);
   const blobs = memoryBlobs();
@@ -89,7 +89,7 @@ export function createWorld(random, start, checkersFor) {
           schedules: true,
           settings: defaultSettings,
           supports: () => true,
-          alerts: { publish: async () => {} },
+          alerts: { publish: async (event) => void world.check('alerted', event) },
           actor: role,
           newId,
         },

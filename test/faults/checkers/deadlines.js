@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { MINUTE, parseDuration } from '../../../src/core/time/duration.ts';
+import { intervalAt, intervalsFrom, keyAt } from '../../../src/core/time/timeline.ts';
+
+/** The longest is later than the next interval's end. */
+const WINDOWS = ['1m', '4m', '9m', '25m'];
+
+export function withDeadlines(random, plan) {
+  if (!plan.options.schedule || random.chance(0.3)) return plan;
+  const maybe = (chance) => (random.chance(chance) ? random.pick(WINDOWS) : undefined);
+  return {
+    ...plan,
+    options: { ...plan.options, deadline: maybe(0.7) },
+    tasks: plan.tasks.map((task) => ({ ...task, deadline: maybe(0.3) })),
+  };
+}
+
+/**
+ * G7 for deadlines: each miss is recorded once, at its time, and told; a recovery follows the data;
+ * and nothing that was in time is called a miss. It reads runs and tries, and no deadline's own record.
+ */
+export function missesAreReported({ records, clock }) {
+  /** By `dag/run/task`, with `*` for the run: when a stored run first showed it delivered. */
+  const delivered = new Map();
+  /** The earliest that each task can have stopped standing in the way, as a result is stored after it happens. */
+  const cleared = new Map();
+  const timedOut = new Set();
+  const events = new Map();
+  const told = new Set();
+  /** For each DAG, the time from which its intervals are sure to have been armed. */
+  const armedFrom = new Map();
+  const keepEarliest = (times, key, at) => times.set(key, Math.min(times.get(key) ?? at, at));
+
+  function noteRun(run) {
+    const name = `${run.dag}/${run.id}`;
+    const tasks = records.tasksOf(run);
+    if (tasks.some(({ phase }) => phase === 'softFailed')) timedOut.add(name);
+    for (const { id, state, phase } of tasks) {
+      const byRule = phase === 'skippedByRule';
+      if (state === 'success' || (state === 'skipped' && !byRule && phase !== 'softFailed'))
+        keepEarliest(delivered, `${name}/${id}`, clock.now());
+      if (phase === 'markedSuccess' || phase === 'markedSkipped')
+        keepEarliest(cleared, `${name}/${id}`, run.request.at);
+      if (byRule || phase === 'skippedByBranch') keepEarliest(cleared, `${name}/${id}`, run.interval.end);
+    }
+    const isPlain = !timedOut.has(name) && tasks.every(({ phase }) => phase !== 'skippedByRule');
+    if (run.state === 'success' && isPlain) keepEarliest(delivered, `${name}/*`, clock.now());
+  }
+
+  function noteTry(key, { tries }) {
+    const { outcome, endedAt } = tries.at(-1) ?? {};
+    if (outcome?.kind === 'succeeded' || outcome?.kind === 'skipped')
+      keepEarliest(cleared, key.slice('task#'.length).replace(/[# ]/g, '/'), endedAt);
+  }
+
+  function noteEvent({ event, hearers }) {
+    if (!event.type.startsWith('deadline.')) return;
+    const owner = event.reason.startsWith('The run ') ? '*' : event.task;
+    const key = `${event.type} ${event.dag}/${event.run}/${owner}`;
+    assert(!events.has(key), `G7: ${key} is recorded twice`);
+    events.set(key, { ...event, pages: hearers.includes('alert') });
+  }
+
+  function* deadlines() {
+    for (const dag of records.dags()) {
+      const { options, tasks } = records.planOf(dag);
+      if (!options.schedule) continue;
+      const from = armedFrom.get(dag.id);
+      for (const interval of intervalsFrom(dag.timeline, intervalAt(dag.timeline, from))) {
+        if (interval.start > options.end.getTime()) break;
+        if (interval.start < options.start.getTime()) continue;
+        const run = `${dag.id}/${keyAt(interval.start)}`;
+        for (const { id, deadline, shadow } of [{ id: '*', deadline: options.deadline }, ...tasks]) {
+          if (!deadline) continue;
+          const time = interval.end + parseDuration(deadline);
+          if (time > clock.now() - MINUTE) continue;
+          const needed = id === '*' ? tasks.filter(isNeeded(dag, run)).map((task) => task.id) : [id];
+          const isLate = needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
+          yield { name: `${run}/${id}`, time, isLate, shadow };
+        }
+      }
+    }
+  }
+
+  /** A task that was added later may not have been in the run's graph. */
+  const firstTasks = new Map();
+  const isNeeded = (dag, run) => (task) =>
+    !task.shadow && !task.allowFailure && !timedOut.has(run) && firstTasks.get(dag.id).includes(task.id);
+
+  return {
+    wrote({ kind, key, before, after }) {
+      if (kind === 'run' && after.interval) noteRun(after);
+      if (kind === 'task') noteTry(key, after);
+      if (kind === 'events') noteEvent(after);
+      if (kind !== 'dags') return;
+      if (!before)
+        firstTasks.set(
+          after.id,
+          records.planOf(after).tasks.map(({ id }) => id),
+        );
+      // Until somebody has asked for an interval, an edit replaces the whole timeline.
+      if (before?.spec !== after.spec && after.horizon === undefined)
+        armedFrom.set(after.id, clock.now() + MINUTE);
+    },
+    alerted: ({ id }) => void told.add(id),
+    outstanding() {
+      const owed = [...events].flatMap(([key, { id, pages }]) =>
+        pages && !told.has(id) ? `${key} is untold` : [],
+      );
+      for (const { name, isLate } of deadlines()) {
+        const isMissed = events.has(`deadline.missed ${name}`);
+        if (isLate && !isMissed) owed.push(`G7: ${name} is not reported as missed`);
+        if (isMissed && delivered.has(name) && !events.has(`deadline.recovered ${name}`))
+          owed.push(`G7: ${name} is not reported as recovered`);
+      }
+      return owed;
+    },
+    ended() {
+      for (const { name, time, shadow = false } of deadlines()) {
+        const [warning, miss, recovery] = ['at_risk', 'missed', 'recovered'].map((type) =>
+          events.get(`deadline.${type} ${name}`),
+        );
+        if (warning) assert(Date.parse(warning.at) < time, `G7: ${name} was warned of too late`);
+        if (recovery) assert(miss, `G7: ${name} recovered from no miss`);
+        if (!miss) continue;
+        assert.equal(Date.parse(miss.at), time, `G7: ${name} was missed at the wrong time`);
+        assert(!(delivered.get(name) <= time), `G7: ${name} was in time, and is called a miss`);
+        assert.equal(miss.pages, !shadow, `G7: ${name} pages the wrong people`);
+      }
+    },
+  };
+}
