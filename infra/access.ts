@@ -3,7 +3,7 @@ import { DATA_PREFIX } from '../src/aws/layout.ts';
 import { blobPrefixes as blobs, partitions, subjectPartitions } from '../src/engine/records/keys.ts';
 import type { StorageAccess } from './storage.ts';
 
-const { dags, audit, events, durations } = partitions;
+const { dags, audit, events, durations, roster, heartbeats } = partitions;
 const { errand: errands, pool: pools, backfill: backfills, deadlines, deadlineCursor } = subjectPartitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, waiters, signals, watchers] = [
@@ -30,6 +30,7 @@ export const access = {
       deadlines,
       deadlineCursor,
       durations,
+      roster,
     ],
     writeRecords: [
       dags,
@@ -51,16 +52,36 @@ export const access = {
   },
   /** Task code shares this role, so it can write no DAG, run, spec, conf or audit entry. */
   runner: {
-    readRecords: [runs, tasks],
-    writeRecords: [tasks],
+    readRecords: [runs, tasks, roster, heartbeats],
+    writeRecords: [tasks, heartbeats],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, DATA_PREFIX],
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },
   api: {
-    readRecords: [dags, runs, tasks, audit, signals, events, errands, pools, backfills, deadlines, durations],
+    readRecords: [
+      dags,
+      runs,
+      tasks,
+      audit,
+      signals,
+      events,
+      errands,
+      pools,
+      backfills,
+      deadlines,
+      durations,
+      roster,
+      heartbeats,
+    ],
     writeRecords: [dags, runs, tasks, audit, signals, errands, backfills, events],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
     writeObjects: [blobs.conf],
+  },
+  scaler: {
+    readRecords: [roster, heartbeats, events, errands, backfills],
+    writeRecords: [roster, events, errands],
+    deleteRecords: [heartbeats],
+    readObjects: [],
   },
   deployer: {
     readRecords: [dags],

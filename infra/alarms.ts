@@ -19,6 +19,8 @@ import { acknowledge } from './acknowledge.ts';
 /** The topic that tells the owners of trouble, and the means to raise alarms on it. */
 export class Alarms extends Construct {
   readonly topic: Topic;
+  /** Workers come and go all day, and that must page nobody. */
+  readonly workerTopic: Topic;
   readonly environment: Record<string, string>;
   private readonly deployment: string;
 
@@ -41,6 +43,7 @@ export class Alarms extends Construct {
         throw new Error(`email must be one address, such as "oncall@example.com", and is "${email}".`);
       this.topic.addSubscription(new EmailSubscription(email));
     }
+    this.workerTopic = new Topic(this, 'Workers', { masterKey: key, enforceSSL: true });
     const forAlarms = {
       principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
       conditions: { StringEquals: { 'aws:SourceAccount': account } },

@@ -19,8 +19,10 @@ import type { MillraceProps } from './props.ts';
 import { Queues } from './queues.ts';
 import { Registration } from './registration.ts';
 import { Runner } from './runner.ts';
+import { Scaler } from './scaler.ts';
 import { Scheduler } from './scheduler.ts';
 import { Storage } from './storage.ts';
+import { Workers } from './workers.ts';
 
 /** A project's DAGs on AWS, with no standing server. A grant to it reaches task code, and nothing else. */
 export class Millrace extends Construct implements IGrantable {
@@ -29,6 +31,8 @@ export class Millrace extends Construct implements IGrantable {
   readonly url: string;
   /** Hears of every alarm. */
   readonly topic: ITopic;
+  /** Hears of each worker that is added or removed. */
+  readonly workerTopic: ITopic;
   readonly table: ITable;
   /** `ctx.publish` writes under `data/` in it. */
   readonly bucket: IBucket;
@@ -53,6 +57,8 @@ export class Millrace extends Construct implements IGrantable {
       const api = new Api(this, 'Api', shared, runner.concurrency.backfill);
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
       addDeadlineAlarms(alarms, packages.alarmedDags);
+      const workers = new Workers(this, 'Workers', shared, runner);
+      new Scaler(this, 'Scaler', shared, workers, api.httpApi.apiEndpoint);
       // A new spec is stored only once the code that it needs is in place.
       new Registration(this, 'Registration', shared).resource.node.addDependency(
         runner.function,
@@ -67,6 +73,7 @@ export class Millrace extends Construct implements IGrantable {
     this.grantPrincipal = this.runner.function.grantPrincipal;
     this.url = httpApi.apiEndpoint;
     this.topic = alarms.topic;
+    this.workerTopic = alarms.workerTopic;
     this.table = storage.table;
     this.bucket = storage.bucket;
     this.userPool = signIn.userPool;
@@ -75,6 +82,7 @@ export class Millrace extends Construct implements IGrantable {
       DataRoot: storage.bucket.s3UrlForObject(DATA_PREFIX),
       SecretsPrefix: this.runner.secretsPrefix,
       TopicArn: this.topic.topicArn,
+      WorkerEventsArn: this.workerTopic.topicArn,
       UserPoolId: signIn.userPool.userPoolId,
       UserPoolClientId: signIn.client.userPoolClientId,
     };
@@ -104,6 +112,11 @@ export class Millrace extends Construct implements IGrantable {
   /** Deadlines that were missed, in any DAG. */
   metricDeadlinesMissed(options?: MetricOptions): Metric {
     return this.metric(metricsLayout.deadlinesMissed, options);
+  }
+
+  /** The size of the worker pool. It has no value while the pool is empty. */
+  metricWorkers(options?: MetricOptions): Metric {
+    return this.metric(metricsLayout.workers, { statistic: 'Maximum', ...options });
   }
 
   /** Live tasks that wait for a runner. */

@@ -1,7 +1,37 @@
-import type { Size } from 'aws-cdk-lib';
+import type { Duration, Size } from 'aws-cdk-lib';
 import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
+import type { ContainerImage } from 'aws-cdk-lib/aws-ecs';
 import type { Architecture } from 'aws-cdk-lib/aws-lambda';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+
+/** What a worker runs on. How many there are is in `millrace.config.ts`. */
+export interface WorkerProps {
+  /**
+   * In Fargate's units, where 1024 is one vCPU.
+   * @default 1024
+   */
+  readonly cpu?: number;
+  /**
+   * In MB, for all of a worker's slots together.
+   * @default four times `cpu`
+   */
+  readonly memorySize?: number;
+  /**
+   * From 21 to 200 GiB.
+   * @default 20 GiB
+   */
+  readonly ephemeralStorageSize?: Size;
+  /**
+   * It needs Node, bash and unzip. Start from `containers/Dockerfile`.
+   * @default Node's official Debian image, which also has Python 3
+   */
+  readonly image?: ContainerImage;
+  /**
+   * Between the scaler's ticks, in whole minutes.
+   * @default one minute
+   */
+  readonly scaleEvery?: Duration;
+}
 
 export interface MillraceProps {
   /** The folder of DAG files. */
@@ -29,7 +59,7 @@ export interface MillraceProps {
   readonly secretsPrefix?: string;
   /**
    * Task code runs in this VPC, whose subnets must be able to reach DynamoDB, S3, SQS and Secrets Manager.
-   * @default none
+   * @default none for Lambda, and for Fargate a VPC of public subnets that lets nothing in
    */
   readonly vpc?: IVpc;
   /** @default the VPC's private subnets */
@@ -48,6 +78,8 @@ export interface MillraceProps {
    * @default 512 MiB
    */
   readonly ephemeralStorageSize?: Size;
+  /** @default one vCPU and 4 GB, on the stock image */
+  readonly workers?: WorkerProps;
   /**
    * Live tasks at once on Lambda, from 2 to 1,000. Nothing is reserved.
    * @default 100

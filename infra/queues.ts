@@ -6,12 +6,14 @@ import { variables } from '../src/aws/layout.ts';
 import type { Alarms } from './alarms.ts';
 
 export const SCHEDULER_TIMEOUT = Duration.seconds(60);
+/** Below `patience.launch`, so that two scalers never launch one worker at once. */
+export const SCALER_TIMEOUT = Duration.seconds(60);
 export const RUNNER_TIMEOUT = Duration.minutes(15);
 
 /** A throttled function counts as a receive, so a message gets many before it is called dead. */
 const RECEIVES = 10;
 
-export type QueueName = 'nudgeQueue' | 'timerQueue' | 'callbackQueue' | 'liveQueue' | 'backgroundQueue';
+export type QueueName = Extract<keyof typeof variables, `${string}Queue`>;
 
 /**
  * Every message is a hint that a tick would repeat. So a message stays hidden only a little longer
@@ -43,13 +45,26 @@ export class Queues extends Construct {
       callbackQueue: queue('Callbacks', RUNNER_TIMEOUT),
       liveQueue: queue('Live', RUNNER_TIMEOUT),
       backgroundQueue: queue('Background', RUNNER_TIMEOUT),
+      // A worker deletes a message as soon as it has read it.
+      workerCallbackQueue: queue('WorkersTier0', Duration.seconds(0)),
+      workerLiveQueue: queue('WorkersTier1', Duration.seconds(0)),
+      workerBackgroundQueue: queue('WorkersTier2', Duration.seconds(0)),
+      scalerQueue: queue('Scaling', SCALER_TIMEOUT),
     };
   }
 
   /** Lets a function send to some queues. Returns the variables that lead it to them. */
-  grantSend({ grantPrincipal }: IGrantable, ...names: QueueName[]): Record<string, string> {
+  grantSend(grantee: IGrantable, ...names: QueueName[]): Record<string, string> {
+    return this.grant(grantee, ['sqs:SendMessage'], names);
+  }
+
+  grant(
+    { grantPrincipal }: IGrantable,
+    actions: string[],
+    names: readonly QueueName[],
+  ): Record<string, string> {
     const resources = names.map((name) => this.named[name].queueArn);
-    grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions: ['sqs:SendMessage'], resources }));
+    grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources }));
     return Object.fromEntries(names.map((name) => [variables[name], this.named[name].queueUrl]));
   }
 }

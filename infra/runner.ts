@@ -1,5 +1,5 @@
 import { ArnFormat, Stack, Token } from 'aws-cdk-lib';
-import { CompositePrincipal, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { CompositePrincipal, type IRole, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
@@ -22,6 +22,7 @@ const NETWORK_ACTIONS = [
 /** The function that runs task code: one try a call, with a concurrency of its own for each tier. */
 export class Runner extends Construct {
   readonly function: lambda.Function;
+  readonly role: IRole;
   readonly secretsPrefix: string;
   readonly concurrency: { live: number; backfill: number };
 
@@ -46,6 +47,7 @@ export class Runner extends Construct {
       securityGroups: props.vpc && shared.cluster.network.securityGroups,
       environment: { ...props.environment, [variables.secretsPrefix]: this.secretsPrefix },
     });
+    this.role = this.function.role as IRole;
 
     const secrets = { service: 'secretsmanager', resource: 'secret', resourceName: `${this.secretsPrefix}*` };
     const resources = [stack.formatArn({ ...secrets, arnFormat: ArnFormat.COLON_RESOURCE_NAME })];

@@ -4,7 +4,7 @@ import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
-import { metricsLayout, variables } from '../src/aws/layout.ts';
+import { metricsLayout, variables, WORKER_QUEUES } from '../src/aws/layout.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
 import { SCHEDULER_TIMEOUT } from './queues.ts';
 
@@ -19,13 +19,25 @@ export class Scheduler extends Construct {
     const neverRepeat = { retryAttempts: 0, maxEventAge: Duration.minutes(1) };
     this.function = engineFunction(this, shared, {
       program: 'scheduler',
-      sendsTo: ['nudgeQueue', 'timerQueue', 'callbackQueue', 'liveQueue', 'backgroundQueue'],
+      sendsTo: [
+        'nudgeQueue',
+        'timerQueue',
+        'callbackQueue',
+        'liveQueue',
+        'backgroundQueue',
+        ...WORKER_QUEUES,
+        'scalerQueue',
+      ],
       timeout: SCHEDULER_TIMEOUT,
       memorySize: 1024,
-      environment: { [variables.topic]: alarms.topic.topicArn, [variables.consoleUrl]: consoleUrl },
+      environment: {
+        [variables.topic]: alarms.topic.topicArn,
+        [variables.workerTopic]: alarms.workerTopic.topicArn,
+        [variables.consoleUrl]: consoleUrl,
+      },
       ...neverRepeat,
     });
-    alarms.topic.grantPublish(this.function);
+    for (const topic of [alarms.topic, alarms.workerTopic]) topic.grantPublish(this.function);
     for (const queue of [queues.named.nudgeQueue, queues.named.timerQueue]) {
       this.function.addEventSource(
         new SqsEventSource(queue, { batchSize: 10, reportBatchItemFailures: true }),

@@ -2,13 +2,14 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { BUNDLES_FILE, OWN_FOLDER, SETTINGS_FILE, SPECS_FILE } from '../../src/aws/layout.ts';
 import { InputError } from '../../src/core/input-error.ts';
+import { listOf } from '../../src/core/words.ts';
 import { NO_DAG } from '../../src/engine/call.ts';
 import { hashOf } from '../../src/engine/records/format.ts';
 import { type LoadedConfig, openCode } from '../../src/local/code.ts';
 import { bundlePortably } from '../../src/runner/project/bundle-file.ts';
 import { formatMistake } from '../../src/runner/project/inspection.ts';
 import type { Project } from '../../src/runner/project/project.ts';
-import { bundleProgram } from './bundle-program.ts';
+import { bundleFetchScript, bundleProgram } from './bundle-program.ts';
 import { copyProjectFiles } from './copy-project-files.ts';
 import { enforceLambdaSize } from './enforce-lambda-size.ts';
 import { installPackages } from './install-packages.ts';
@@ -33,7 +34,7 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
   const alarmedDags = [...project.dags.values()]
     .filter(({ spec }) => [spec, ...spec.tasks].some(({ deadline }) => deadline?.alarm))
     .map(({ spec }) => spec.id);
-  return { folders, specsHash: hashOf(specs), alarmedDags };
+  return { folders, specsHash: hashOf(specs), alarmedDags, fetchScript: await bundleFetchScript() };
 }
 
 /** Loads the project just as `millrace check` does. */
@@ -48,10 +49,21 @@ async function checkedProject({
     const all = [...config.mistakes, ...project.mistakes];
     if (all.length > 0) throw new InputError(all.map(formatMistake).join('\n'));
     if (project.dags.size === 0) throw new InputError('No file there exports a DAG.');
+    if (config.settings.workers.max === 0) refuseWorkerTasks(project);
     return { project, config };
   } finally {
     await code.close();
   }
+}
+
+function refuseWorkerTasks({ dags }: Project): void {
+  const tasks = [...dags.values()].flatMap(({ spec }) =>
+    spec.tasks.filter(({ onWorkers }) => onWorkers).map(({ id }) => `${spec.id}/${id}`),
+  );
+  if (tasks.length === 0) return;
+  throw new InputError(
+    `workers.max is 0 in the config, and these tasks need a worker: ${listOf(tasks)}. Raise it, or give them runOn: 'lambda'.`,
+  );
 }
 
 async function addTaskCode(

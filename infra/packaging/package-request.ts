@@ -1,6 +1,6 @@
 /** What the construct and the packaging process say to each other. */
 
-export const programs = ['scheduler', 'runner', 'api', 'deployer'] as const;
+export const programs = ['scheduler', 'runner', 'api', 'deployer', 'scaler'] as const;
 export type Program = (typeof programs)[number];
 
 export interface PackageRequest {
@@ -17,6 +17,8 @@ export interface Packages {
   specsHash: string;
   /** The DAGs with a deadline that asks for an alarm of its own. */
   alarmedDags: string[];
+  /** `containers/fetch-package.ts`, bundled into one argument of a command. */
+  fetchScript: string;
 }
 
 export type PackageReply = Packages | { refusal: string };

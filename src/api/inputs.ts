@@ -74,6 +74,7 @@ export const inputs = {
   listAudit: z.strictObject(page),
   listEvents: z.strictObject(page),
   listPools: z.strictObject(page),
+  getWorkers: z.strictObject({}),
   listConnections: z.strictObject(page),
   getConnectionTest: z.strictObject({ name: text, id: text }),
   testConnection: z.strictObject({

@@ -35,6 +35,7 @@ import { setPaused } from '../engine/requests/deploy.ts';
 import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
 import { type OneRun, readRun } from '../engine/run-selection.ts';
 import { signal, type Signalled, type SignalOptions } from '../engine/waits/signals.ts';
+import { viewWorkers, type WorkersView } from '../engine/workers/workers-view.ts';
 
 interface OfDag {
   dag: string;
@@ -58,6 +59,7 @@ export interface Operations {
   listAudit: (query: PageQuery) => Promise<Page<AuditEntry>>;
   listEvents: (query: PageQuery) => Promise<Page<EventView>>;
   listPools: (query: PageQuery) => Promise<Page<PoolView>>;
+  getWorkers: (query: Record<string, never>) => Promise<WorkersView>;
   listConnections: (query: PageQuery) => Promise<Page<ConnectionView>>;
   getConnectionTest: (query: { name: string; id: string }) => Promise<ConnectionTest>;
   testConnection: (request: { name: string; onWorkers?: boolean }) => Promise<ConnectionTest>;
@@ -125,6 +127,7 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
       );
       return { items: await Promise.all(items.map(({ name }) => viewPool(engine, name))), next };
     },
+    getWorkers: () => viewWorkers(engine),
     listConnections: (query) => pageByName(listConnections(engine), query),
     getConnectionTest: ({ name, id }) => readConnectionTest(engine, name, id),
     testConnection: ({ name, onWorkers }) => testConnection(engine, name, onWorkers),

@@ -100,6 +100,23 @@ const pool = z.object({
   holders: poolUsers,
   line: poolUsers,
 });
+const worker = z.object({
+  id: text,
+  state: z.enum(['starting', 'running', 'draining', 'stopping']),
+  busy: z.int(),
+  slots: z.int(),
+  spot: z.boolean(),
+  heartbeatAt: time.nullable(),
+  handle: text.nullable(),
+});
+const workers = z.object({
+  min: z.int(),
+  max: z.int(),
+  lent: z.int(),
+  workers: z.array(worker),
+  lastChange: z.object({ at: time, reason: text }).nullable(),
+  failure: z.object({ since: time, retryAt: time, reason: text }).nullable(),
+});
 const connectionTest = z.object({
   name: text,
   id: text,
@@ -217,6 +234,7 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   ),
   listEvents: pageOf(z.object({ event, deliveries: z.array(delivery) })),
   listPools: pageOf(pool),
+  getWorkers: workers,
   listConnections: pageOf(z.object({ name: text, type: text, host: text.nullable() })),
   getConnectionTest: connectionTest,
   testConnection: connectionTest,

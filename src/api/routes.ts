@@ -34,6 +34,7 @@ export const routes: Record<keyof Operations, Route> = {
     summary: 'List events and how their callbacks fared, newest first',
   },
   listPools: { method: 'GET', path: '/pools', summary: 'List the pools and their holders' },
+  getWorkers: { method: 'GET', path: '/workers', summary: 'Show the worker pool, and why it last changed' },
   listConnections: { method: 'GET', path: '/connections', summary: 'List the connections' },
   getConnectionTest: {
     method: 'GET',

@@ -11,11 +11,12 @@ import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
 import { targetOf } from '../engine/nudges.ts';
 import { systemClock } from '../engine/system-clock.ts';
-import { type Tier, tiers } from '../engine/workloads.ts';
+import { wakingScaler } from '../engine/workers/wake-scaler.ts';
+import { type Tier, tiers, type Workload } from '../engine/workloads.ts';
 import { workloadTypes } from '../runner/handlers.ts';
 import { clientOptions } from './client-options.ts';
 import { dynamoTable } from './dynamo-table.ts';
-import { setting, SETTINGS_FILE, variables } from './layout.ts';
+import { setting, SETTINGS_FILE, variables, WORKER_QUEUES } from './layout.ts';
 import { s3Blobs } from './s3-blobs.ts';
 import { snsAlerts } from './sns-alerts.ts';
 import { sqsSender } from './sqs-sender.ts';
@@ -41,15 +42,23 @@ const QUEUE_OF_TIER = {
 export function awsEngine(program: string): Engine {
   const settings = JSON.parse(readFileSync(new URL(SETTINGS_FILE, program), 'utf8')) as Settings;
   const sqs = new SQSClient({ ...clientOptions(), useQueueUrlAsEndpoint: false });
+  const table = dynamoTable(new DynamoDBClient(clientOptions()), setting('table'));
+  const work = sqsSender<Workload>(sqs, ({ tier = tiers.live, onWorkers }) => ({
+    url: setting(onWorkers ? WORKER_QUEUES[tier as Tier] : QUEUE_OF_TIER[tier as Tier]),
+  }));
   return {
-    table: dynamoTable(new DynamoDBClient(clientOptions()), setting('table')),
+    table,
     blobs: s3Blobs(new S3Client(clientOptions()), setting('bucket')),
     clock: systemClock,
     // FIFO keeps a run to one writer at a time, but cannot delay one message.
     nudges: sqsSender(sqs, ({ body, delay }) =>
       delay ? { url: setting('timerQueue') } : { url: setting('nudgeQueue'), group: targetOf(body) },
     ),
-    work: sqsSender(sqs, ({ tier = tiers.live }) => ({ url: setting(QUEUE_OF_TIER[tier as Tier]) })),
+    work: wakingScaler(
+      work,
+      table,
+      sqsSender(sqs, () => ({ url: setting('scalerQueue') })),
+    ),
     supports: (type, onWorkers) => workloadTypes.includes(type) && (!onWorkers || settings.workers.max > 0),
     backfillSlots: (onWorkers, borrowed) =>
       onWorkers
@@ -59,7 +68,9 @@ export function awsEngine(program: string): Engine {
           ) +
           borrowed * settings.workers.slots
         : Number(setting('backfillConcurrency')),
-    alerts: snsAlerts(new SNSClient(clientOptions()), () => setting('topic')),
+    alerts: snsAlerts(new SNSClient(clientOptions()), (type) =>
+      setting(type === 'worker.added' || type === 'worker.removed' ? 'workerTopic' : 'topic'),
+    ),
     settings,
     consoleUrl: process.env[variables.consoleUrl],
     owners: { isGone: () => false, interrupt: () => undefined },

@@ -21,7 +21,15 @@ export const variables = {
   callbackQueue: 'MILLRACE_CALLBACK_QUEUE',
   liveQueue: 'MILLRACE_LIVE_QUEUE',
   backgroundQueue: 'MILLRACE_BACKGROUND_QUEUE',
+  workerCallbackQueue: 'MILLRACE_WORKER_CALLBACK_QUEUE',
+  workerLiveQueue: 'MILLRACE_WORKER_LIVE_QUEUE',
+  workerBackgroundQueue: 'MILLRACE_WORKER_BACKGROUND_QUEUE',
+  scalerQueue: 'MILLRACE_SCALER_QUEUE',
   topic: 'MILLRACE_TOPIC',
+  workerTopic: 'MILLRACE_WORKER_TOPIC',
+  workerDefinition: 'MILLRACE_WORKER_DEFINITION',
+  /** A worker's own id, given at its launch. */
+  worker: 'MILLRACE_WORKER',
   consoleUrl: 'MILLRACE_CONSOLE_URL',
   backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
@@ -32,6 +40,12 @@ export const variables = {
   /** The value of every metric's dimension. */
   deployment: 'MILLRACE_DEPLOYMENT',
 } as const;
+
+/** By tier. */
+export const WORKER_QUEUES = ['workerCallbackQueue', 'workerLiveQueue', 'workerBackgroundQueue'] as const;
+
+/** The one container of a task definition that runs one of our programs. */
+export const MAIN_CONTAINER = 'main';
 
 export const metricsLayout = {
   namespace: 'Millrace',

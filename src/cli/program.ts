@@ -226,6 +226,11 @@ export function createProgram(): Command {
     .option('--log <id>', "print a callback's log");
   command('pools', 'Show each pool and its holders', async () => (await import('./commands/pools.ts')).pools);
   command(
+    'workers',
+    'Show the worker pool, and why it last changed',
+    async () => (await import('./commands/workers.ts')).workers,
+  );
+  command(
     'connections [action] [name]',
     'List the connections, or "test" one where tasks run',
     async () => (await import('./commands/connections.ts')).connections,

@@ -12,6 +12,7 @@ export const eventTypes = [
   'backfill.ended',
   'worker.added',
   'worker.removed',
+  'worker.launch_failed',
 ] as const;
 export type EventType = (typeof eventTypes)[number];
 

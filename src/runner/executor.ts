@@ -1,4 +1,5 @@
 import { backgroundShare } from '../core/background-share.ts';
+import type { Load } from '../core/scaling/roster.ts';
 import type { Message, Queue } from '../engine/ports/queue.ts';
 import { type Handler, handleWorkload, tiers, type Workload } from '../engine/workloads.ts';
 
@@ -19,6 +20,7 @@ export interface Executor {
   /** Fills the free slots from the queue. */
   wake: () => void;
   isIdle(): boolean;
+  load(): Load;
   /** Takes no more work, and resolves once its slots are empty. */
   drain(): Promise<void>;
 }
@@ -85,6 +87,7 @@ export function createExecutor({
   return {
     wake,
     isIdle: () => handling.size === 0 && !filling,
+    load: () => ({ all: inSlots.size, background: inBackground }),
     async drain() {
       draining = true;
       await filling;

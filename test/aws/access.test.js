@@ -116,6 +116,7 @@ describe('the API', () => {
       listComing: { dag, limit: 1 },
       listShadows: { dag },
       listAudit: { limit: 1 },
+      getWorkers: {},
       mark: { dag, date, state: 'failed' },
       clear: { dag, date },
       cancel: { dag, date },
@@ -173,7 +174,7 @@ describe('task code', () => {
 
     await dynamodb.send(new PutItemCommand({ TableName, Item: key('task#who#x') }));
     await s3.send(new PutObjectCommand({ Bucket, Key: 'data/x', Body: 'x' }));
-    for (const partition of ['dags', 'run#who', 'wait#who', 'audit']) {
+    for (const partition of ['dags', 'run#who', 'wait#who', 'audit', 'roster']) {
       await denied(dynamodb.send(new PutItemCommand({ TableName, Item: key(partition) })));
       await denied(dynamodb.send(new UpdateItemCommand({ TableName, Key: key(partition) })));
       await denied(dynamodb.send(new DeleteItemCommand({ TableName, Key: key(partition) })));

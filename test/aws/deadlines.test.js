@@ -53,7 +53,7 @@ const emitted = () =>
 const valuesOf = (name) => emitted().flatMap(({ MetricName, value }) => (MetricName === name ? value : []));
 
 test('each miss and each failed run reaches SNS, with no callback set', () => {
-  const topic = bed.stack.one('AWS::SNS::Topic').Ref;
+  const topic = bed.stack.one('AWS::SNS::Topic', /Topic/).Ref;
   const at = '2030-01-02T02:00:00.000Z';
   expect(published('deadline.missed')).toMatchObject([
     { topic, at, dag: 'broken', task: 'load', reason: expect.stringContaining('Broken.') },
@@ -74,7 +74,7 @@ test("the stack's alarm counts both misses, and the alarm of the DAG that asked 
   const alarms = bed.stack.ofType('AWS::CloudWatch::Alarm').filter(({ id }) => id.includes('DeadlineMissed'));
   const counts = alarms.map(({ properties: { Namespace, MetricName, Dimensions, ...rest } }) => {
     expect(rest).toMatchObject({
-      AlarmActions: [bed.stack.one('AWS::SNS::Topic').Ref],
+      AlarmActions: [bed.stack.one('AWS::SNS::Topic', /Topic/).Ref],
       ComparisonOperator: 'GreaterThanThreshold',
       Threshold: 0,
       TreatMissingData: 'notBreaching',
@@ -94,7 +94,7 @@ test('the email is subscribed, and the dashboard shows every metric that was emi
   expect(bed.stack.one('AWS::SNS::Subscription').properties).toEqual({
     Protocol: 'email',
     Endpoint: 'oncall@example.com',
-    TopicArn: bed.stack.one('AWS::SNS::Topic').Ref,
+    TopicArn: bed.stack.one('AWS::SNS::Topic', /Topic/).Ref,
   });
   const { widgets } = JSON.parse(bed.stack.one('AWS::CloudWatch::Dashboard').properties.DashboardBody);
   const shown = widgets.flatMap(({ properties }) => properties.metrics.map(([, name]) => name));

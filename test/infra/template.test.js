@@ -69,7 +69,7 @@ describe('the default stack', () => {
   test('reserves no concurrency, gives each tier 100, and opts out of loop detection', () => {
     const functions = propertiesOf(stack, 'AWS::Lambda::Function');
     expect(functions.map((one) => [one.ReservedConcurrentExecutions, one.RecursiveLoop])).toEqual(
-      Array(4).fill([undefined, 'Allow']),
+      Array(5).fill([undefined, 'Allow']),
     );
     expect(tiersOf(stack)).toEqual([10, 100, 100]);
   });
@@ -102,7 +102,7 @@ describe('the default stack', () => {
     expect(kept.map(({ type }) => type)).toEqual(['AWS::DynamoDB::Table', 'AWS::S3::Bucket']);
     expect(kept[0].properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled).toBe(true);
     expect(propertiesOf(stack, 'AWS::Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(
-      Array(5).fill(90),
+      Array(7).fill(90),
     );
   });
 
@@ -114,19 +114,19 @@ describe('the default stack', () => {
     expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
     expect(
       propertiesOf(stack, 'AWS::SQS::Queue').map(({ SqsManagedSseEnabled }) => SqsManagedSseEnabled),
-    ).toEqual(Array(10).fill(true));
-    expect(stack.one('AWS::SNS::Topic').properties.KmsMasterKeyId).toBe(stack.one('AWS::KMS::Key').Arn);
+    ).toEqual(Array(18).fill(true));
+    expect(propertiesOf(stack, 'AWS::SNS::Topic').map(({ KmsMasterKeyId }) => KmsMasterKeyId)).toEqual(
+      Array(2).fill(stack.one('AWS::KMS::Key').Arn),
+    );
   });
 
   test("alarms the topic on each queue's dead letters, and on a silent scheduler", () => {
-    const AlarmActions = [stack.one('AWS::SNS::Topic').Ref];
+    const AlarmActions = [stack.one('AWS::SNS::Topic', /Topic/).Ref];
     const alarms = propertiesOf(stack, 'AWS::CloudWatch::Alarm');
-    const sources = propertiesOf(stack, 'AWS::Lambda::EventSourceMapping');
-    expect(sources).toHaveLength(5);
-    for (const { EventSourceArn } of sources) {
-      const { QueueName } = stack.named(
-        stack.named(EventSourceArn).properties.RedrivePolicy.deadLetterTargetArn,
-      );
+    const sources = stack.ofType('AWS::SQS::Queue').filter(({ id }) => !id.includes('DeadLetters'));
+    expect(sources).toHaveLength(9);
+    for (const { properties } of sources) {
+      const { QueueName } = stack.named(properties.RedrivePolicy.deadLetterTargetArn);
       const alarm = alarms.find(({ Dimensions }) => Dimensions[0].Value === QueueName);
       expect(alarm).toMatchObject({ AlarmActions, Threshold: 0, ComparisonOperator: 'GreaterThanThreshold' });
     }

@@ -7,6 +7,7 @@ import { errandRecords } from '../errands/errand-records.ts';
 import { describePool, viewPool } from '../pools/pool-view.ts';
 import { cancelErrandOf } from '../scheduler/inspect-tasks.ts';
 import { lookAtWait } from '../waits/look-at-wait.ts';
+import { explainWorkers } from '../workers/workers-view.ts';
 
 export async function explainWaiting(
   engine: Engine,
@@ -21,6 +22,7 @@ export async function explainWaiting(
     const status = await lookAtWait(engine, run, graph, flight);
     return status.over ? 'Its wait is over, and the scheduler has yet to take that in.' : status.reason;
   }
+  if (phase === 'dispatched' && taskAt(graph, task).onWorkers) return explainWorkers(engine);
   if (phase !== 'ready' && phase !== 'waking') return undefined;
   if (record.job !== undefined && run.revocations.some((one) => one.task === task)) {
     const failure = (await errandRecords.read(engine.table, cancelErrandOf(run.dag, record.job)))?.value

@@ -5,6 +5,8 @@ export const partitions = {
   audit: 'audit',
   events: 'events',
   durations: 'durations',
+  roster: 'roster',
+  heartbeats: 'heartbeats',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',

@@ -25,6 +25,7 @@ import { startStandIns } from './stand-ins.js';
 import { synthesize } from './synthesize.js';
 import { resolveTemplate } from './template.js';
 import { openTokens } from './tokens.js';
+import { areWorkersAtRest } from './workers.js';
 
 const POLL_MS = 10;
 const MOST_MINUTES = 180;
@@ -68,6 +69,8 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
   const tokens = openTokens(stack, clock);
   const gateway = await openGateway({ stack, iam: () => deployed.iam, lambda, tokens, onError });
   const callers = callersOf({ endpoint: door.url, url: gateway.url, scratch });
+  let advancedTo = 0;
+  const workersAtRest = () => areWorkersAtRest(bed, advancedTo);
 
   const bed = {
     ...callers,
@@ -130,6 +133,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     advance(duration) {
       const ms = parseDuration(duration);
       clock.advance(ms);
+      advancedTo = clock.now();
       queues.advance(ms);
     },
     /**
@@ -157,7 +161,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     /** Lets minutes pass, each with its tick, until `condition` gives something. */
     async minutesUntil(condition) {
       for (let minute = 0; minute < MOST_MINUTES; minute++) {
-        await bed.settle();
+        await bed.until(() => workersAtRest() && sources.isIdle());
         const value = await condition();
         if (value) return value;
         bed.advance('1m');

@@ -1,0 +1,32 @@
+import { ECSClient } from '@aws-sdk/client-ecs';
+import type { ScheduledEvent, SQSEvent } from 'aws-lambda';
+import { type Load, sumOf } from '../../core/scaling/roster.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { scale, type Scaler } from '../../engine/workers/scale.ts';
+import { tiers } from '../../engine/workloads.ts';
+import { clientOptions } from '../client-options.ts';
+import { ecsCompute } from '../ecs-compute.ts';
+import { metricsLayout, placement, setting } from '../layout.ts';
+import { emitCount } from '../report.ts';
+import { workerQueues } from '../worker-queues.ts';
+
+/** Serves the scaler's tick, and word that work has met an empty pool. */
+export function scalerHandler(engine: Engine): (event: SQSEvent | ScheduledEvent) => Promise<void> {
+  const queues = workerQueues();
+  const scaler: Scaler = {
+    compute: ecsCompute(new ECSClient(clientOptions()), placement(), setting('workerDefinition')),
+    backlog: async () =>
+      sumOf(
+        (await queues.depths()).map((all, tier) => ({
+          all,
+          background: tier === tiers.background ? all : 0,
+        })),
+      ),
+  };
+  return async (event) => {
+    const arrived = 'Records' in event ? event.Records.map(({ body }) => JSON.parse(body) as Load) : [];
+    const { roster, changed } = await scale(engine, scaler, sumOf(arrived));
+    // A metric is billed for each hour in which it has a value.
+    if (changed || roster.members.length > 0) emitCount(metricsLayout.workers, roster.members.length);
+  };
+}

@@ -1,0 +1,19 @@
+import type { Engine } from '../../engine/engine.ts';
+import { runWorker } from '../../runner/worker.ts';
+import { awsRunner } from '../aws-runner.ts';
+import { setting } from '../layout.ts';
+import { logError } from '../report.ts';
+import { workerQueues } from '../worker-queues.ts';
+
+/** Runs workloads from the package that `program`, the URL of the running file, is part of, until the worker leaves. */
+export function serveAsWorker(engine: Engine, program: string): Promise<void> {
+  const interruption = new AbortController();
+  process.on('SIGTERM', () => interruption.abort());
+  return runWorker(engine, {
+    id: setting('worker'),
+    runner: awsRunner(engine, program),
+    queue: { ...workerQueues(), ...engine.work },
+    interrupted: interruption.signal,
+    onError: logError,
+  });
+}

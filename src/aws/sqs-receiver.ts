@@ -1,0 +1,62 @@
+import {
+  DeleteMessageCommand,
+  GetQueueAttributesCommand,
+  ReceiveMessageCommand,
+  type SQSClient,
+} from '@aws-sdk/client-sqs';
+import type { Message, Queue } from '../engine/ports/queue.ts';
+
+const RECEIVE_BATCH = 10;
+
+export interface Receiver<Body> extends Omit<Queue<Body>, 'send'> {
+  /** By tier. */
+  depths(): Promise<number[]>;
+}
+
+/** `urls` has each tier's queue. A message is deleted at once: the lease is in the table, and a lost one is sent again. */
+export function sqsReceiver<Body>(client: SQSClient, urls: readonly string[]): Receiver<Body> {
+  let foundEmpty: number | undefined;
+
+  async function take(QueueUrl: string, tier: number, most: number, wait: boolean): Promise<Message<Body>[]> {
+    const { Messages = [] } = await client.send(
+      new ReceiveMessageCommand({
+        QueueUrl,
+        MaxNumberOfMessages: Math.min(most, RECEIVE_BATCH),
+        WaitTimeSeconds: Number(wait),
+      }),
+    );
+    return Promise.all(
+      Messages.map(async ({ Body = '', MessageId: key = '', ReceiptHandle }) => {
+        // One that cannot be read stays, and ends among the dead letters.
+        const body = JSON.parse(Body) as Body;
+        await client.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle }));
+        return { body, key, tier };
+      }),
+    );
+  }
+
+  async function depthOf(QueueUrl: string): Promise<number> {
+    const { Attributes } = await client.send(
+      new GetQueueAttributesCommand({ QueueUrl, AttributeNames: ['ApproximateNumberOfMessages'] }),
+    );
+    return Number(Attributes?.ApproximateNumberOfMessages ?? 0);
+  }
+
+  const depths = (): Promise<number[]> => Promise.all(urls.map(depthOf));
+  return {
+    async receive(most, lastTier = Infinity) {
+      // A poll that does not wait can miss a message, and one that waits holds up the next tier. So polls
+      // wait only when there seems to be nothing to hold up, and never for the first tier alone.
+      const wait = foundEmpty === lastTier && lastTier > 0;
+      foundEmpty = undefined;
+      for (const [tier, url] of urls.slice(0, lastTier + 1).entries()) {
+        const messages = await take(url, tier, most, wait);
+        if (messages.length > 0) return messages;
+      }
+      foundEmpty = lastTier;
+      return [];
+    },
+    depths,
+    depth: async () => (await depths()).reduce((sum, depth) => sum + depth, 0),
+  };
+}
