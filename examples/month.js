@@ -1,5 +1,5 @@
 /**
- * Runs the sp500 DAG over February 2020 with the millrace command, and prints what it published.
+ * Backfills the sp500 DAG over February 2020 with the millrace command, and prints what it published.
  * State and data go to this folder, or to the one named: node examples/month.js [FOLDER]
  */
 import { spawnSync } from 'node:child_process';
@@ -41,18 +41,16 @@ function printRow(date, state, close, average) {
 }
 
 mkdirSync(folder, { recursive: true });
-// "clear" runs a whole range in one engine, but only runs that exist. "mark" creates those that do not.
-millrace('mark', 'sp500', 'skipped', ...MONTH, '--yes');
-const { runs, results } = millrace('clear', 'sp500', ...MONTH, '--yes');
-if (!results) stop('A "millrace dev" has taken the month over. Stop it, then start this again.');
+millrace('backfill', 'sp500', ...MONTH, '--yes');
+const runs = millrace('status', 'sp500', '--limit', '10000').runs.filter(({ date }) =>
+  date.startsWith('2020-02'),
+);
 const [shadow] = millrace('shadows', 'sp500');
 
 const connection = await (await DuckDBInstance.create()).connect();
 console.log('\nS&P 500, February 2020, read back from the Parquet files\n');
 printRow('DATE', 'RUN', 'CLOSE', '5-DAY AVERAGE');
-for (const { date } of runs) {
-  // A holiday is skipped as soon as it is cleared, so there was no result to wait for.
-  const state = results.find((run) => run.date === date)?.state ?? 'skipped';
+for (const { date, state } of runs.toSorted((a, b) => a.date.localeCompare(b.date))) {
   const close = await published(connection, 'prices', 'close', date);
   printRow(date, state, close, await published(connection, 'averages', 'average', date));
 }

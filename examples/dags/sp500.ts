@@ -1,5 +1,6 @@
 import { type Context, dag } from 'millrace';
-import { FIRST_DAY, HOLIDAYS, LAST_DAY, tradingDaysUpTo } from './calendar.ts';
+import { CALENDAR_START, FIRST_DAY, LAST_DAY, tradingDaysUpTo } from './calendar.ts';
+import { CLOSURES } from './closures.ts';
 import { checkPrices, readPrices } from './source.ts';
 import { parquet, query, writeParquet } from './sql.ts';
 
@@ -17,7 +18,7 @@ export default dag(
     schedule: '0 17 * * mon-fri',
     timezone: 'America/New_York',
     datedBy: 'end',
-    skipDates: HOLIDAYS,
+    skipDates: CLOSURES,
     firstRun: FIRST_DAY,
     end: LAST_DAY,
     catchup: 'all',
@@ -26,8 +27,13 @@ export default dag(
     const extract = d.task('extract', { retries: 2 }, (ctx) => readPrices(ctx.date));
 
     const check = d.task('check', { after: [extract] }, async (ctx) => {
-      if (ctx.date < FIRST_DAY || ctx.date > LAST_DAY) {
-        throw new Error(`The calendar covers ${FIRST_DAY} to ${LAST_DAY}. Extend it in calendar.ts.`);
+      if (ctx.date < CALENDAR_START || ctx.date > LAST_DAY) {
+        throw new Error(`The calendar covers ${CALENDAR_START} to ${LAST_DAY}. Extend it in closures.ts.`);
+      }
+      if (ctx.date < firstDayOf(ctx)) {
+        throw new Error(
+          `The lake starts on ${firstDayOf(ctx)}. For earlier days, give a firstDay in --conf.`,
+        );
       }
       return checkPrices(ctx.date, await ctx.output(extract));
     });
@@ -41,7 +47,7 @@ export default dag(
 
     // The old implementation adds the closes up in JavaScript.
     const average = d.task('average', { after: [load], dependsOnPast: true }, async (ctx) => {
-      const days = tradingDaysUpTo(ctx.date, WINDOW_DAYS);
+      const days = windowOf(ctx);
       if (days.length < WINDOW_DAYS)
         return ctx.skip(`This is day ${days.length} of the first ${WINDOW_DAYS}.`);
       const files = await fetchAll(ctx, days.map(pricesOf));
@@ -53,12 +59,20 @@ export default dag(
 
     // The new one is all SQL. It names the same target, and as a shadow it lands under _shadow/.
     d.task('average_sql', { after: [average], shadow: true, verify: matchesOld }, async (ctx) => {
-      const files = await fetchAll(ctx, tradingDaysUpTo(ctx.date, WINDOW_DAYS).map(pricesOf));
+      const files = await fetchAll(ctx, windowOf(ctx).map(pricesOf));
       const select = `SELECT max(date) AS date, avg(close) AS average FROM ${parquet(files)}`;
       return ctx.publish(averageOf(ctx.date), (file) => writeParquet(file, select));
     });
   },
 );
+
+function firstDayOf({ conf }: Context): string {
+  return typeof conf.firstDay === 'string' ? conf.firstDay : FIRST_DAY;
+}
+
+function windowOf(ctx: Context): string[] {
+  return tradingDaysUpTo(ctx.date, WINDOW_DAYS, firstDayOf(ctx));
+}
 
 /** Throws unless every partition is there: an average over a hole would be wrong and look right. */
 async function fetchAll(ctx: Context, targets: string[]): Promise<string[]> {

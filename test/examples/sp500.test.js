@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { FIRST_DAY, LAST_DAY, tradingDaysUpTo } from '../../examples/dags/calendar.ts';
+import { CALENDAR_START, LAST_DAY, tradingDaysUpTo } from '../../examples/dags/calendar.ts';
 import { checkPrices } from '../../examples/dags/source.ts';
 
 const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -104,10 +104,24 @@ describe('after a month', () => {
     ]);
   });
 
-  test('a second start prints the same and leaves the same bytes', async () => {
+  test('a second start prints the same, and a rerun leaves the same bytes', async () => {
     const folder = copyOfMonth();
     expect(await node([inRepo('examples/month.js'), folder])).toMatchObject({ code: 0, stdout: printed });
+    const again = ['--from', '2020-02-01', '--to', '2020-02-29', '--rerun', '--yes'];
+    expect(await millrace(folder, 'backfill', 'sp500', ...again)).toMatchObject({
+      state: 'success',
+      taskInstances: 95,
+    });
     expect(bytesIn(folder)).toEqual(bytesIn(month));
+  });
+
+  test('a backfill with an earlier firstDay extends the lake, and fills in its first averages', async () => {
+    const folder = copyOfMonth();
+    const range = ['--from', '2020-01-28', '--to', '2020-02-06', '--conf', '{"firstDay": "2020-01-28"}'];
+    await millrace(folder, 'backfill', 'sp500', ...range, '--rerun', '--yes');
+    expect((await rowsOf(folder, 'averages', 'average')).map(({ date }) => date)).toEqual(
+      february.map(({ date }) => date),
+    );
   });
 
   test('a shadow that disagrees loses its streak, and the run still succeeds', async () => {
@@ -140,12 +154,12 @@ describe('after a month', () => {
 });
 
 test('the calendar has exactly the days of the source', () => {
-  const dates = source.map(({ date }) => date).filter((date) => date >= FIRST_DAY);
-  expect(tradingDaysUpTo(LAST_DAY, Infinity)).toEqual(dates);
+  const dates = source.map(({ date }) => date).filter((date) => date >= CALENDAR_START);
+  expect(tradingDaysUpTo(LAST_DAY, Infinity, CALENDAR_START)).toEqual(dates);
 });
 
 test('the check passes every day of the calendar, and refuses bad rows', () => {
-  for (const row of source.filter(({ date }) => date >= FIRST_DAY))
+  for (const row of source.filter(({ date }) => date >= CALENDAR_START))
     expect(checkPrices(row.date, [row])).toBe(row);
   const [row] = february;
   expect(() => checkPrices(row.date, [])).toThrow('0 rows');
