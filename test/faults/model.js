@@ -16,15 +16,16 @@ export function namedVerdict(rule, parents) {
   return rule === 'all_success' && verdict === 'skipped' && parents.includes('running') ? 'wait' : verdict;
 }
 
-/** `stateOf` gives a task's own state, and `choiceOf` the children that a branch chose. */
-export function verdictOf(tasks, task, stateOf, choiceOf) {
+/** `stateOf` gives a task's own state, and `choiceOf` the children that a branch chose. A backfill may `rewire` a task. */
+export function verdictOf(tasks, declared, stateOf, choiceOf, rewire = (same) => same) {
+  const task = rewire(declared);
   const named = (id) => tasks.find((one) => one.id === id);
   const descends = (id, chosen) =>
     chosen.includes(id) || named(id).after.some((one) => descends(one, chosen));
 
   function seen(id) {
     if (named(id).shadow) {
-      const verdict = verdictOf(tasks, named(id), stateOf, choiceOf);
+      const verdict = verdictOf(tasks, named(id), stateOf, choiceOf, rewire);
       return { run: 'success', wait: 'running' }[verdict] ?? verdict;
     }
     const state = stateOf(id);
@@ -46,7 +47,8 @@ export function verdictOf(tasks, task, stateOf, choiceOf) {
   if (branches.some((id) => seen(id) === 'success' && choiceOf(id) && !descends(task.id, choiceOf(id))))
     return 'skipped';
   const parents = task.after.map(seen);
-  if (typeof task.rule === 'string') return namedVerdict(task.rule, parents);
+  if (typeof task.rule === 'string')
+    return namedVerdict(task.rule, parents.length > 3 ? [...new Set(parents)] : parents);
   if (holds(task.rule)) return 'run';
   if (parents.includes('running')) return 'wait';
   return parents.some(isBroken) ? 'upstream_failed' : 'skipped';

@@ -2,6 +2,7 @@
 import { stateOf } from '../../src/core/run/phase.ts';
 import { phaseAt } from '../../src/core/run/run.ts';
 import { decode } from '../../src/engine/records/format.ts';
+import { rewiredFor } from './backfills/model.js';
 import { verdictOf } from './model.js';
 
 export function createRecords() {
@@ -28,6 +29,7 @@ export function createRecords() {
     /** The plan behind a run's record or a DAG's. */
     planOf: ({ spec }) => plans.get(spec).plan,
     specOf: ({ spec }) => plans.get(spec).graph.spec,
+    backfills: () => valuesIn('backfills'),
     dags: () => valuesIn('dags'),
     dag: (id) => partitions.get('dags').get(id),
     runs: (dag) =>
@@ -40,12 +42,16 @@ export function createRecords() {
       const { plan, graph } = plans.get(run.spec);
       const phaseOf = (id) => phaseAt(run, graph.indexOf.get(id));
       const choiceOf = (id) => run.choices[graph.indexOf.get(id)]?.map((child) => graph.spec.tasks[child].id);
+      const letterOf = (id) => run.backfill?.tasks[graph.indexOf.get(id)];
+      const rewire =
+        run.backfill && rewiredFor(plan.tasks, run.backfill, letterOf, (id) => stateOf(phaseOf(id)));
       return plan.tasks.map((task) => ({
         ...task,
+        letter: letterOf(task.id),
         phase: phaseOf(task.id),
         state: stateOf(phaseOf(task.id)),
         flight: run.flights.find((flight) => flight.task === graph.indexOf.get(task.id)),
-        verdict: () => verdictOf(plan.tasks, task, (id) => stateOf(phaseOf(id)), choiceOf),
+        verdict: () => verdictOf(plan.tasks, task, (id) => stateOf(phaseOf(id)), choiceOf, rewire),
       }));
     },
   };

@@ -18,7 +18,7 @@ const FAULTS_LAST = 40 * MINUTE;
 const PATIENCE = 12 * HOUR;
 
 /** A time of faults, and then a calm in which everything must end. Throws at the first broken guarantee. */
-export async function playSeed(seed) {
+export async function playSeed(seed, { checkers = [], prepare } = {}) {
   const random = randomOf(seed);
   const world = createWorld(random, START, [
     intervalsTile,
@@ -27,6 +27,7 @@ export async function playSeed(seed) {
     limitsHold,
     endsAsPredicted,
     missesAreReported,
+    ...checkers,
   ]);
   try {
     for (const id of random.pick([['a'], ['a'], ['a', 'b']])) {
@@ -35,6 +36,7 @@ export async function playSeed(seed) {
     }
     await world.runFor(1000);
 
+    prepare?.(world, FAULTS_LAST);
     world.faults = randomFaults(random);
     for (let bursts = random.pick([0, 3, 8, 20]); bursts > 0; bursts--) {
       const at = random.between(0, FAULTS_LAST - MINUTE);

@@ -3,15 +3,21 @@ import assert from 'node:assert/strict';
 /** G4, for `maxActiveRuns` and `maxActiveTasks`. A try counts until it has really stopped. */
 export function limitsHold({ records, liveTries }) {
   return {
-    wrote({ kind, key, after }) {
+    wrote({ kind, key, before, after }) {
       if (kind !== 'run') return;
       const { maxActiveRuns, maxActiveTasks } = records.planOf(after).options;
-      const running = records.runs(after.dag).filter(({ state }) => state === 'running');
+      const running = records
+        .runs(after.dag)
+        .filter(({ state, placeless }) => state === 'running' && !placeless);
       assert(running.length <= maxActiveRuns, `G4: ${key} exceeds maxActiveRuns`);
       const sent = records.tasksOf(after).filter(({ phase }) => phase === 'dispatched');
       assert(sent.length <= maxActiveTasks, `G4: ${key} sent out more than maxActiveTasks`);
+      // What a backfill had sent out goes on while a live request waits for a place.
+      const isLeftOver = ({ letter, flight }) =>
+        ['b', 'a'].includes(letter) &&
+        before?.flights.some(({ task, fence }) => task === flight.task && fence === flight.fence);
       assert(
-        after.state === 'running' || sent.every(({ shadow }) => shadow),
+        after.state === 'running' || sent.every((task) => task.shadow || isLeftOver(task)),
         `G4: ${key} works without a place`,
       );
     },

@@ -8,6 +8,11 @@ export function oneOwner({ records, liveTries }) {
 
   function checkRun({ key, before, after, role }) {
     const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task]));
+    // A backfill reopens tasks, and so does the schedule when it reaches a run that one began.
+    const isRequest =
+      role === 'person' ||
+      after.backfill?.request.id !== before?.backfill?.request.id ||
+      (before?.request.origin === 'backfill' && after.request.origin === 'schedule');
     for (const task of records.tasksOf(after)) {
       const was = earlier.get(task.id);
       const name = `${task.id} of ${key}`;
@@ -15,7 +20,7 @@ export function oneOwner({ records, liveTries }) {
         assert.equal(task.verdict(), 'run', `G2: ${name} was sent out against its rule`);
         dispatches.add(`${after.dag}/${after.id}/${task.id}/${task.flight.fence}`);
       }
-      if (role !== 'person' && RESULTS.includes(was?.state)) {
+      if (!isRequest && RESULTS.includes(was?.state)) {
         assert.equal(task.phase, was.phase, `G2: the result of ${name} changed`);
       }
       if (task.phase === 'succeeded' && was?.phase !== 'succeeded') {

@@ -25,7 +25,8 @@ export function endsAsPredicted({ records }) {
   return {
     wrote({ kind, before, after, role }) {
       const isFirstTrigger = !before && after.request?.origin === 'trigger';
-      if (kind === 'run' && role === 'person' && !isFirstTrigger) touched.add(`${after.dag}/${after.id}`);
+      if (kind === 'run' && ((role === 'person' && !isFirstTrigger) || after.backfill))
+        touched.add(`${after.dag}/${after.id}`);
     },
     ended() {
       for (const run of records.dags().flatMap(({ id }) => records.runs(id))) {

@@ -21,7 +21,9 @@ export function nothingStalls({ records, clock }) {
 
   /** Whether earlier runs hold all the places that a run, or an interval, could have. */
   function isShutOut(dag, isEarlier) {
-    const holders = records.runs(dag.id).filter((run) => run.state === 'running' && isEarlier(run));
+    const holders = records
+      .runs(dag.id)
+      .filter((run) => run.state === 'running' && !run.placeless && isEarlier(run));
     return holders.length >= records.planOf(dag).options.maxActiveRuns;
   }
 
