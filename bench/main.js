@@ -1,12 +1,13 @@
 /** Usage: npm run bench [-- NAME...]. `docs/performance.md` has the method and the current figures. */
 import { arch, availableParallelism } from 'node:os';
 import { benchmarks as aws } from './aws.js';
+import { benchmarks as backfill } from './backfill.js';
 import { benchmarks as local } from './local.js';
 import { benchmarks as scaling } from './scaling.js';
 import { benchmarks as sensors } from './sensors.js';
 import { benchmarks as warning } from './warning.js';
 
-const benchmarks = { ...local, ...sensors, ...aws, ...warning, ...scaling };
+const benchmarks = { ...local, ...backfill, ...sensors, ...aws, ...warning, ...scaling };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {

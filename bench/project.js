@@ -27,14 +27,17 @@ export default dag('bench', ${JSON.stringify(options)}, (d) => {
 }
 
 /** Runs a command to its end. `peakMb` is the high-water mark of its own resident memory, on Linux. */
-export function timed(command, args, cwd) {
+export function timed(command, args, cwd, onSample) {
   return new Promise((resolve, reject) => {
     const began = performance.now();
     const child = spawn(command, args, { cwd });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
     let peakMb = 0;
-    const sampler = setInterval(() => (peakMb = megabytes(child.pid, 'status', 'VmHWM') || peakMb), 20);
+    const sampler = setInterval(() => {
+      peakMb = megabytes(child.pid, 'status', 'VmHWM') || peakMb;
+      onSample?.(child.pid);
+    }, 20);
     child.on('error', reject).on('close', (code) => {
       clearInterval(sampler);
       if (code === 0) resolve({ ms: performance.now() - began, stdout: output.stdout, peakMb });
