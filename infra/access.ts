@@ -83,6 +83,7 @@ export const access = {
     deleteRecords: [heartbeats],
     readObjects: [],
   },
+  spot: { readRecords: [partitions.spot], writeRecords: [partitions.spot], readObjects: [] },
   deployer: {
     readRecords: [dags],
     writeRecords: [dags, audit],

@@ -4,6 +4,7 @@ import { HttpApi, HttpMethod, HttpStage, LogGroupLogDestination } from 'aws-cdk-
 import { HttpIamAuthorizer, HttpUserPoolAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
 import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { API_ROOT, IAM_ROOT } from '../src/api/roles.ts';
 import { variables } from '../src/aws/layout.ts';
@@ -23,6 +24,7 @@ const ACCESS_LOG = {
 export class Api extends Construct {
   readonly httpApi: HttpApi;
   readonly signIn: SignIn;
+  readonly function: lambda.Function;
 
   constructor(scope: Construct, id: string, shared: Shared, backfillConcurrency: number) {
     super(scope, id);
@@ -50,6 +52,7 @@ export class Api extends Construct {
       memorySize: 1024,
       environment: { [variables.backfillConcurrency]: Tokenization.stringifyNumber(backfillConcurrency) },
     });
+    this.function = handler;
     const common = {
       methods: [HttpMethod.GET, HttpMethod.POST],
       integration: new HttpLambdaIntegration('App', handler),

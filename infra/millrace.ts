@@ -21,6 +21,7 @@ import { Registration } from './registration.ts';
 import { Runner } from './runner.ts';
 import { Scaler } from './scaler.ts';
 import { Scheduler } from './scheduler.ts';
+import { Spot } from './spot.ts';
 import { Storage } from './storage.ts';
 import { Workers } from './workers.ts';
 
@@ -53,9 +54,12 @@ export class Millrace extends Construct implements IGrantable {
     this.connections = new Connections({ securityGroups: cluster.network.securityGroups });
     [this.runner, this.api] = withPackages(props, (packages) => {
       const shared: Shared = { props, packages, storage, queues, alarms, cluster };
-      const runner = new Runner(this, 'Runner', shared);
+      const spot = new Spot(this, 'Spot', shared);
+      const runner = new Runner(this, 'Runner', shared, spot);
       const api = new Api(this, 'Api', shared, runner.concurrency.backfill);
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
+      for (const [name, value] of Object.entries(spot.grantAsk(api.function)))
+        api.function.addEnvironment(name, value);
       addDeadlineAlarms(alarms, packages.alarmedDags);
       const workers = new Workers(this, 'Workers', shared, runner);
       new Scaler(this, 'Scaler', shared, workers, api.httpApi.apiEndpoint);

@@ -64,7 +64,8 @@ export class Queues extends Construct {
     names: readonly QueueName[],
   ): Record<string, string> {
     const resources = names.map((name) => this.named[name].queueArn);
-    grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources }));
+    if (resources.length > 0)
+      grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources }));
     return Object.fromEntries(names.map((name) => [variables[name], this.named[name].queueUrl]));
   }
 }

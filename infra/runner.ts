@@ -5,7 +5,9 @@ import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
 import { variables } from '../src/aws/layout.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
+import { JobNeeds } from './job-needs.ts';
 import { RUNNER_TIMEOUT } from './queues.ts';
+import type { Spot } from './spot.ts';
 
 /** Callbacks have a queue of their own, so they run though both other tiers are full. */
 const CALLBACKS_AT_ONCE = 10;
@@ -24,9 +26,11 @@ export class Runner extends Construct {
   readonly function: lambda.Function;
   readonly role: IRole;
   readonly secretsPrefix: string;
+  /** For task code, wherever it runs. */
+  readonly environment: Record<string, string>;
   readonly concurrency: { live: number; backfill: number };
 
-  constructor(scope: Construct, id: string, shared: Shared) {
+  constructor(scope: Construct, id: string, shared: Shared, spot: Spot) {
     super(scope, id);
     const { props, queues } = shared;
     const stack = Stack.of(this);
@@ -45,9 +49,17 @@ export class Runner extends Construct {
       vpc: props.vpc,
       vpcSubnets: props.vpcSubnets,
       securityGroups: props.vpc && shared.cluster.network.securityGroups,
-      environment: { ...props.environment, [variables.secretsPrefix]: this.secretsPrefix },
     });
     this.role = this.function.role as IRole;
+
+    const needs = new JobNeeds(this, 'Jobs', shared, this.role, this.secretsPrefix);
+    this.environment = {
+      ...props.environment,
+      [variables.secretsPrefix]: this.secretsPrefix,
+      ...needs.environment,
+      ...spot.grantAsk(this.role),
+    };
+    for (const [name, value] of Object.entries(this.environment)) this.function.addEnvironment(name, value);
 
     const secrets = { service: 'secretsmanager', resource: 'secret', resourceName: `${this.secretsPrefix}*` };
     const resources = [stack.formatArn({ ...secrets, arnFormat: ArnFormat.COLON_RESOURCE_NAME })];

@@ -1,6 +1,6 @@
 import type { FargateTaskDefinition } from 'aws-cdk-lib/aws-ecs';
 import { Construct } from 'constructs';
-import { variables, WORKER_QUEUES } from '../src/aws/layout.ts';
+import { WORKER_QUEUES } from '../src/aws/layout.ts';
 import type { Shared } from './engine-function.ts';
 import { fargateProgram } from './fargate-program.ts';
 import type { Runner } from './runner.ts';
@@ -9,7 +9,7 @@ import type { Runner } from './runner.ts';
 export class Workers extends Construct {
   readonly definition: FargateTaskDefinition;
 
-  constructor(scope: Construct, id: string, shared: Shared, { role, secretsPrefix }: Runner) {
+  constructor(scope: Construct, id: string, shared: Shared, { role, environment }: Runner) {
     super(scope, id);
     const { props, packages, queues } = shared;
     // A new account may run 6 vCPUs, and the default pool has up to four workers.
@@ -23,8 +23,7 @@ export class Workers extends Construct {
       ephemeralStorageSize,
       image,
       environment: {
-        ...props.environment,
-        [variables.secretsPrefix]: secretsPrefix,
+        ...environment,
         ...queues.grantSend(role, 'nudgeQueue'),
         ...queues.grant(role, ['sqs:ReceiveMessage', 'sqs:DeleteMessage'], WORKER_QUEUES),
       },

@@ -29,3 +29,4 @@ export { slack } from './integrations/callbacks/slack.ts';
 export { webhook, type WebhookOptions } from './integrations/callbacks/webhook.ts';
 export { type FoundFile, localFile } from './integrations/sensors/local-file.ts';
 export { type HttpAnswer, httpEndpoint, type HttpOptions } from './integrations/sensors/http-endpoint.ts';
+export type { ClusterRequest, Placement } from './core/placement.ts';

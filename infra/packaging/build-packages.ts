@@ -34,7 +34,13 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
   const alarmedDags = [...project.dags.values()]
     .filter(({ spec }) => [spec, ...spec.tasks].some(({ deadline }) => deadline?.alarm))
     .map(({ spec }) => spec.id);
-  return { folders, specsHash: hashOf(specs), alarmedDags, fetchScript: await bundleFetchScript() };
+  return {
+    folders,
+    specsHash: hashOf(specs),
+    needs: needsOf(project),
+    alarmedDags,
+    fetchScript: await bundleFetchScript(),
+  };
 }
 
 /** Loads the project just as `millrace check` does. */
@@ -94,4 +100,11 @@ async function addTaskCode(
   const listed = [...files].map(([dag, file]) => [dag, bundles.get(file)]);
   writeFileSync(join(folder, OWN_FOLDER, 'bin', BUNDLES_FILE), JSON.stringify(listed));
   installPackages(wanted, request, folder);
+}
+
+function needsOf({ dags }: Project): unknown[] {
+  const all = [...dags.values()].flatMap(({ spec }) =>
+    spec.tasks.flatMap(({ needs }) => (needs === undefined ? [] : [needs])),
+  );
+  return [...new Map(all.map((need) => [JSON.stringify(need), need])).values()];
 }

@@ -1,6 +1,6 @@
 /** What the construct and the packaging process say to each other. */
 
-export const programs = ['scheduler', 'runner', 'api', 'deployer', 'scaler'] as const;
+export const programs = ['scheduler', 'runner', 'api', 'deployer', 'scaler', 'spot'] as const;
 export type Program = (typeof programs)[number];
 
 export interface PackageRequest {
@@ -15,6 +15,8 @@ export interface PackageRequest {
 export interface Packages {
   folders: Record<Program, string>;
   specsHash: string;
+  /** What ready-made jobs need from the stack, each once. */
+  needs: unknown[];
   /** The DAGs with a deadline that asks for an alarm of its own. */
   alarmedDags: string[];
   /** `containers/fetch-package.ts`, bundled into one argument of a command. */

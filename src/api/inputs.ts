@@ -96,6 +96,12 @@ export const inputs = {
     action: text.describe('pause, resume, cancel, retry or resize'),
     maxRuns: backfill.maxRuns,
   }),
+  rankZones: z.strictObject({
+    types: text.describe('Instance types, joined by commas'),
+    workers: count.min(0).optional(),
+    driver: text.optional(),
+  }),
+  getSavings: z.strictObject({ ...dag, ...page }),
   trigger: z.strictObject({
     ...dag,
     ...oneRun,

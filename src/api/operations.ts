@@ -36,6 +36,8 @@ import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
 import { type OneRun, readRun } from '../engine/run-selection.ts';
 import { signal, type Signalled, type SignalOptions } from '../engine/waits/signals.ts';
 import { viewWorkers, type WorkersView } from '../engine/workers/workers-view.ts';
+import { readSavings, type Savings } from '../engine/spot/savings.ts';
+import type { Placement } from '../core/placement.ts';
 
 interface OfDag {
   dag: string;
@@ -69,6 +71,9 @@ export interface Operations {
   previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
   confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
   steerBackfill: (request: { id: string; action: string } & SteerOptions) => Promise<BackfillView>;
+  /** `types` are joined by commas. */
+  rankZones: (query: { types: string; workers?: number; driver?: string }) => Promise<Page<Placement>>;
+  getSavings: (query: OfDag & PageQuery) => Promise<Savings>;
   trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
   clear: (request: OfDag & AmendOptions) => Promise<Amendment>;
   mark: (request: OfDag & AmendOptions & { state: string }) => Promise<Amendment>;
@@ -137,6 +142,11 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
     previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
     confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
     steerBackfill: ({ id, action, ...options }) => steerBackfill(engine, id, action, options),
+    rankZones: async ({ types, ...cluster }) => ({
+      items: await engine.spot.rank({ ...cluster, types: types.split(',') }),
+    }),
+    getSavings: async ({ dag, cursor, limit = PAGE.usual }) =>
+      readSavings(engine, (await dags.deployed(dag)).state.id, { cursor, limit }),
     trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
     clear: async ({ dag, ...options }) => clear(engine, await dags.newest(dag), options),
     mark: async ({ dag, state, ...options }) => mark(engine, await dags.newest(dag), state, options),

@@ -185,6 +185,19 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
         endedAt: time.nullable(),
         outcome: outcome.nullable(),
         reason: text.nullable(),
+        remote: z
+          .object({
+            url: text,
+            zone: text,
+            type: text,
+            workers: z.int(),
+            price: z.number(),
+            meanPrice: z.number(),
+            fallbacks: z.array(z.object({ zone: text, type: text, reason: text })),
+          })
+          .partial()
+          .nullable()
+          .describe("A remote job's link and place. Prices are dollars an hour."),
         reschedules: z.int(),
         rescheduledAt: z.array(time).describe('The first few and the latest, to the second'),
       }),
@@ -261,6 +274,27 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   }),
   confirmBackfill: backfill,
   steerBackfill: backfill,
+  rankZones: pageOf(
+    z.object({
+      zone: text,
+      type: text,
+      workers: z.int(),
+      price: z.number(),
+      meanPrice: z.number(),
+      short: z.boolean(),
+    }),
+  ),
+  getSavings: z.object({
+    dag: text,
+    runs: z.int(),
+    tries: z.int(),
+    fallbacks: z.int(),
+    hours: z.number(),
+    cost: z.number(),
+    costAtMean: z.number(),
+    saved: z.number(),
+    next,
+  }),
   trigger: summary,
   clear: amendment,
   mark: amendment,

@@ -64,6 +64,12 @@ export const routes: Record<keyof Operations, Route> = {
     path: '/backfills/{id}/{action}',
     summary: 'Pause, resume, cancel, retry or resize a backfill',
   },
+  rankZones: { method: 'GET', path: '/zones', summary: "Rank zones by a cluster's spot price" },
+  getSavings: {
+    method: 'GET',
+    path: '/dags/{dag}/savings',
+    summary: 'Add up what the choice of zone saved, over a page of runs',
+  },
   trigger: { method: 'POST', path: '/dags/{dag}/trigger', summary: 'Ask for a run' },
   clear: { method: 'POST', path: '/dags/{dag}/clear', summary: 'Run tasks again' },
   mark: { method: 'POST', path: '/dags/{dag}/mark', summary: 'Record tasks as success, failed or skipped' },

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { LambdaClient } from '@aws-sdk/client-lambda';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
@@ -19,6 +20,7 @@ import { dynamoTable } from './dynamo-table.ts';
 import { setting, SETTINGS_FILE, variables, WORKER_QUEUES } from './layout.ts';
 import { s3Blobs } from './s3-blobs.ts';
 import { snsAlerts } from './sns-alerts.ts';
+import { spotClient } from './spot-function.ts';
 import { sqsSender } from './sqs-sender.ts';
 
 const timing: Timing = {
@@ -71,6 +73,7 @@ export function awsEngine(program: string): Engine {
     alerts: snsAlerts(new SNSClient(clientOptions()), (type) =>
       setting(type === 'worker.added' || type === 'worker.removed' ? 'workerTopic' : 'topic'),
     ),
+    spot: spotClient(new LambdaClient(clientOptions(28_000)), () => setting('spotFunction')),
     settings,
     consoleUrl: process.env[variables.consoleUrl],
     owners: { isGone: () => false, interrupt: () => undefined },

@@ -32,6 +32,7 @@ export const variables = {
   worker: 'MILLRACE_WORKER',
   consoleUrl: 'MILLRACE_CONSOLE_URL',
   backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
+  spotFunction: 'MILLRACE_SPOT_FUNCTION',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
   cluster: 'MILLRACE_CLUSTER',
   subnets: 'MILLRACE_SUBNETS',

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type Code, openCode } from '../local/code.ts';
 import type { Paths, Workspace } from '../local/workspace.ts';
+import { ec2OnDemand } from './ec2-on-demand.ts';
 import { print, printJson } from './terminal.ts';
 
 export interface GlobalOptions {
@@ -38,7 +39,9 @@ export async function withInvocation(
       url: options.url,
       code: () => (code ??= openCode(paths)),
       workspace: () =>
-        (workspace ??= import('../local/workspace.ts').then((module) => module.openWorkspace(paths))),
+        (workspace ??= import('../local/workspace.ts').then((module) =>
+          module.openWorkspace(paths, ec2OnDemand),
+        )),
       show(result, inWords) {
         if (json) printJson(result);
         else print(inWords(result));

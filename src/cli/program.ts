@@ -224,6 +224,23 @@ export function createProgram(): Command {
   )
     .option('--limit <n>', 'how many', wholeNumber(limits.intervalsPerRequest), 20)
     .option('--log <id>', "print a callback's log");
+  command(
+    'zones',
+    "Rank the region's zones by a cluster's spot price",
+    async () => (await import('./commands/zones.ts')).zones,
+  )
+    .requiredOption(
+      '--type <type>',
+      'an instance type; give several to rank them too',
+      (one: string, all?: string[]) => [...(all ?? []), one],
+    )
+    .option('--workers <n>', 'nodes of the first type (default: 1)', wholeNumber(100_000, 0))
+    .option('--driver <type>', 'also a driver of this type');
+  command(
+    'savings [dag]',
+    'Add up what the choice of zone has saved',
+    async () => (await import('./commands/zones.ts')).savings,
+  ).option('--limit <n>', 'over how many of the latest runs', wholeNumber(limits.intervalsPerRequest), 1000);
   command('pools', 'Show each pool and its holders', async () => (await import('./commands/pools.ts')).pools);
   command(
     'workers',

@@ -31,7 +31,7 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     shadows: spec.tasks.flatMap((task, index) => (task.shadow ? [index] : [])),
     dependOnPast: spec.tasks.flatMap((task, index) => (task.dependsOnPast ? [index] : [])),
     hasWaits: spec.tasks.some((task) => task.awaits),
-    pools: [...new Set(spec.tasks.flatMap((task) => Object.keys(task.pools ?? {})))].sort(),
+    pools: [...new Set(spec.tasks.flatMap((task) => poolsOf(task)))].sort(),
     prioritized: spec.tasks.some((task) => task.priority !== 0),
   };
 }
@@ -64,4 +64,8 @@ export function reach(
     for (const other of next) if (enter(other)) found.add(other);
   }
   return found;
+}
+
+export function poolsOf({ pools = {}, drawsOn }: TaskSpec): string[] {
+  return Object.keys(pools).concat(drawsOn ?? []);
 }

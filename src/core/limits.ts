@@ -39,6 +39,10 @@ export const limits = {
   stateBytes: 64 * KB,
   /** A pool's record lists its holders. A task may take any amount of it, but no less than this part. */
   sharesPerPool: 10_000,
+  /** One call to EC2 asks for the prices of them all. */
+  instanceTypes: 60,
+  /** What a job notes of itself stays in each of its tries. */
+  remoteBytes: 3 * KB,
   /** An error is kept in the task's record. The log has all of it. */
   errorCharacters: 1_000,
   /** A log keeps this much of its start, so that a task that floods it cannot fill the disk. */

@@ -55,7 +55,17 @@ export function poolMistakes(
   spec: DagSpec,
   { pools }: Settings,
 ): { dag: string; task: string; message: string }[] {
-  return spec.tasks.flatMap(({ id, pools: wanted = {} }) =>
+  const rates = Object.keys(pools).filter((name) => pools[name]?.per !== undefined);
+  const strays = spec.tasks.flatMap(({ id, drawsOn }) =>
+    drawsOn === undefined || rates.includes(drawsOn)
+      ? []
+      : {
+          dag: spec.id,
+          task: id,
+          message: `The config has no rate pool "${drawsOn}". ${suggest(drawsOn, rates)}`,
+        },
+  );
+  const misfits = spec.tasks.flatMap(({ id, pools: wanted = {} }) =>
     Object.entries(wanted).flatMap(([name, amount]) => {
       const pool = Object.hasOwn(pools, name) ? pools[name] : undefined;
       if (pool && amount <= pool.size && amount * limits.sharesPerPool >= pool.size) return [];
@@ -68,4 +78,5 @@ export function poolMistakes(
       return { dag: spec.id, task: id, message };
     }),
   );
+  return [...strays, ...misfits];
 }

@@ -85,6 +85,8 @@ export interface TaskSpec {
   /** What a ready-made job needs from the stack, such as a task definition. */
   needs?: unknown;
   pools?: Record<string, number>;
+  /** A rate pool from which its job takes amounts that it learns only as it runs. */
+  drawsOn?: string;
   deadline?: DeadlineSpec;
   /** The types that it has callbacks for. */
   on?: EventType[];

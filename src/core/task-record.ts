@@ -3,6 +3,27 @@ import { limits } from './limits.ts';
 import type { Origin } from './origin.ts';
 import type { Payload } from './payload.ts';
 
+/** What a job takes from rate pools before its next call: `units` of its own pool, and `again` what its task takes. */
+export interface Draws {
+  units?: number;
+  again?: boolean;
+}
+
+/** What a remote job has noted of itself. Prices are dollars an hour, for its whole cluster. */
+export interface Remote {
+  url?: string;
+  zone?: string;
+  type?: string;
+  workers?: number;
+  price?: number;
+  /** Of the same cluster, over all the zones. */
+  meanPrice?: number;
+  /** When the cluster was asked for. */
+  since?: number;
+  /** The places that had no room, in the order that they were tried. */
+  fallbacks?: { zone: string; type: string; reason: string }[];
+}
+
 /** How a call of a task's code ended, whatever the kind of task. */
 export type Outcome =
   | { kind: 'succeeded'; verified?: boolean; chosen?: number[] }
@@ -14,7 +35,7 @@ export type Outcome =
    * The try goes on at a later time, by default the task's own next check. It may have been
    * `throttled` by a service, or its check of a remote job may have met an `error`.
    */
-  | { kind: 'later'; reason: string; at?: number; cause?: 'throttled' | 'error' }
+  | { kind: 'later'; reason: string; at?: number; cause?: 'throttled' | 'error'; draws?: Draws }
   /** A clear, a mark, a cancel or a timeout took the task away. */
   | { kind: 'revoked'; reason: string };
 
@@ -41,6 +62,7 @@ export interface Try {
   /** The end of the log, when it is too short to deserve a blob. */
   logEnd?: string;
   log?: LogExtent;
+  remote?: Remote;
   /** How often it was called again, and when: the first few times and the latest, in seconds from `startedAt`. */
   rescheduled?: { count: number; at: number[] };
 }
@@ -121,6 +143,7 @@ export function isRevoked(record: TaskRecord): boolean {
 }
 
 export interface TryEnd {
+  remote?: Remote;
   outcome: Outcome;
   endedAt: number;
   output?: Payload;

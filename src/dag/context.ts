@@ -1,4 +1,6 @@
+import type { ClusterRequest, Placement, Shortage } from '../core/placement.ts';
 import type { ConnectionSpec } from '../core/settings.ts';
+import type { Draws, Remote } from '../core/task-record.ts';
 import type { Handle } from './handle.ts';
 
 /** Such as `'90s'`, `'5m'` or `'1h30m'`. */
@@ -28,6 +30,10 @@ export interface Later {
   readonly cause?: 'throttled' | 'error';
   /** What `why` says meanwhile, as in `{ ...ctx.later('1m'), reason: 'The cluster is starting.' }`. */
   readonly reason?: string;
+  /** For a job: what it takes from rate pools before its next call. */
+  readonly draws?: Draws;
+  /** For a job: its link, zone and price, which its try records. */
+  readonly remote?: Remote;
 }
 
 export const FAILURE = Symbol.for('millrace.failure');
@@ -82,6 +88,13 @@ export interface Context<RunInterval extends Interval | null = Interval> {
   readonly state: unknown;
   /** The settings of a connection in the config. */
   readonly connection: (name: string) => Promise<ConnectionSpec>;
+  /** Zones by their spot prices, for a cluster of your own. */
+  readonly spot: {
+    /** Cheapest first. Throws if prices cannot be had. */
+    rank(cluster: ClusterRequest): Promise<Placement[]>;
+    /** Says that a zone had no room, which drops it down the ranking for half an hour, for every task. */
+    ranShort(place: Shortage): Promise<void>;
+  };
   /** The engine's clock, which is virtual in tests. */
   readonly now: () => Date;
   /** Waits on the engine's clock. The task keeps its slot. */

@@ -34,6 +34,8 @@ export interface Job<State = unknown, Output = unknown, RunInterval extends Inte
   readyMade?: boolean;
   /** What it needs from the stack, as JSON. It is copied into the DAG's spec, where the construct reads it. */
   needs?: unknown;
+  /** The rate pool from which a `later` of its own may draw `units`. */
+  drawsOn?: string;
   /** What is wrong with how it was set up. `millrace check` reports these. */
   mistakes?: readonly string[];
 }

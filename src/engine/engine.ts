@@ -6,6 +6,7 @@ import type { Blobs } from './ports/blobs.ts';
 import type { Clock } from './ports/clock.ts';
 import type { Owners } from './ports/owners.ts';
 import type { Sender } from './ports/queue.ts';
+import type { Spot } from './ports/spot.ts';
 import type { Table } from './ports/table.ts';
 import type { Workload } from './workloads.ts';
 
@@ -24,6 +25,7 @@ export interface Engine {
   drivers?: { supervise(engine: Engine, backfill: string): Promise<void> };
   owners: Owners;
   alerts: Alerts;
+  spot: Spot;
   settings: Settings;
   /** Where events link to. */
   consoleUrl?: string;

@@ -6,6 +6,8 @@ import { defaultSettings } from '../core/settings.ts';
 import { MINUTE, SECOND } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { SpotMarket } from '../engine/ports/spot.ts';
+import { spotRanking } from '../engine/spot/spot-ranking.ts';
 import { systemClock } from '../engine/system-clock.ts';
 import { folderBlobs } from './folder-blobs.ts';
 import { type Presence, presenceIn } from './presence.ts';
@@ -43,7 +45,7 @@ function requireFolder(path: string): void {
   else if (!statSync(path).isDirectory()) throw new InputError(`${path} is a file. Give --home a folder.`);
 }
 
-export function openWorkspace(paths: Paths): Workspace {
+export function openWorkspace(paths: Paths, market: SpotMarket): Workspace {
   requireFolder(paths.home);
   const table = sqliteTable(join(paths.home, 'state.db'));
   const presence = presenceIn(paths.home);
@@ -56,6 +58,7 @@ export function openWorkspace(paths: Paths): Workspace {
     work: nowhere,
     owners: { isGone: presence.isGone, interrupt: () => undefined },
     supports: () => true,
+    spot: spotRanking({ table, clock: systemClock }, market),
     backfillSlots: () => Infinity,
     alerts: { publish: () => Promise.resolve() },
     settings: defaultSettings,

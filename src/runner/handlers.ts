@@ -1,6 +1,7 @@
 /** The types of workload that a runner supports, and what each wants of it. */
 import { findTask, type Graph, taskAt } from '../core/graph.ts';
 import { itemAt } from '../core/item-at.ts';
+import type { Settings } from '../core/settings.ts';
 import { suggest } from '../core/words.ts';
 import { NO_DAG } from '../engine/call.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -34,15 +35,19 @@ export function handlersOf(engine: Engine, runner: Runner): Handler[] {
   ];
 }
 
-async function taskAssignment({ blobs }: Engine, work: TaskWork): Promise<Assignment> {
+async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Promise<Assignment> {
   const { dag, run, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
   const { id: request, origin, conf } = work.request;
   const graph = await loadGraph(blobs, work.spec);
   const index = findTask(graph, task);
-  const { kind, timeout, shadow = false } = taskAt(graph, index);
+  const { kind, drawsOn = '', timeout, shadow = false } = taskAt(graph, index);
   // The request's id and time set it apart from a like task in another deployment.
   const job = kind === 'job' ? hashOf(JSON.stringify([dag, run, task, fence, work.request])) : undefined;
-  const reviews = { branch: (result: TryResult) => withChoice(result, graph, index), job: asJobCall };
+  const reviews = {
+    branch: (result: TryResult) => withChoice(result, graph, index),
+    job: (result: TryResult, cutShort: boolean) =>
+      overdrawn(result, drawsOn, settings) ?? asJobCall(result, cutShort),
+  };
   return {
     ref: { dag, run, task },
     terms: { fence, request, origin, conf, queuedAt, continues, job },
@@ -62,6 +67,20 @@ async function taskAssignment({ blobs }: Engine, work: TaskWork): Promise<Assign
     review: kind === 'branch' || kind === 'job' ? reviews[kind] : undefined,
     report: { dag, run, tasks: [task] },
   };
+}
+
+/** More than a pool ever has would be waited for without end. */
+function overdrawn(result: TryResult, pool: string, { pools }: Settings): TryResult | undefined {
+  const [units, size] = [
+    (result.kind === 'later' && result.draws?.units) || 0,
+    pools[pool]?.size ?? Infinity,
+  ];
+  return units > size
+    ? {
+        kind: 'failed',
+        reason: `It takes ${units} of "${pool}", which has only ${size}, so it could never run.`,
+      }
+    : undefined;
 }
 
 /** A call that hangs or crashes says nothing of the job, which may well be running. */

@@ -2,7 +2,7 @@
 import { messageOf } from '../core/input-error.ts';
 import { limits } from '../core/limits.ts';
 import type { Payload } from '../core/payload.ts';
-import type { ClaimTerms, Outcome, TryEnd } from '../core/task-record.ts';
+import type { ClaimTerms, Outcome, Remote, TryEnd } from '../core/task-record.ts';
 import { formatDuration } from '../core/time/duration.ts';
 import { clip } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -59,7 +59,7 @@ export interface Runner {
 }
 
 type Ending = Extract<TryResult, { kind: 'failed' | 'lost' }>;
-type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state'>;
+type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote'>;
 
 const HANDED_BACK: Ending = { kind: 'lost', cause: 'stopped', reason: 'Its runner was stopped.' };
 
@@ -187,8 +187,15 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
         };
       case 'later':
         return {
-          outcome: { kind: 'later', at: result.at, cause: result.cause, reason: cleaned(result.reason) },
+          outcome: {
+            kind: 'later',
+            at: result.at,
+            cause: result.cause,
+            draws: result.draws,
+            reason: cleaned(result.reason),
+          },
           state: await saved(result.state),
+          ...(result.remote !== undefined && { remote: JSON.parse(masker.json(result.remote)) as Remote }),
         };
       case 'lost':
         return { outcome: { ...result, reason: cleaned(result.reason) } };

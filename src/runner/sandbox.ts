@@ -33,6 +33,9 @@ export interface Services {
   secret(name: string): Promise<string>;
   /** JSON text. */
   connection(name: string): Promise<string>;
+  /** Both take and give JSON text. */
+  rankZones(cluster: string): Promise<string>;
+  ranShort(place: string): Promise<void>;
   /** A new, empty folder that lasts as long as the try. */
   scratch(): Promise<string>;
   publish(target: string, file: string): Promise<string>;
@@ -43,7 +46,7 @@ export type TryResult =
   | { kind: 'succeeded'; output?: string; verified?: boolean; chosen?: number[] }
   /** `crashed`: the failure was not the code's own answer. */
   | { kind: 'failed'; reason: string; crashed?: boolean }
-  | (Extract<Outcome, { kind: 'later' }> & { state?: string })
+  | (Extract<Outcome, { kind: 'later' }> & { state?: string; remote?: string })
   | Extract<Outcome, { kind: 'skipped' | 'lost' }>;
 
 export interface TryHooks {

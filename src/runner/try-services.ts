@@ -3,6 +3,7 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findTask, type Graph, reach, taskAt } from '../core/graph.ts';
 import { InputError } from '../core/input-error.ts';
+import type { ClusterRequest, Shortage } from '../core/placement.ts';
 import { stateOf } from '../core/run/phase.ts';
 import { phaseAt, type Run } from '../core/run/run.ts';
 import { suggest } from '../core/words.ts';
@@ -52,7 +53,7 @@ export function clearLeftovers({ data, scratch }: Resources, ref: TaskRef): void
 }
 
 export function tryServices(
-  { table, blobs, settings }: Engine,
+  { table, blobs, settings, spot }: Engine,
   setting: TrySetting,
 ): Services & { release(): void } {
   const { ref, data } = setting;
@@ -120,6 +121,8 @@ export function tryServices(
         new InputError(`The config has no connection "${name}". ${suggest(name, names)}`),
       );
     },
+    rankZones: async (cluster) => JSON.stringify(await spot.rank(JSON.parse(cluster) as ClusterRequest)),
+    ranShort: (place) => spot.ranShort(JSON.parse(place) as Shortage),
     scratch,
     async publish(typed, file) {
       const { work, graph } = ownTask();

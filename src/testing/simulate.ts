@@ -18,6 +18,7 @@ import type { BackfillOptions } from '../engine/backfills/survey.ts';
 import { listEvents } from '../engine/events/list-events.ts';
 import { readDag } from '../engine/known-dag.ts';
 import { itemsOf } from '../engine/page.ts';
+import type { SpotMarket } from '../engine/ports/spot.ts';
 import { type DagView, viewDag } from '../engine/queries/dag-view.ts';
 import { type RunSummary, type RunView, viewRun } from '../engine/queries/run-view.ts';
 import { type ShadowView, viewShadows } from '../engine/queries/shadows.ts';
@@ -36,6 +37,8 @@ export interface SimulateOptions {
   now?: string | Date;
   config?: Config;
   stubs?: Stubs;
+  /** What `ctx.spot` ranks. Default: prices cannot be had. */
+  spotMarket?: SpotMarket;
   secrets?: Readonly<Record<string, string>>;
   /** Tasks at once. Default: no limit. */
   slots?: number;
@@ -106,6 +109,7 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     data,
     scratch,
     settings: code.settings,
+    market: options.spotMarket,
     code: () => code,
   });
   const { engine } = virtual;

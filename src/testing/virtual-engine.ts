@@ -8,7 +8,9 @@ import { DAY, MINUTE } from '../core/time/duration.ts';
 import type { Timing } from '../core/timing.ts';
 
 import type { Engine } from '../engine/engine.ts';
+import type { SpotMarket } from '../engine/ports/spot.ts';
 import { takeOver, tick } from '../engine/scheduler/tick.ts';
+import { spotRanking } from '../engine/spot/spot-ranking.ts';
 import { folderStore } from '../runner/folder-store.ts';
 import { createHost } from '../runner/host.ts';
 import type { Definitions } from '../runner/task/definitions.ts';
@@ -27,6 +29,10 @@ const timing: Timing = {
   logFlush: MINUTE,
 };
 
+const unknown = (): Promise<never> =>
+  Promise.reject(new Error('Give the simulation some in the option "spotMarket".'));
+const NO_MARKET: SpotMarket = { prices: unknown, shapes: unknown };
+
 export interface VirtualEngineOptions {
   now: number;
   slots: number;
@@ -34,6 +40,7 @@ export interface VirtualEngineOptions {
   data: string;
   scratch: string;
   settings: Settings;
+  market?: SpotMarket;
   code: () => Definitions;
 }
 
@@ -64,6 +71,7 @@ export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
       schedules: true,
       settings: options.settings,
       recordsRoutine: true,
+      spot: spotRanking({ table, clock }, options.market ?? NO_MARKET),
       alerts: { publish: () => Promise.resolve() },
       actor: 'simulation',
       newId,

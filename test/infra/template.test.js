@@ -69,7 +69,7 @@ describe('the default stack', () => {
   test('reserves no concurrency, gives each tier 100, and opts out of loop detection', () => {
     const functions = propertiesOf(stack, 'AWS::Lambda::Function');
     expect(functions.map((one) => [one.ReservedConcurrentExecutions, one.RecursiveLoop])).toEqual(
-      Array(5).fill([undefined, 'Allow']),
+      Array(6).fill([undefined, 'Allow']),
     );
     expect(tiersOf(stack)).toEqual([10, 100, 100]);
   });
@@ -102,7 +102,7 @@ describe('the default stack', () => {
     expect(kept.map(({ type }) => type)).toEqual(['AWS::DynamoDB::Table', 'AWS::S3::Bucket']);
     expect(kept[0].properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled).toBe(true);
     expect(propertiesOf(stack, 'AWS::Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(
-      Array(7).fill(90),
+      Array(8).fill(90),
     );
   });
 

@@ -37,11 +37,12 @@ export function takeInNews(draft: Draft, facts: Facts): number[] {
   if (timeLimit(draft.run, graph) <= now) timeOut(draft);
 
   const jobs: number[] = [];
-  for (const { task, at } of draft.flights.values()) {
+  for (const { task, at, drawsUnits, drawsAgain } of draft.flights.values()) {
     const phase = at <= now && phaseOf(draft, task);
     if (phase === 'retrying') setPhase(draft, task, 'pending');
     if (phase === 'waiting') setPhase(draft, task, 'waking');
-    if (phase === 'remote') jobs.push(task);
+    if (phase === 'remote' && (drawsUnits ?? drawsAgain)) setPhase(draft, task, 'drawing');
+    else if (phase === 'remote') jobs.push(task);
   }
   settle(draft);
   const again = unclaimed.filter((task) => {

@@ -37,6 +37,7 @@ export function withRoom(draft: Draft, candidates: Iterable<number>): number[] {
   const active = [
     ...tasksIn(draft, 'dispatched'),
     ...tasksIn(draft, 'remote'),
+    ...tasksIn(draft, 'drawing'),
     ...run.revocations.map(({ task }) => task),
   ];
   let room = maxActiveTasks - active.length;
@@ -68,7 +69,7 @@ export function dispatch(draft: Draft, tasks: readonly number[], timing: Timing)
       draft.flights.set(task, { task, fence, at: now, since: now });
       return false;
     }
-    const share = pools && (phaseOf(draft, task) === 'remote' ? before?.share : fence);
+    const share = pools && (['remote', 'drawing'].includes(phaseOf(draft, task)) ? before?.share : fence);
     draft.phases[task] = codeOf('dispatched');
     draft.flights.set(task, {
       ...before,
@@ -77,6 +78,8 @@ export function dispatch(draft: Draft, tasks: readonly number[], timing: Timing)
       share,
       at: now + timing.look.first,
       resends: undefined,
+      drawsUnits: undefined,
+      drawsAgain: undefined,
     });
     return true;
   });

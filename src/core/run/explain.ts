@@ -58,7 +58,7 @@ export function explainerOf(scene: Scene): Explainer {
     if (elsewhere) return elsewhere;
     if (run.revocations.some((one) => one.task === task)) return 'It waits for its earlier try to stop.';
     const active = run.flights
-      .filter((one) => ['dispatched', 'remote'].includes(phaseAt(run, one.task)))
+      .filter((one) => ['dispatched', 'remote', 'drawing'].includes(phaseAt(run, one.task)))
       .map((one) => one.task)
       .concat(run.revocations.map((one) => one.task));
     if (run.touched || active.length === 0) return 'It may run, and waits for the scheduler to send it out.';
@@ -99,6 +99,8 @@ export function explainerOf(scene: Scene): Explainer {
           '  ',
           ' ',
         );
+      case 'drawing':
+        return elsewhere ?? 'Its remote job waits for a rate pool.';
       case 'watching':
         return elsewhere ?? `It has been waiting since ${time(flight?.since ?? now)}.`;
       case 'waitTimedOut':

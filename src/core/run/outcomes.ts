@@ -106,7 +106,9 @@ function afterLater(draft: Draft, before: Flight, latest: Try, outcome: OutcomeO
   const spec = taskAt(draft.graph, before.task);
   const endedAt = latest.endedAt ?? draft.now;
   const failingSince = outcome.cause === 'error' ? (before.failingSince ?? endedAt) : undefined;
-  const flight = { ...before, failingSince, losses: undefined, missingSince: undefined };
+  const draws = spec.kind === 'job' ? outcome.draws : undefined;
+  const drawing = { drawsUnits: draws?.units, drawsAgain: draws?.again ? true : undefined };
+  const flight = { ...before, ...drawing, failingSince, losses: undefined, missingSince: undefined };
   const limit = waitLimit(spec, flight);
   const givenUp = endedAt - (failingSince ?? endedAt) >= FAILING_CHECK_PATIENCE;
   if (endedAt < limit && !givenUp) {

@@ -30,6 +30,8 @@ const phases = {
   waking: { letter: 'v', state: 'waiting' },
   /** Between two checks of a remote job. */
   remote: { letter: 'j', state: 'waiting' },
+  /** Its remote job's next call waits for a rate pool. */
+  drawing: { letter: 'q', state: 'waiting' },
   /** A `d.wait`, which runs no code. */
   watching: { letter: 'a', state: 'waiting' },
   succeeded: { letter: 's', state: 'success' },
@@ -70,7 +72,7 @@ export function stateOf(phase: Phase): TaskState {
 
 /** Those that end by themselves, at a time that their flight holds. */
 const TIMED: readonly Phase[] = ['dispatched', 'retrying', 'waiting', 'remote', 'watching'];
-export const unfinishedPhases: readonly Phase[] = [...TIMED, 'pending', 'ready', 'waking'];
+export const unfinishedPhases: readonly Phase[] = [...TIMED, 'pending', 'ready', 'waking', 'drawing'];
 
 function matcher(some: readonly Phase[]): (letters: string) => boolean {
   const pattern = new RegExp(`[${some.map((phase) => phases[phase].letter).join('')}]`);

@@ -52,6 +52,9 @@ export interface Flight {
   failingSince?: number;
   /** The version under which it took its shares of pools. */
   share?: number;
+  /** What its job takes from rate pools before its next call: see `Draws`. */
+  drawsUnits?: number;
+  drawsAgain?: boolean;
 }
 
 /** The intent to raise an event. It stands until the event is recorded (G7). */

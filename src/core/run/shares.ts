@@ -5,7 +5,7 @@ import { phaseAt, type Run } from './run.ts';
 export function holdersIn(run: Run): Map<number, number | 'any'> {
   const holders = new Map<number, number | 'any'>();
   for (const { task, share } of run.flights) {
-    if (share !== undefined && ['dispatched', 'remote'].includes(phaseAt(run, task)))
+    if (share !== undefined && ['dispatched', 'remote', 'drawing'].includes(phaseAt(run, task)))
       holders.set(task, share);
   }
   for (const { task } of run.revocations) holders.set(task, 'any');

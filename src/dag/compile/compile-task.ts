@@ -114,6 +114,7 @@ export function settingsOf(
         ? awaitedOf(options, isRecord(task.options) ? task.options : {}, zone, report)
         : undefined,
     needs: kind === 'job' && isRecord(body) ? body.needs : undefined,
+    drawsOn: kind === 'job' && isRecord(body) && typeof body.drawsOn === 'string' ? body.drawsOn : undefined,
     pools: Object.keys(options.pools ?? {}).length > 0 ? options.pools : undefined,
     deadline: readDeadline(options.deadline, report),
     on: options.on?.length ? options.on : undefined,

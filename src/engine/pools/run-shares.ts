@@ -1,12 +1,12 @@
 /** A run's dealings with pools: shares are taken before the write that dispatches, and given back after the one that ends. */
-import { type Graph, taskAt } from '../../core/graph.ts';
+import { type Graph, poolsOf, taskAt } from '../../core/graph.ts';
 import { isSameRun, type Pool, take, type Terms } from '../../core/pool.ts';
 import { candidatesOf, dispatch, withRoom } from '../../core/run/dispatch.ts';
-import type { Draft } from '../../core/run/draft.ts';
+import { type Draft, phaseOf, tasksIn } from '../../core/run/draft.ts';
 import { isBackground, refOf, type Run } from '../../core/run/run.ts';
 import { holdersIn, isFreedBy } from '../../core/run/shares.ts';
 import type { Engine } from '../engine.ts';
-import { updatePool } from './pool-records.ts';
+import { termsOf, updatePool } from './pool-records.ts';
 
 /**
  * Dispatches what has both room and shares, and returns the tasks to send. A pool that refuses
@@ -22,19 +22,17 @@ export async function dispatchAdmitted(
   const send: number[] = [];
   for (const { task, until } of draft.throttled) {
     const slow = (pool: Pool): Pool => ({ ...pool, slowUntil: Math.max(pool.slowUntil ?? 0, until) });
-    for (const name of Object.keys(taskAt(graph, task).pools ?? {}))
-      await updatePool(engine, name, slow, false);
+    for (const name of new Set(poolsOf(taskAt(graph, task)))) await updatePool(engine, name, slow, false);
   }
   for (let known = -1; known < full.size;) {
     known = full.size;
     const all = candidatesOf(draft, heldByPast);
-    const open =
-      known === 0
-        ? all
-        : [...all].filter(
-            (task) => !Object.keys(taskAt(graph, task).pools ?? {}).some((name) => full.has(name)),
-          );
-    const chosen = withRoom(draft, open);
+    const isOpen = (task: number): boolean =>
+      !Object.keys(wantsOf(engine, draft, task)).some((name) => full.has(name));
+    // A job that is about to draw on a rate has its room already.
+    const chosen = [...tasksIn(draft, 'drawing')]
+      .filter(isOpen)
+      .concat(withRoom(draft, known === 0 ? all : [...all].filter(isOpen)));
     const admitted = graph.pools.length > 0 ? await takeShares(engine, draft, chosen, full) : chosen;
     for (const task of dispatch(draft, admitted, engine.timing)) send.push(task);
   }
@@ -42,19 +40,32 @@ export async function dispatchAdmitted(
   return send;
 }
 
+/** What a task needs before its next call. A job that is under way keeps its slots, and asks only for rates. */
+function wantsOf(engine: Engine, draft: Draft, task: number): Record<string, number> {
+  const { pools = {}, drawsOn } = taskAt(draft.graph, task);
+  if (phaseOf(draft, task) !== 'drawing') return pools;
+  const { drawsUnits, drawsAgain } = draft.flights.get(task) ?? {};
+  const wanted = Object.entries({
+    ...(drawsAgain && pools),
+    ...(drawsOn !== undefined && drawsUnits && { [drawsOn]: drawsUnits }),
+  });
+  return Object.fromEntries(wanted.filter(([name]) => termsOf(engine, name).per !== undefined));
+}
+
 /** Takes pools in name order. A task that one refuses gives back what it took of the others. */
 async function takeShares(
   engine: Engine,
-  { graph, run, version }: Draft,
+  draft: Draft,
   tasks: number[],
   full: Set<string>,
 ): Promise<number[]> {
+  const { graph, run, version } = draft;
   const taker = { dag: run.dag, run: run.id, version, token: engine.newId() };
   const refused = new Set<number>();
   const taken = new Map<string, number[]>();
   for (const name of graph.pools) {
     const asks = tasks.flatMap((task) => {
-      const amount = taskAt(graph, task).pools?.[name];
+      const amount = wantsOf(engine, draft, task)[name];
       return amount === undefined || refused.has(task)
         ? []
         : [{ task, amount, background: isBackground(run, graph, task) || undefined }];

@@ -1,5 +1,5 @@
 /** Reasons for a wait that lie outside the run's own record: in pools, signals, other DAGs and errands. */
-import { type Graph, taskAt } from '../../core/graph.ts';
+import { type Graph, poolsOf, taskAt } from '../../core/graph.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import type { TaskRecord } from '../../core/task-record.ts';
 import type { Engine } from '../engine.ts';
@@ -23,12 +23,12 @@ export async function explainWaiting(
     return status.over ? 'Its wait is over, and the scheduler has yet to take that in.' : status.reason;
   }
   if (phase === 'dispatched' && taskAt(graph, task).onWorkers) return explainWorkers(engine);
-  if (phase !== 'ready' && phase !== 'waking') return undefined;
+  if (phase !== 'ready' && phase !== 'waking' && phase !== 'drawing') return undefined;
   if (record.job !== undefined && run.revocations.some((one) => one.task === task)) {
     const failure = (await errandRecords.read(engine.table, cancelErrandOf(run.dag, record.job)))?.value
       .progress.reason;
     return `It waits for the remote job of its earlier try to be cancelled. ${failure ? `That has failed so far: ${failure}` : ''}`;
   }
-  const pool = run.inLineFor?.find((name) => taskAt(graph, task).pools?.[name] !== undefined);
+  const pool = run.inLineFor?.find((name) => poolsOf(taskAt(graph, task)).includes(name));
   return pool === undefined ? undefined : describePool(await viewPool(engine, pool));
 }

@@ -4,7 +4,7 @@ import type { Origin } from '../../core/origin.ts';
 import type { TaskState } from '../../core/run/phase.ts';
 import { refOf, type Run } from '../../core/run/run.ts';
 import type { TaskKind } from '../../core/spec.ts';
-import { type Outcome, type Try, untouchedTask } from '../../core/task-record.ts';
+import { type Remote, type Outcome, type Try, untouchedTask } from '../../core/task-record.ts';
 import { SECOND } from '../../core/time/duration.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
@@ -29,6 +29,7 @@ export interface TryView {
   /** How often it was called again, and when: the first few times and the latest. */
   reschedules: number;
   rescheduledAt: string[];
+  remote: Omit<Remote, 'since'> | null;
 }
 
 export interface TaskHistory extends RunLabel {
@@ -61,7 +62,20 @@ async function tryView({ blobs }: Engine, one: Try): Promise<TryView> {
     endedAt: outcome?.kind === 'later' ? null : isoOrNull(one.endedAt),
     outcome: outcome?.kind ?? null,
     reason: outcome && 'reason' in outcome && outcome.reason !== '' ? outcome.reason : null,
+    remote: one.remote ? remoteView(one.remote) : null,
     reschedules: rescheduled?.count ?? 0,
     rescheduledAt: rescheduled?.at.map((seconds) => isoOf(startedAt + seconds * SECOND)) ?? [],
   };
+}
+
+function remoteView({
+  url,
+  zone,
+  type,
+  workers,
+  price,
+  meanPrice,
+  fallbacks,
+}: Remote): Omit<Remote, 'since'> {
+  return { url, zone, type, workers, price, meanPrice, fallbacks };
 }

@@ -4,6 +4,7 @@ export const partitions = {
   dags: 'dags',
   audit: 'audit',
   events: 'events',
+  spot: 'spot',
   durations: 'durations',
   roster: 'roster',
   heartbeats: 'heartbeats',

@@ -21,6 +21,8 @@ const kinds = {
   since: 'number',
   failingSince: 'number',
   share: 'number',
+  drawsUnits: 'number',
+  drawsAgain: 'flag',
 } as const satisfies {
   [Field in keyof Flight]-?: Flight[Field] extends boolean | undefined ? 'flag' : 'number';
 };

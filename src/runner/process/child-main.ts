@@ -64,6 +64,8 @@ function servicesFor(job: Job): Services {
     inputs: call('inputs'),
     secret: call('secret'),
     connection: call('connection'),
+    rankZones: call('rankZones'),
+    ranShort: call('ranShort'),
     scratch: call('scratch'),
     publish: call('publish'),
     fetch: call('fetch'),

@@ -10,6 +10,7 @@ const OWN_CODE = new URL('../..', import.meta.url);
 /** Millrace is always the copy that is running, whether or not the project has one installed. */
 export const OWN_ENTRIES = new Map([
   ['millrace', new URL('index.js', OWN_CODE)],
+  ['millrace/databricks', new URL('integrations/databricks/index.js', OWN_CODE)],
   ['millrace/aws', new URL('integrations/aws/index.js', OWN_CODE)],
 ]);
 

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/input-error.ts';
 import { limits } from '../../core/limits.ts';
+import type { Placement } from '../../core/placement.ts';
 import type { ConnectionSpec } from '../../core/settings.ts';
 import { parseDuration } from '../../core/time/duration.ts';
 import type { Tools } from '../../dag/callbacks.ts';
@@ -96,6 +97,10 @@ export function createContext(
     secret,
     connection,
     state: request.state === undefined ? undefined : JSON.parse(request.state),
+    spot: {
+      rank: async (cluster) => JSON.parse(await services.rankZones(JSON.stringify(cluster))) as Placement[],
+      ranShort: ({ zone, type }) => services.ranShort(JSON.stringify({ zone, type })),
+    },
     later,
     throttled: (retryAfter, state) => ({
       ...later(readRetryAfter(retryAfter), state),

@@ -10,7 +10,7 @@ export function resultOfMark(value: unknown): TryResult | undefined {
   if (hasMark(value, SKIP)) return { kind: 'skipped', reason: describe((value as Skip).reason) };
   if (hasMark(value, FAILURE)) return { kind: 'failed', reason: describe((value as Failure).reason) };
   if (!hasMark(value, LATER)) return undefined;
-  const { at, cause, reason = '', state: saved } = value as Later;
+  const { at, cause, reason = '', state: saved, draws, remote } = value as Later;
   const state = outputJson(saved);
   enforceLimit(
     Buffer.byteLength(state ?? ''),
@@ -18,5 +18,7 @@ export function resultOfMark(value: unknown): TryResult | undefined {
     'bytes of state',
     'Save only what leads back to the work.',
   );
-  return { kind: 'later', at, cause, reason, state };
+  const noted = outputJson(remote);
+  enforceLimit(Buffer.byteLength(noted ?? ''), limits.remoteBytes, 'bytes of remote details', 'Note less.');
+  return { kind: 'later', at, cause, reason, state, draws, remote: noted };
 }

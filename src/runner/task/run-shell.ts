@@ -4,6 +4,7 @@ import { InputError } from '../../core/input-error.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { inexactInteger } from '../inexact-integer.ts';
+import { variablesOf } from '../../dag/variables.ts';
 import { describeExit, spawnGuarded } from '../process/spawn-guarded.ts';
 import { variableFor } from '../variable-for.ts';
 import type { AnyContext, Surroundings } from './create-context.ts';
@@ -38,6 +39,7 @@ export async function runShell(
     ...process.env,
     ...(await ownVariables(options, ctx)),
     ...variablesOf(ctx),
+    MILLRACE_CONF: JSON.stringify(ctx.conf),
     ...files,
   };
 
@@ -71,21 +73,6 @@ async function ownVariables(
     variables[Array.isArray(secrets) ? variableFor(name) : key] = await ctx.secret(name);
   }
   return variables;
-}
-
-function variablesOf(ctx: AnyContext): NodeJS.ProcessEnv {
-  return {
-    MILLRACE_DAG: ctx.dag,
-    MILLRACE_TASK: ctx.task,
-    MILLRACE_RUN: ctx.run,
-    MILLRACE_TRY: String(ctx.try),
-    MILLRACE_DATE: ctx.date,
-    MILLRACE_KEY: ctx.key,
-    MILLRACE_START: ctx.interval?.start.toISOString() ?? '',
-    MILLRACE_END: ctx.interval?.end.toISOString() ?? '',
-    MILLRACE_CONF: JSON.stringify(ctx.conf),
-    MILLRACE_SHADOW: String(ctx.shadow),
-  };
 }
 
 function readOutput(file: string, print: Surroundings['print']): unknown {

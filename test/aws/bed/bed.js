@@ -16,7 +16,9 @@ import { openScratch } from './project.js';
 import { openQueues } from './queues.js';
 import { dynamodb } from './services/dynamodb.js';
 import { ecs } from './services/ecs.js';
-import { lambdaSettings } from './services/lambda-settings.js';
+import { ec2 } from './services/ec2.js';
+import { lambdaApi } from './services/lambda-api.js';
+import { logs } from './services/logs.js';
 import { s3 } from './services/s3.js';
 import { secretsManager } from './services/secrets-manager.js';
 import { sns } from './services/sns.js';
@@ -43,6 +45,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
   const errors = [];
   const onError = (error) => void errors.push(error);
   const secrets = new Map();
+  const market = { rows: [], shapes: {} };
   let deployed = {};
   const stack = () => deployed.stack;
   const allows = (role, need) => deployed.iam.allows(role, need);
@@ -63,7 +66,9 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     s3: s3({ port: standIns.fauxqsPort, allows }),
     sns: sns({ port: standIns.fauxqsPort }),
     secretsmanager: secretsManager({ secrets }),
-    lambda: lambdaSettings({ stack, settings }),
+    lambda: lambdaApi({ stack, settings, lambda }),
+    ec2: ec2({ market }),
+    logs: logs({ fargate, stack }),
   };
   const door = await openFrontDoor({ services, allows, onError });
   const tokens = openTokens(stack, clock);
@@ -82,6 +87,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     now: clock.now,
     settings,
     secrets,
+    market,
     scratch,
     queues,
     lambda,

@@ -87,6 +87,7 @@ export async function openFargate({ scratch, clock, stack, endpoint, prepare, on
       capacityProviderName: capacityProviderStrategy?.[0].capacityProvider,
       startedBy,
       overrides,
+      tags: input.tags,
       createdAt: seconds(),
       lastStatus: 'PROVISIONING',
       desiredStatus: 'RUNNING',

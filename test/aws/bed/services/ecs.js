@@ -18,12 +18,25 @@ export function ecs({ fargate, stack }) {
     const action = `ecs:${operation}`;
     if (operation === 'ListTasks') return [{ action, resource: '*', context }];
     if (operation !== 'RunTask')
-      return tasks.map((one) => ({ action, resource: taskArn(cluster, one), context }));
+      return tasks.map((one) => {
+        const { tags: own = [] } =
+          fargate.tasks.find((known) => known.taskArn === taskArn(cluster, one)) ?? {};
+        const tagged = Object.fromEntries(own.map(({ key, value }) => [`aws:ResourceTag/${key}`, value]));
+        return { action, resource: taskArn(cluster, one), context: { ...context, ...tagged } };
+      });
     const { TaskRoleArn, ExecutionRoleArn } = stack().named(taskDefinition)?.properties ?? {};
     const roles = [overrides?.taskRoleArn ?? TaskRoleArn, overrides?.executionRoleArn ?? ExecutionRoleArn];
     return [
       { action, resource: taskDefinition, context },
-      ...(tags ? [{ action: 'ecs:TagResource', resource: taskArn(cluster, 'new') }] : []),
+      ...(tags
+        ? [
+            {
+              action: 'ecs:TagResource',
+              resource: taskArn(cluster, 'new'),
+              context: { 'ecs:CreateAction': 'RunTask' },
+            },
+          ]
+        : []),
       ...roles.filter(Boolean).map((resource) => ({
         action: 'iam:PassRole',
         resource,
@@ -94,6 +107,11 @@ export function ecs({ fargate, stack }) {
   return {
     read(request) {
       const { operation, input } = readJson(request);
+      // A family stands for its latest revision.
+      const latest = stack()
+        .ofType('AWS::ECS::TaskDefinition')
+        .find(({ properties }) => properties.Family === input.taskDefinition);
+      if (latest) input.taskDefinition = latest.Ref;
       if (!operations[operation]) throw new Error(`The bed does not serve ECS's ${operation}.`);
       return { operation, input, needs: needsOf(operation, input) };
     },

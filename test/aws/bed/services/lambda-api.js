@@ -1,10 +1,18 @@
 import { jsonReply } from '../http.js';
 
-/** The two calls to Lambda's own API that the smoke check makes. */
-export function lambdaSettings({ stack, settings }) {
+/** Lambda's own API: a call of a function, and the two questions that the smoke check asks. */
+export function lambdaApi({ stack, settings, lambda }) {
   return {
-    read({ url }) {
+    read({ url, body }) {
       const { pathname, searchParams } = new URL(url, 'http://127.0.0.1');
+      if (pathname.endsWith('/invocations')) {
+        const resource = decodeURIComponent(pathname.split('/')[3]);
+        return {
+          operation: 'Invoke',
+          input: { resource, event: JSON.parse(body) },
+          needs: [{ action: 'lambda:InvokeFunction', resource }],
+        };
+      }
       const operation = {
         'account-settings': 'GetAccountSettings',
         'event-source-mappings': 'ListEventSourceMappings',
@@ -16,7 +24,13 @@ export function lambdaSettings({ stack, settings }) {
         needs: [{ action: `lambda:${operation}`, resource: '*' }],
       };
     },
-    answer({ operation, input }) {
+    async answer({ operation, input }) {
+      if (operation === 'Invoke') {
+        const { refused, error, result } = await lambda.invoke(input.resource, input.event);
+        if (refused) return this.refuse(refused);
+        const reply = jsonReply(200, error ? { errorMessage: error } : result);
+        return error ? { ...reply, headers: { 'x-amz-function-error': 'Unhandled' } } : reply;
+      }
       if (operation === 'GetAccountSettings') {
         const { quota } = settings;
         return jsonReply(200, {

@@ -1,0 +1,16 @@
+import type { Context, Interval } from './context.ts';
+
+/** What every program that a task starts is told of its run, near or remote. */
+export function variablesOf(ctx: Context<Interval | null>): Record<string, string> {
+  return {
+    MILLRACE_DAG: ctx.dag,
+    MILLRACE_TASK: ctx.task,
+    MILLRACE_RUN: ctx.run,
+    MILLRACE_TRY: String(ctx.try),
+    MILLRACE_DATE: ctx.date,
+    MILLRACE_KEY: ctx.key,
+    MILLRACE_START: ctx.interval?.start.toISOString() ?? '',
+    MILLRACE_END: ctx.interval?.end.toISOString() ?? '',
+    MILLRACE_SHADOW: String(ctx.shadow),
+  };
+}

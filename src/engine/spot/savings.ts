@@ -1,0 +1,69 @@
+import { allTasks, taskAt } from '../../core/graph.ts';
+import { refOf } from '../../core/run/run.ts';
+import { HOUR } from '../../core/time/duration.ts';
+import type { Engine } from '../engine.ts';
+import { pageOf, type Paging } from '../page.ts';
+import { positionOf, runsOf } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { taskRecords } from '../records/tasks.ts';
+
+/** Estimates in dollars, at the prices when each cluster was asked for. */
+export interface Savings {
+  dag: string;
+  /** How many runs, newest first, this adds up. */
+  runs: number;
+  /** Tries whose cluster was placed by price. */
+  tries: number;
+  fallbacks: number;
+  hours: number;
+  cost: number;
+  /** What the same clusters would have cost at the zones' mean. */
+  costAtMean: number;
+  saved: number;
+  /** Where the next page of runs begins. */
+  next?: string;
+}
+
+export async function readSavings(
+  { table, blobs, clock }: Engine,
+  dag: string,
+  { cursor, limit }: Paging,
+): Promise<Savings> {
+  const { items, next } = await pageOf(
+    runsOf(table, dag, { to: cursor, newestFirst: true, page: limit }),
+    limit,
+    positionOf,
+  );
+  const refs = [];
+  for (const run of items) {
+    const graph = await loadGraph(blobs, run.spec);
+    const jobs = allTasks(graph)
+      .map((task) => taskAt(graph, task))
+      .filter(({ kind }) => kind === 'job');
+    refs.push(...jobs.map(({ id }) => ({ ...refOf(run), task: id })));
+  }
+  const savings: Savings = {
+    dag,
+    runs: items.length,
+    tries: 0,
+    fallbacks: 0,
+    hours: 0,
+    cost: 0,
+    costAtMean: 0,
+    saved: 0,
+    next,
+  };
+  for (const { remote, endedAt, outcome } of (await taskRecords.readMany(table, refs)).flatMap(
+    (stored) => stored?.value.tries ?? [],
+  )) {
+    savings.fallbacks += remote?.fallbacks?.length ?? 0;
+    if (remote?.price === undefined || remote.meanPrice === undefined || remote.since === undefined) continue;
+    const hours =
+      ((outcome?.kind === 'later' ? clock.now() : (endedAt ?? clock.now())) - remote.since) / HOUR;
+    savings.tries++;
+    savings.hours += hours;
+    savings.cost += hours * remote.price;
+    savings.costAtMean += hours * remote.meanPrice;
+  }
+  return { ...savings, saved: savings.costAtMean - savings.cost };
+}

@@ -1,0 +1,229 @@
+/** A task that brings its own image: one Fargate task for each try. */
+import type { Task } from '@aws-sdk/client-ecs';
+import { InputError } from '../../core/input-error.ts';
+import { MINUTE } from '../../core/time/duration.ts';
+import { suggest } from '../../core/words.ts';
+import type { Failure, Interval, Later } from '../../dag/context.ts';
+import type { Job, JobContext } from '../../dag/job.ts';
+import { variablesOf } from '../../dag/variables.ts';
+import { type PerRun, valueFor } from '../per-run.ts';
+import { copyContainerLog } from './container-log.ts';
+import {
+  CONTAINER_NAME,
+  CONTAINER_TAG,
+  type ContainerHome,
+  CONTAINERS_VARIABLE,
+  type ContainerSpec,
+  familyOf,
+  FARGATE_SIZES,
+} from './container-spec.ts';
+import { isRefusal, withClient } from './with-client.ts';
+
+const OVERRIDE_CHARACTERS = 8192;
+/** ECS may not list a task for this long after its launch. */
+const VISIBLE_WITHIN = 5 * MINUTE;
+const SKIP_CODE = 99;
+
+export interface ContainerOptions<I extends Interval | null = Interval> {
+  /** A public image, or one in ECR. */
+  image: string;
+  /** Default: the image's own. */
+  command?: PerRun<readonly string[], I>;
+  /** In vCPUs, from 0.25 to 16, or in Fargate's units, from 256. Default: 0.25. */
+  cpu?: number;
+  /** In MB. Default: the least that goes with `cpu`. */
+  memory?: number;
+  /** From 21 to 200. Default: 20. */
+  diskGb?: number;
+  /** Default: `x86_64`. */
+  architecture?: 'x86_64' | 'arm64';
+  env?: PerRun<Readonly<Record<string, string>>, I>;
+  /** `{ VARIABLE: 'secret name' }` */
+  secrets?: Readonly<Record<string, string>>;
+}
+
+export interface ContainerResult {
+  exitCode: number;
+  taskArn: string;
+}
+
+interface State {
+  /** Each launch needs a token of its own, as a known one gives back the same failure. */
+  launches: number;
+  /** Saved before a launch. Without it, a cancel knows that there is no task. */
+  launching?: boolean;
+  task?: { arn: string; at: number; logToken?: string; stopped?: boolean };
+}
+
+type AnyContext = JobContext<Interval | null>;
+const OPTIONS = ['image', 'command', 'cpu', 'memory', 'diskGb', 'architecture', 'env', 'secrets'];
+
+export function container<I extends Interval | null>(
+  options: ContainerOptions<I>,
+): Job<State, ContainerResult, I> {
+  const { image, cpu: given = 0.25, diskGb, architecture = 'x86_64', secrets = {} } = options;
+  const cpu = given >= 256 ? given / 1024 : given;
+  const spec: ContainerSpec = {
+    image,
+    cpu,
+    memory: options.memory ?? (FARGATE_SIZES.get(cpu)?.[0] ?? 0) * 1024,
+    diskGb,
+    architecture,
+    secrets,
+  };
+
+  async function launch(ctx: JobContext<I>, state: State): Promise<Later | Failure> {
+    const { cluster, subnets, securityGroups, publicIp, familyPrefix } = homeOf();
+    const variables = {
+      ...(await valueFor(options.env, ctx)),
+      ...variablesOf(ctx),
+      MILLRACE_CONF: JSON.stringify(ctx.conf),
+    };
+    const environment = Object.entries(variables).map(([name, value]) => ({ name, value }));
+    const overrides = {
+      containerOverrides: [
+        { name: CONTAINER_NAME, command: (await valueFor(options.command, ctx))?.slice(), environment },
+      ],
+    };
+    if (JSON.stringify(overrides).length > OVERRIDE_CHARACTERS) {
+      return ctx.fail(
+        `The command, env and conf are more than the ${OVERRIDE_CHARACTERS} characters that ECS takes.`,
+      );
+    }
+    const { ECSClient, RunTaskCommand } = await import('@aws-sdk/client-ecs');
+    const command = new RunTaskCommand({
+      cluster,
+      taskDefinition: familyOf(familyPrefix, spec),
+      launchType: 'FARGATE',
+      clientToken: `${ctx.token}-${state.launches}`,
+      networkConfiguration: { awsvpcConfiguration: { subnets, securityGroups, assignPublicIp: publicIp } },
+      overrides,
+      tags: [{ key: CONTAINER_TAG, value: ctx.token }],
+    });
+    const launched = (arn: string): Later =>
+      ctx.later('5s', { ...state, task: { arn, at: ctx.now().getTime() } });
+    try {
+      const { tasks = [], failures = [] } = await withClient(new ECSClient(), (ecs) =>
+        ecs.send(command, { abortSignal: ctx.signal }),
+      );
+      if (tasks[0]?.taskArn) return launched(tasks[0].taskArn);
+      const reason = `Fargate has no room for it: ${failures[0]?.reason ?? 'no reason was given'}`;
+      console.log(reason);
+      return {
+        ...ctx.later(`${Math.min(15 * 2 ** state.launches, 300)}s`, { launches: state.launches + 1 }),
+        reason,
+      };
+    } catch (error) {
+      // The token has launched a task already, with a command or a definition that has changed since.
+      const [known] = (error as { resourceIds?: string[] }).resourceIds ?? [];
+      if (known) return launched(known);
+      if (isRefusal(error)) return ctx.fail(`ECS refused to launch it: ${error.message}`);
+      throw error;
+    }
+  }
+
+  return {
+    readyMade: true,
+    every: '15s',
+    needs: { container: spec },
+    mistakes: mistakesIn(spec, options),
+    start(ctx) {
+      homeOf();
+      return ctx.later('0s', { launches: 0, launching: true });
+    },
+    check(ctx, state) {
+      if (state.task) return follow(ctx, state, state.task, spec);
+      return state.launching ? launch(ctx, state) : ctx.later('0s', { ...state, launching: true });
+    },
+    async cancel(ctx, state) {
+      if (state.task) return stop(ctx, state.task);
+      return state.launching ? launch(ctx, state) : undefined;
+    },
+  };
+}
+
+function homeOf(): ContainerHome {
+  const home = process.env[CONTAINERS_VARIABLE];
+  if (home === undefined)
+    throw new InputError(
+      'A container task runs on Fargate, so only a deployed stack can run it. In a test, give it a stub.',
+    );
+  return JSON.parse(home) as ContainerHome;
+}
+
+function mistakesIn({ image, cpu, memory, diskGb, architecture }: ContainerSpec, options: object): string[] {
+  const sizes = FARGATE_SIZES.get(cpu)?.map((gb) => gb * 1024);
+  return [
+    ...Object.keys(options)
+      .filter((name) => !OPTIONS.includes(name))
+      .map((name) => `container: There is no option "${name}". ${suggest(name, OPTIONS)}`),
+    !(typeof image === 'string' && /^\S+$/.test(image)) && 'container: It needs an "image".',
+    !sizes && `container: cpu must be one of ${[...FARGATE_SIZES.keys()].join(', ')}.`,
+    sizes &&
+      !sizes.includes(memory) &&
+      `container: With ${cpu} vCPUs, memory must be one of ${sizes.join(', ')} MB.`,
+    diskGb !== undefined &&
+      !(Number.isInteger(diskGb) && diskGb >= 21 && diskGb <= 200) &&
+      'container: diskGb must be from 21 to 200.',
+    !['x86_64', 'arm64'].includes(architecture) && 'container: architecture must be "x86_64" or "arm64".',
+    typeof (options as ContainerOptions).command === 'string' &&
+      'container: command must be a list, such as ["python", "train.py"].',
+  ].filter((mistake) => typeof mistake === 'string');
+}
+
+/** `unseen` may yet appear. `gone` will not. */
+async function describe(
+  ctx: AnyContext,
+  { arn, at }: NonNullable<State['task']>,
+): Promise<Task | 'unseen' | 'gone'> {
+  const { ECSClient, DescribeTasksCommand } = await import('@aws-sdk/client-ecs');
+  const command = new DescribeTasksCommand({ cluster: homeOf().cluster, tasks: [arn] });
+  const { tasks = [] } = await withClient(new ECSClient(), (ecs) =>
+    ecs.send(command, { abortSignal: ctx.signal }),
+  );
+  return tasks[0] ?? (ctx.now().getTime() - at < VISIBLE_WITHIN ? 'unseen' : 'gone');
+}
+
+async function follow(
+  ctx: AnyContext,
+  state: State,
+  known: NonNullable<State['task']>,
+  spec: ContainerSpec,
+): Promise<ContainerResult | Later | Failure | ReturnType<AnyContext['skip']>> {
+  const task = await describe(ctx, known);
+  if (task === 'unseen') return ctx.later();
+  if (task === 'gone') return ctx.fail(`ECS no longer knows the task ${known.arn}.`);
+  // Asking for a secret is what has it masked.
+  for (const name of Object.values(spec.secrets)) await ctx.secret(name);
+  const { logToken, more } = await copyContainerLog(homeOf().logGroup, known.arn, known.logToken, ctx.signal);
+  const stopped = task.lastStatus === 'STOPPED';
+  // Its last lines can reach CloudWatch a moment after it has stopped.
+  if (!stopped || !known.stopped || more) {
+    const next = ctx.later(more ? '0s' : stopped ? '5s' : undefined, {
+      ...state,
+      task: { ...known, logToken, stopped },
+    });
+    return { ...next, reason: `Its container is ${task.lastStatus ?? 'unknown'}.` };
+  }
+  const { exitCode, reason } = task.containers?.find(({ name }) => name === CONTAINER_NAME) ?? {};
+  if (exitCode === 0) return { exitCode, taskArn: known.arn };
+  if (exitCode === SKIP_CODE) return ctx.skip(`The container exited with code ${SKIP_CODE}.`);
+  return ctx.fail(
+    `The container ${exitCode === undefined ? 'did not run' : `exited with code ${exitCode}`}. ${reason ?? task.stoppedReason ?? ''}`.trim(),
+  );
+}
+
+async function stop(ctx: AnyContext, known: NonNullable<State['task']>): Promise<Later | undefined> {
+  const task = await describe(ctx, known);
+  if (task === 'gone' || (task !== 'unseen' && task.lastStatus === 'STOPPED')) return undefined;
+  if (task !== 'unseen' && task.desiredStatus !== 'STOPPED') {
+    const { ECSClient, StopTaskCommand } = await import('@aws-sdk/client-ecs');
+    const command = new StopTaskCommand({
+      cluster: homeOf().cluster,
+      task: known.arn,
+      reason: 'Its task was cleared, cancelled or timed out.',
+    });
+    await withClient(new ECSClient(), (ecs) => ecs.send(command, { abortSignal: ctx.signal }));
+  }
+  return ctx.later('5s');
+}

@@ -1,0 +1,2 @@
+export { databricks, type DatabricksOptions, type DatabricksResult } from './databricks.ts';
+export type { DatabricksCluster, DatabricksRun } from './settings.ts';

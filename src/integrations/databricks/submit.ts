@@ -1,0 +1,60 @@
+import type { Context, Interval } from '../../dag/context.ts';
+import { variablesOf } from '../../dag/variables.ts';
+import type { Api } from './api.ts';
+import type { Place } from './places.ts';
+import { type DatabricksCluster, type DatabricksRun, workersOf } from './settings.ts';
+
+/** Resolves to the run's id. Under a token that Databricks knows, it is that of the run which exists. */
+export async function submit(
+  api: Api,
+  ctx: Context<Interval | null>,
+  run: DatabricksRun,
+  place: Place,
+  token: string,
+): Promise<string> {
+  const { notebook, python, jar, sql, job, parameters, libraries, cluster } = run;
+  const variables = variablesOf(ctx);
+  const named = Object.fromEntries([
+    ...Object.entries(variables).map(([name, value]) => [name.toLowerCase(), value] as const),
+    ...Object.entries(parameters ?? {}).map(([name, value]) => [name, String(value)] as const),
+  ]);
+  const task = {
+    task_key: 'main',
+    libraries,
+    new_cluster: cluster && placed(cluster, place, variables),
+    notebook_task: notebook && { notebook_path: notebook, base_parameters: named },
+    spark_python_task: python && { python_file: python, parameters },
+    spark_jar_task: jar && { main_class_name: jar, parameters },
+    sql_task: sql && { file: { path: sql }, warehouse_id: run.warehouse, parameters: named },
+  };
+  const [path, body] =
+    job === undefined
+      ? ['2.2/jobs/runs/submit', { run_name: `${ctx.dag} ${ctx.task} ${ctx.date}`, tasks: [task] }]
+      : ['2.2/jobs/run-now', { job_id: job, job_parameters: named }];
+  return (await api.post<{ run_id: string }>(path, { ...body, idempotency_token: token })).run_id;
+}
+
+function placed(
+  cluster: DatabricksCluster,
+  { zone, type, driver, workers }: Place,
+  variables: Record<string, string>,
+): object {
+  const { autoscale, aws_attributes: attributes } = cluster;
+  const scaled = (count: number): number =>
+    workers === undefined || count === 0 ? count : Math.ceil((count * workers) / workersOf(cluster));
+  return {
+    ...cluster,
+    node_type_id: type ?? [cluster.node_type_id].flat()[0],
+    driver_node_type_id: driver ?? cluster.driver_node_type_id,
+    ...(autoscale
+      ? {
+          autoscale: {
+            min_workers: scaled(autoscale.min_workers),
+            max_workers: scaled(autoscale.max_workers),
+          },
+        }
+      : { num_workers: scaled(workersOf(cluster)) }),
+    aws_attributes: zone ? { ...attributes, zone_id: zone } : attributes,
+    spark_env_vars: { ...variables, ...cluster.spark_env_vars },
+  };
+}

@@ -1,0 +1,119 @@
+import { RunTaskCommand, StopTaskCommand } from '@aws-sdk/client-ecs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { PERSONAL_TOKEN, startDatabricks } from '../databricks/databricks-server.js';
+import { OHIO } from '../databricks/ec2-wire.js';
+import { startBed } from './bed/bed.js';
+
+const DAGS = `
+import { dag } from 'millrace';
+import { container } from 'millrace/aws';
+import { databricks } from 'millrace/databricks';
+const cluster = { spark_version: '16.4', node_type_id: 'r5.xlarge', num_workers: 3 };
+export default [
+  dag('box', (d) => d.job('train', { timeout: '10m' }, container({ image: 'debian', cpu: 1, memory: 4096, command: (ctx) => ['sh', '-c', ctx.conf.script] }))),
+  dag('lake', (d) => d.job('load', databricks({ connection: 'lakehouse', notebook: '/load', cluster }, { nodePool: 'nodes' }))),
+];`;
+
+let bed, workspace;
+beforeAll(async () => {
+  workspace = await startDatabricks({ short: ['us-east-2b', 'us-east-2c'], pollsToEnd: 0 });
+  const connections = { lakehouse: { type: 'databricks', host: workspace.url, secret: 'databricks-token' } };
+  const config = `export default ${JSON.stringify({ connections, pools: { nodes: { rate: 100, per: '1m' } } })};`;
+  bed = await startBed({ 'dags/jobs.ts': DAGS, 'millrace.config.ts': config });
+  const { MILLRACE_SECRETS_PREFIX: prefix } = bed.stack.one('AWS::Lambda::Function', /Runner/).properties
+    .Environment.Variables;
+  bed.secrets.set(`${prefix}databricks-token`, PERSONAL_TOKEN);
+  bed.market.rows = OHIO;
+});
+afterAll(() => Promise.all([bed?.close(), workspace?.close()]));
+
+const taskOf = async (dag, id) => Object.values((await bed.api.getRun({ dag, id })).tasks)[0];
+const ended = (dag, id) =>
+  bed.minutesUntil(async () => {
+    const task = await taskOf(dag, id);
+    return ['success', 'failed', 'skipped'].includes(task.state) && task;
+  });
+const box = (id, script) => bed.api.trigger({ dag: 'box', id, conf: { script } });
+
+test('a Databricks task runs through two fallbacks, placed by the spot-price function', async () => {
+  await bed.api.trigger({ dag: 'lake', id: 'one' });
+  expect(await ended('lake', 'one')).toMatchObject({ state: 'success', tries: 1 });
+  expect(workspace.zonesAsked()).toEqual(['us-east-2b', 'us-east-2c', 'us-east-2a']);
+  const { items } = await bed.api.rankZones({ types: 'r5.xlarge' });
+  expect(items.map(({ zone, short }) => [zone.at(-1), short])).toEqual([
+    ['a', false],
+    ['b', true],
+    ['c', true],
+  ]);
+  expect(await bed.api.getSavings({ dag: 'lake' })).toMatchObject({ tries: 1, fallbacks: 2 });
+  expect(new Set(bed.calls.filter(({ service }) => service === 'ec2').map(({ role }) => role))).toEqual(
+    new Set([expect.stringMatching(/Spot/)]),
+  );
+});
+
+test('a container is launched once through no room and lost replies, and shows its log and exit code', async () => {
+  const refusals = ['Capacity is unavailable at this time.'];
+  bed.fargate.settings.refusal = () => refusals.pop();
+  let losses = 3;
+  const stop = bed.intercept(
+    ({ operation }) => operation === 'RunTask' && refusals.length === 0 && losses-- > 0 && 'lose-reply',
+  );
+  await box('fails', 'echo "in $MILLRACE_RUN"; echo second; exit 3');
+  expect(await ended('box', 'fails')).toMatchObject({
+    state: 'failed',
+    tries: 1,
+    reason: expect.stringContaining('exited with code 3'),
+  });
+  stop();
+  expect(losses).toBeLessThan(0);
+  expect(bed.fargate.tasks).toHaveLength(1);
+  expect((await bed.api.getLog({ dag: 'box', id: 'fails', task: 'train' })).text).toMatch(
+    /no room for it[^]*in fails\nsecond\n/,
+  );
+  expect(bed.stack.named(bed.fargate.tasks[0].taskDefinitionArn).properties).toMatchObject({
+    Cpu: '1024',
+    Memory: '4096',
+    ContainerDefinitions: [{ Image: 'debian' }],
+  });
+
+  await box('works', 'true');
+  expect(await ended('box', 'works')).toMatchObject({ state: 'success', output: { exitCode: 0 } });
+});
+
+test('a container is stopped on a clear, before its next try, and on its timeout', async () => {
+  const before = bed.fargate.tasks.length;
+  const alive = [];
+  const stop = bed.intercept(
+    ({ operation }) => void (operation === 'RunTask' && alive.push(bed.fargate.alive().length)),
+  );
+  await box('slow', 'exec sleep 600');
+  await bed.minutesUntil(() => bed.fargate.alive().length === 1);
+  await bed.api.clear({ dag: 'box', id: 'slow' });
+  expect(await ended('box', 'slow')).toMatchObject({ state: 'failed', tries: 2 });
+  await bed.minutesUntil(() => bed.fargate.alive().length === 0);
+  stop();
+  expect(alive).toEqual([0, 0]);
+  expect(bed.fargate.tasks.slice(before).map(({ stopCode }) => stopCode)).toEqual([
+    'UserInitiated',
+    'UserInitiated',
+  ]);
+});
+
+test('every call was allowed, and task code may launch and stop nothing but its containers', async () => {
+  expect(bed.calls.filter(({ allowed }) => !allowed)).toEqual([]);
+  const { role, input } = bed.calls.find(({ operation }) => operation === 'RunTask');
+  const ecs = bed.sdk(role).ecs;
+  const worker = bed.stack.one('AWS::ECS::TaskDefinition', /Workers/).Ref;
+  const launch = {
+    cluster: input.cluster,
+    launchType: 'FARGATE',
+    networkConfiguration: input.networkConfiguration,
+    taskDefinition: worker,
+  };
+  await expect(ecs.send(new RunTaskCommand(launch))).rejects.toThrow(/denied/);
+  bed.fargate.settings.startFailure = () => new Promise(() => {});
+  const [untagged] = bed.fargate.launch(launch).tasks;
+  await expect(
+    ecs.send(new StopTaskCommand({ cluster: input.cluster, task: untagged.taskArn })),
+  ).rejects.toThrow(/denied/);
+});
