@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startBed } from './bed/bed.js';
-import { ended, expectAllAllowed, expectNoErrors, mapTasks, viewRun } from './helpers.js';
+import { ended, expectAllAllowed, expectNoErrors, mapTasks, runToEnd, viewRun } from './helpers.js';
 
 const project = {
   'millrace.config.ts': `export default {
@@ -107,9 +107,11 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   const { fargate } = bed;
   fargate.settings.refusal = () => undefined;
   const { run, began, open } = await gated('one');
-  const task = async () => (await viewRun(bed, 'one', { id: run })).tasks.a;
   const runsTry = (number) =>
-    bed.until(async () => ((it) => it.state === 'running' && it.tries === number)(await task()));
+    bed.until(async () => {
+      const { state, tries } = (await viewRun(bed, 'one', { id: run })).tasks.a;
+      return state === 'running' && tries === number;
+    });
   const holder = async () => {
     const { handle } = await bed.until(async () =>
       (await bed.api.getWorkers({})).workers.find(
@@ -139,6 +141,16 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
       .join(),
   ).toMatch(/handed back.*exit code 137/);
   expect(fargate.tasks.at(-1).capacityProviderName).toBeUndefined();
+});
+
+test('after a deploy the old worker leaves, and a new one runs the new files', async () => {
+  const [old] = bed.fargate.alive();
+  await bed.deploy({ ...project, 'gate.sh': 'echo 2 > "$MILLRACE_OUTPUT"' });
+  await bed.tick();
+  bed.advance('10s');
+  await bed.until(() => old.lastStatus === 'STOPPED');
+  expect(old).toMatchObject({ stopCode: 'EssentialContainerExited', containers: [{ exitCode: 0 }] });
+  expect((await runToEnd(bed, 'one')).tasks.a.output).toBe(2);
 });
 
 test('each role kept to its rights', () => {

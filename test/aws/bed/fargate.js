@@ -6,6 +6,8 @@ import { createInterface } from 'node:readline';
 import { arnOf, credentialsOf, offlineEnvironment } from './account.js';
 import { jsonReply, serve } from './http.js';
 
+const GUARD = { detached: true, stdio: ['pipe', 'ignore', 'ignore'] };
+
 /** A task is a plain object in the shape that DescribeTasks gives. `prepare(definition)` is awaited before it starts. */
 export async function openFargate({ scratch, clock, stack, endpoint, prepare, onError }) {
   const settings = {
@@ -63,8 +65,9 @@ export async function openFargate({ scratch, clock, stack, endpoint, prepare, on
     child.on('error', ({ message }) =>
       end(task, 'TaskFailedToStart', `CannotStartContainerError: ${message}`),
     );
-    // When a container's first process ends, so does every other.
-    child.on('exit', () => signalGroup(child, 'SIGKILL'));
+    // Its whole group is killed when its first process ends, or when the test does, however that ends.
+    const guard = child.pid && spawn('bash', ['-c', `read; kill -KILL -- -${child.pid}`], GUARD);
+    child.on('exit', () => guard.stdin.end());
     const ended = new Promise((resolve) => {
       child.on('close', (code, signal) => {
         const exitCode = code ?? 128 + constants.signals[signal];
