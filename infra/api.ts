@@ -7,7 +7,9 @@ import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { API_ROOT, IAM_ROOT } from '../src/api/roles.ts';
+import { ASSETS_ROOT, pagePaths } from '../src/api/site-paths.ts';
 import { variables } from '../src/aws/layout.ts';
+import { acknowledge } from './acknowledge.ts';
 import { engineFunction, logGroup, type Shared } from './engine-function.ts';
 import { SignIn } from './sign-in.ts';
 
@@ -20,7 +22,7 @@ const ACCESS_LOG = {
   status: '$context.status',
 };
 
-/** The HTTP API. A route has one kind of authorizer, so the same app is served under two roots. */
+/** The HTTP API and the console. A route has one kind of authorizer, so the same app is served under two roots. */
 export class Api extends Construct {
   readonly httpApi: HttpApi;
   readonly signIn: SignIn;
@@ -50,7 +52,11 @@ export class Api extends Construct {
       sendsTo: ['nudgeQueue'],
       timeout,
       memorySize: 1024,
-      environment: { [variables.backfillConcurrency]: Tokenization.stringifyNumber(backfillConcurrency) },
+      environment: {
+        [variables.signInOrigin]: this.signIn.domain.baseUrl(),
+        [variables.signInClient]: this.signIn.client.userPoolClientId,
+        [variables.backfillConcurrency]: Tokenization.stringifyNumber(backfillConcurrency),
+      },
     });
     this.function = handler;
     const common = {
@@ -66,6 +72,10 @@ export class Api extends Construct {
       path: `${IAM_ROOT}${API_ROOT}/{proxy+}`,
       authorizer: new HttpIamAuthorizer(),
     });
+    for (const path of [...pagePaths, `${ASSETS_ROOT}/{proxy+}`]) {
+      for (const route of this.httpApi.addRoutes({ ...common, methods: [HttpMethod.GET], path }))
+        acknowledge(route, 'APIG4', "The console's files hold no data, and a browser needs them to sign in.");
+    }
   }
 
   /** Every read is a GET and every change a POST, so a method is a role. */

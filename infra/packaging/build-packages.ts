@@ -9,6 +9,7 @@ import { type LoadedConfig, openCode } from '../../src/local/code.ts';
 import { bundlePortably } from '../../src/runner/project/bundle-file.ts';
 import { formatMistake } from '../../src/runner/project/inspection.ts';
 import type { Project } from '../../src/runner/project/project.ts';
+import { addConsole } from './add-console.ts';
 import { bundleFetchScript, bundleProgram } from './bundle-program.ts';
 import { copyProjectFiles } from './copy-project-files.ts';
 import { enforceLambdaSize } from './enforce-lambda-size.ts';
@@ -29,6 +30,7 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
   writeFileSync(join(bin('deployer'), SPECS_FILE), specs);
   for (const program of programs)
     writeFileSync(join(bin(program), SETTINGS_FILE), JSON.stringify(config.settings));
+  addConsole({ ...project, root: request.root }, bin('api'));
   await addTaskCode(request, project, config, folders.runner);
   for (const program of programs) enforceLambdaSize(folders[program]);
   const alarmedDags = [...project.dags.values()]

@@ -7,9 +7,11 @@ import { suggest } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ApiError, type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
 import { inputs } from './inputs.ts';
-import { type Operations, operationsOn } from './operations.ts';
-import { API_ROOT, type Caller, groups, IAM_ROOT } from './roles.ts';
+import { deployedDags, type Operations, operationsOn } from './operations.ts';
+import { noFiles, type ProjectFiles } from './project-files.ts';
+import { API_ROOT, type Caller, groups, IAM_ROOT, type Role } from './roles.ts';
 import { PATH_PARAMETER, routes } from './routes.ts';
+import { createSite, type SiteOptions } from './site.ts';
 
 /** Room for the largest `conf`, however it is spaced or escaped. */
 const BODY_BYTES = 1024 * 1024;
@@ -19,25 +21,33 @@ export interface AppOptions {
   /** Throws an ApiError for a request that nobody vouches for. */
   identify: (context: Context) => Caller;
   onError: (error: unknown) => void;
+  files?: () => ProjectFiles;
+  site?: SiteOptions;
 }
+
+type Admitted = Caller & { role: Role };
 
 interface Env {
-  Variables: { caller: Caller };
+  Variables: { caller: Admitted };
 }
 
-export function createApp({ engine, identify, onError }: AppOptions): Hono<Env> {
+export function createApp({ engine, identify, onError, files = () => noFiles, site }: AppOptions): Hono<Env> {
   const api = new Hono<Env>();
   api.get('/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
   for (const name of Object.keys(routes) as (keyof Operations)[]) {
     const { method, path } = routes[name];
     api.on(method, path.replace(PATH_PARAMETER, ':$1'), async (c) => {
       const given = method === 'GET' ? c.req.query() : await bodyOf(c);
-      const operation = operationsOn({ ...engine(), actor: c.get('caller').name })[name];
+      const { name: actor, role } = c.get('caller');
+      const own = { ...engine(), actor };
+      const operation = operationsOn(own, deployedDags(own), { role, files: files() })[name];
       return c.json(await operation(readInput(name, { ...given, ...c.req.param() }) as never));
     });
   }
 
   const app = new Hono<Env>();
+  // It answers first, so its paths alone are not asked who is calling.
+  if (site) app.route('/', createSite(site));
   app
     .use(secureHeaders({ contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
     .use(async (c, next) => {
@@ -71,10 +81,10 @@ export function createApp({ engine, identify, onError }: AppOptions): Hono<Env> 
   return app;
 }
 
-function admit(caller: Caller, method: string): Caller {
-  if (caller.role === 'operator' || (caller.role === 'viewer' && method === 'GET')) return caller;
+function admit({ name, role }: Caller, method: string): Admitted {
+  if (role === 'operator' || (role === 'viewer' && method === 'GET')) return { name, role };
   const needed = method === 'GET' ? `"${groups.viewer}" or "${groups.operator}"` : `"${groups.operator}"`;
-  throw new ApiError('forbidden', `${caller.name} must be in the group ${needed} to do this.`);
+  throw new ApiError('forbidden', `${name} must be in the group ${needed} to do this.`);
 }
 
 function refuse(c: Context, code: ErrorCode, message: string): Response {

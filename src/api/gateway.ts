@@ -2,7 +2,7 @@
 import { handle, type LambdaEvent } from '@hono/aws-lambda';
 import type { Engine } from '../engine/engine.ts';
 import { ApiError } from './api-error.ts';
-import { createApp } from './app.ts';
+import { type AppOptions, createApp } from './app.ts';
 import { type Caller, groups } from './roles.ts';
 
 interface Authorizer {
@@ -13,8 +13,10 @@ interface Authorizer {
 export function gatewayHandler(
   engine: Engine,
   onError: (error: unknown) => void,
+  forConsole: Pick<AppOptions, 'files' | 'site'> = {},
 ): (event: LambdaEvent) => Promise<unknown> {
   const app = createApp({
+    ...forConsole,
     engine: () => engine,
     identify: (c) =>
       callerOf((c.env as { requestContext?: { authorizer?: Authorizer } }).requestContext?.authorizer),

@@ -50,7 +50,10 @@ type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<O
 
 /** Strict, so that a misspelt `dryRun` is refused and not ignored. */
 export const inputs = {
-  listDags: z.strictObject(page),
+  listDags: z.strictObject({
+    ...page,
+    runs: count.min(1).max(50).optional().describe('Recent runs of each. Default: 1'),
+  }),
   getDag: z.strictObject(dag),
   listRuns: z.strictObject({ ...dag, ...page }),
   getRun: z.strictObject({ ...dag, ...oneRun, ...cursor }),
@@ -102,6 +105,21 @@ export const inputs = {
     driver: text.optional(),
   }),
   getSavings: z.strictObject({ ...dag, ...page }),
+  getCaller: z.strictObject({}),
+  listMistakes: z.strictObject(page),
+  listScaling: z.strictObject(cursor),
+  getGraph: z.strictObject({ ...dag, ...cursor }),
+  getGrid: z.strictObject({ ...dag, ...page }),
+  getCalendar: z.strictObject({ ...dag, ...cursor, year: count.min(1900).max(2999) }),
+  getTimeline: z.strictObject({ ...dag, ...oneRun, ...cursor }),
+  getTrends: z.strictObject({ ...dag, ...page, tasks: text.optional() }),
+  getOutput: z.strictObject({ ...dag, ...oneRun, task: text }),
+  getCode: z.strictObject({
+    ...dag,
+    file: text.optional().describe("One of `files`. Default: the DAG's own"),
+  }),
+  matchTasks: z.strictObject({ ...dag, tasks: text.optional() }),
+  checkRange: z.strictObject({ ...dag, from: backfill.from, to: backfill.to }),
   trigger: z.strictObject({
     ...dag,
     ...oneRun,

@@ -38,6 +38,11 @@ import { signal, type Signalled, type SignalOptions } from '../engine/waits/sign
 import { viewWorkers, type WorkersView } from '../engine/workers/workers-view.ts';
 import { readSavings, type Savings } from '../engine/spot/savings.ts';
 import type { Placement } from '../core/placement.ts';
+import { type ConsoleOperations, consoleOperationsOn, type Surroundings } from './console-operations.ts';
+import { noFiles } from './project-files.ts';
+
+/** Runs in one page of DAGs, so that it fits a reply. */
+const RUNS_LISTED = 2_000;
 
 interface OfDag {
   dag: string;
@@ -47,8 +52,8 @@ export interface Paused extends OfDag {
   paused: boolean;
 }
 
-export interface Operations {
-  listDags: (query: PageQuery) => Promise<Page<DagView>>;
+export interface Operations extends ConsoleOperations {
+  listDags: (query: PageQuery & { runs?: number }) => Promise<Page<DagView>>;
   getDag: (query: OfDag) => Promise<DagView>;
   listRuns: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
   getRun: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunPage>;
@@ -96,7 +101,11 @@ export function deployedDags(engine: Engine): DagSource {
   return { deployed: read, newest: read, list: (query) => knownDags(engine, query) };
 }
 
-export function operationsOn(engine: Engine, dags = deployedDags(engine)): Operations {
+export function operationsOn(
+  engine: Engine,
+  dags = deployedDags(engine),
+  surroundings: Surroundings = { role: 'operator', files: noFiles },
+): Operations {
   const pause =
     (paused: boolean): Operations['pause'] =>
     async ({ dag: id }) => {
@@ -105,9 +114,13 @@ export function operationsOn(engine: Engine, dags = deployedDags(engine)): Opera
       return { dag: dag.state.id, paused };
     };
   return {
-    async listDags({ cursor, limit = PAGE.usual }) {
-      const { items, next } = await dags.list({ cursor, limit });
-      return { items: await Promise.all(items.map((dag) => viewDag(engine, dag, 1))), next };
+    ...consoleOperationsOn(engine, (id) => dags.deployed(id), surroundings),
+    async listDags({ cursor, limit = PAGE.usual, runs = 1 }) {
+      const { items, next } = await dags.list({
+        cursor,
+        limit: Math.min(limit, Math.floor(RUNS_LISTED / runs)),
+      });
+      return { items: await Promise.all(items.map((dag) => viewDag(engine, dag, runs))), next };
     },
     getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
     listRuns: async ({ dag, cursor, limit = PAGE.usual }) =>

@@ -7,6 +7,7 @@ import { taskStates } from '../core/run/phase.ts';
 import { runStates } from '../core/run/run.ts';
 import { taskKinds } from '../core/spec.ts';
 import { type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
+import { consoleOutputs } from './console-outputs.ts';
 import type { Operations } from './operations.ts';
 
 const text = z.string();
@@ -34,6 +35,7 @@ const paused = z.object({ dag: text, paused: z.boolean() });
 
 const dag = z.object({
   dag: text,
+  spec: text.describe('The hash of its graph'),
   schedule: text.nullable(),
   timezone: text,
   catchup: z.enum(['missed', 'all', 'latest']).nullable(),
@@ -43,6 +45,7 @@ const dag = z.object({
   description: text.optional(),
   tags: z.array(text),
   tasks: z.int(),
+  jobs: z.int().describe('How many of its tasks are remote jobs'),
   next: coming.nullable(),
   deadlines: z.array(deadline),
   gaps: z.array(interval),
@@ -164,6 +167,7 @@ function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<{ items: Item[]; next?: 
 }
 
 export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType<Operations[Name]>>> } = {
+  ...consoleOutputs,
   listDags: pageOf(dag),
   getDag: dag,
   listRuns: pageOf(summary),

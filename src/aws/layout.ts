@@ -31,6 +31,8 @@ export const variables = {
   /** A worker's own id, given at its launch. */
   worker: 'MILLRACE_WORKER',
   consoleUrl: 'MILLRACE_CONSOLE_URL',
+  signInOrigin: 'MILLRACE_SIGN_IN_ORIGIN',
+  signInClient: 'MILLRACE_SIGN_IN_CLIENT',
   backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
   spotFunction: 'MILLRACE_SPOT_FUNCTION',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
@@ -74,6 +76,9 @@ export const BUNDLES_FILE = 'bundles.json';
 
 /** Beside every program: the config, as data. */
 export const SETTINGS_FILE = 'settings.json';
+
+/** Beside the API's program: the built console, copies of the DAGs' source files, and which are whose. */
+export const consoleLayout = { site: 'console', sources: 'sources', listing: 'sources.json' } as const;
 
 /** Beside the deployer's program: every DAG's spec. */
 export const SPECS_FILE = 'specs.json';

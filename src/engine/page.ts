@@ -59,3 +59,16 @@ export async function itemsOf<Item>(
   for await (const page of pages) if (items.push(...page.items) >= most) break;
   return items;
 }
+
+/** At three bytes a character, and escaped twice, a page still fits Lambda's reply of 6 MB. */
+export const PAGE_CHARACTERS = 1_000_000;
+
+/** As many items as fit one reply, and at least one. */
+export function pageWithin<Item>(all: readonly Item[], cursorOf: (item: Item) => string): Page<Item> {
+  let characters = 0;
+  for (const [at, item] of all.entries()) {
+    characters += JSON.stringify(item).length;
+    if (at > 0 && characters > PAGE_CHARACTERS) return { items: all.slice(0, at), next: cursorOf(item) };
+  }
+  return { items: [...all] };
+}

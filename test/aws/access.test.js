@@ -117,6 +117,18 @@ describe('the API', () => {
       listShadows: { dag },
       listAudit: { limit: 1 },
       getWorkers: {},
+      listScaling: {},
+      getCaller: {},
+      listMistakes: {},
+      getGraph: { dag },
+      getGrid: { dag },
+      getCalendar: { dag, year: 2020 },
+      getTimeline: { dag, date },
+      getTrends: { dag },
+      getOutput: { dag, date, task },
+      getCode: { dag },
+      matchTasks: { dag, tasks: task },
+      checkRange: { dag, from: date, to: date },
       mark: { dag, date, state: 'failed' },
       clear: { dag, date },
       cancel: { dag, date },
@@ -133,6 +145,31 @@ describe('the API', () => {
     await bed.settle();
     expectAllAllowed(bed);
     expectNoErrors(bed);
+  });
+});
+
+describe('the console', () => {
+  test('is served to anyone, with where to sign in, and its script is gzipped', async () => {
+    const reply = await fetch(`${bed.url}/dags/who/runs/one/tasks/key`);
+    const page = await reply.text();
+    const { origin, clientId } = JSON.parse(
+      decodeURIComponent(/name="sign-in" content="(.*?)"/.exec(page)[1]),
+    );
+    expect(clientId).toBe(bed.stack.output('UserPoolClientId'));
+    expect(origin).toMatch(/^https:.*\.amazoncognito\.com$/);
+    expect(reply.headers.get('content-security-policy')).toContain(`connect-src 'self' ${origin};`);
+    const script = await fetch(bed.url + /src="(.*?)"/.exec(page)[1]);
+    expect(script.headers.get('content-encoding')).toBe('gzip');
+    expect(await script.text()).toContain('Needs attention');
+  });
+
+  test('gives no data by way of its open routes', async () => {
+    for (const path of ['/assets/..%2F..%2Fsources.json', '/assets/nested/file.js', '/assets/sources.json'])
+      expect(await statusOf(requestTo(path)), path).toBeOneOf([401, 404]);
+  });
+
+  test("shows a DAG's deployed source", async () => {
+    expect((await bed.api.getCode({ dag: 'who' })).text).toBe(project['dags/dags.ts']);
   });
 });
 

@@ -50,13 +50,20 @@ describe('the default stack', () => {
     expect(violationsIn(assembly.outdir)).toEqual([]);
   });
 
-  test('has no open route, no function URL, and no self sign-up', () => {
+  test("opens no route but the console's files, and has no function URL, and no self sign-up", () => {
     const routes = propertiesOf(stack, 'AWS::ApiGatewayV2::Route').map(
       (route) => `${route.RouteKey} ${route.AuthorizationType}`,
     );
     expect(routes.sort()).toEqual([
+      'GET / NONE',
       'GET /api/{proxy+} JWT',
+      'GET /assets/{proxy+} NONE',
+      'GET /backfills NONE',
+      'GET /backfills/{proxy+} NONE',
+      'GET /dags/{proxy+} NONE',
       'GET /iam/api/{proxy+} AWS_IAM',
+      'GET /operations NONE',
+      'GET /operations/{proxy+} NONE',
       'POST /api/{proxy+} JWT',
       'POST /iam/api/{proxy+} AWS_IAM',
     ]);

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { type LoopbackServer, serveOnLoopback } from '../../api/loopback-server.ts';
+import { noFiles } from '../../api/project-files.ts';
+import { builtConsole } from '../../api/site-paths.ts';
 import { messageOf } from '../../core/input-error.ts';
 import { hasEnded, type Run } from '../../core/run/run.ts';
 import { describeInterval } from '../../core/time/select-intervals.ts';
@@ -40,8 +42,16 @@ export async function dev(
   try {
     const workspace = await invocation.workspace();
     let { engine } = workspace;
-    server = await serveOnLoopback({ port, engine: () => engine, user: engine.actor, onError });
-    progress.note(`The API is at ${server.url}`);
+    let files = noFiles;
+    server = await serveOnLoopback({
+      port,
+      engine: () => engine,
+      files: () => files,
+      site: { folder: builtConsole() },
+      user: engine.actor,
+      onError,
+    });
+    progress.note(`The console and the API are at ${server.url}`);
     const stop = await startDev(workspace, code, {
       s3: s3OnDemand,
       onAlert: progress.onAlert,
@@ -51,6 +61,7 @@ export async function dev(
       onStep,
       onProject({ dags, mistakes }, running) {
         engine = running;
+        files = { root: workspace.paths.root, dags, mistakes };
         for (const mistake of mistakes) progress.note(`${paint('red', '✗')} ${formatMistake(mistake)}`);
         progress.note(
           dags.size === 0

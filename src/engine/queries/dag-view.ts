@@ -33,6 +33,8 @@ export interface ComingRun extends RunLabel {
 
 export interface DagView {
   dag: string;
+  /** The hash of its graph. */
+  spec: string;
   schedule: string | null;
   timezone: string;
   catchup: Catchup | null;
@@ -43,6 +45,8 @@ export interface DagView {
   description?: string;
   tags: string[];
   tasks: number;
+  /** How many of them are remote jobs. */
+  jobs: number;
   next: ComingRun | null;
   /** Of the latest intervals that have ended. */
   deadlines: DeadlineView[];
@@ -95,6 +99,7 @@ export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number)
   const { schedule, timezone, owner, description, tags, tasks } = dag.graph.spec;
   return {
     dag: state.id,
+    spec: dag.graph.hash,
     schedule: schedule?.cron ?? null,
     timezone,
     catchup: schedule?.catchup ?? null,
@@ -104,6 +109,7 @@ export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number)
     description,
     tags,
     tasks: tasks.length,
+    jobs: tasks.filter(({ kind }) => kind === 'job').length,
     next: (state.absent ? undefined : (await comingRuns(engine, dag, { limit: 1 })).items[0]) ?? null,
     deadlines: await viewDeadlines(engine, dag),
     gaps: state.gaps.map(intervalView),

@@ -73,7 +73,7 @@ export function labelOf(run: Pick<Run, 'dag' | 'id' | 'date' | 'interval'>, grap
   return { dag, run: id, date, interval: interval ? intervalView(interval) : null, timezone };
 }
 
-function headOf(run: Run, graph: Graph): Omit<RunSummary, 'counts'> {
+export function headOf(run: Run, graph: Graph): Omit<RunSummary, 'counts'> {
   const { state, startedAt, endedAt, timedOut } = run;
   const times = { startedAt: isoOrNull(startedAt), endedAt: isoOrNull(endedAt) };
   return { ...labelOf(run, graph), state, ...times, ...(timedOut && { timedOut }) };

@@ -105,7 +105,7 @@ async function launchAll({ table, clock }: Engine, compute: Compute, members: Me
 
 async function raiseNotices(engine: Engine, { notices }: Roster): Promise<void> {
   if (notices.length === 0) return;
-  for (const notice of notices) await raise(engine, { ...notice, page: '/workers' });
+  for (const notice of notices) await raise(engine, { ...notice, page: '/operations/workers' });
   const raised = new Set(notices.map(encode));
   await rosterRecords.update(
     engine.table,

@@ -11,6 +11,8 @@ export interface ProjectDag {
   spec: DagSpec;
   /** From the project's folder. */
   file: string;
+  /** The files that went into its bundle. */
+  inputs: string[];
   bundle: Bundle;
 }
 
@@ -28,7 +30,7 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   const add = (mistake: Mistake, file: string): number =>
     mistakes.push({ ...mistake, file: relative(root, mistake.file ?? file) });
 
-  for (const { file, bundle, specs, mistakes: own } of files) {
+  for (const { file, inputs, bundle, specs, mistakes: own } of files) {
     for (const mistake of own) add(mistake, file);
     for (const spec of specs) {
       const other = firstFileOf.get(spec.id);
@@ -41,7 +43,7 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
         );
       } else if (bundle) {
         firstFileOf.set(spec.id, relative(root, file));
-        dags.set(spec.id, { spec, bundle, file: relative(root, file) });
+        dags.set(spec.id, { spec, bundle, inputs, file: relative(root, file) });
       }
     }
   }

@@ -1,0 +1,107 @@
+/** A year of a DAG by date: how its runs ended, and which intervals have none. */
+import type { Run, RunState } from '../../core/run/run.ts';
+import { parseMoment, spanOf } from '../../core/time/moment.ts';
+import { dateOf, firstFrom, type Interval, intervalsFrom, keyAt } from '../../core/time/timeline.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { type Page, pageOf } from '../page.ts';
+import { firstRunOf, positionOf, runsOf } from '../records/runs.ts';
+
+/** Intervals or runs in a page. A year of an hourly schedule takes five. */
+const PAGE_SIZE = 2_000;
+
+export interface CalendarDay {
+  date: string;
+  runs: Partial<Record<RunState, number>>;
+  /** Intervals that have ended, come after the DAG's first run, and have no run. */
+  missing: number;
+  /** Its last run in this page. */
+  run?: string;
+}
+
+/** A date may go on in the next page. */
+export interface CalendarPage extends Page<CalendarDay> {
+  /** The date of the DAG's first run. */
+  since: string | null;
+}
+
+export interface CalendarQuery {
+  year: number;
+  cursor?: string;
+}
+
+/** An interval with or without its run, or a run that has no interval. */
+interface Entry {
+  date: string;
+  run?: Run;
+}
+
+export async function viewCalendar(
+  engine: Engine,
+  dag: KnownDag,
+  query: CalendarQuery,
+): Promise<CalendarPage> {
+  const first = await firstRunOf(engine.table, dag.state.id, {});
+  if (!first) return { since: null, items: [] };
+  const { items, next } = await (dag.graph.spec.schedule
+    ? scheduled(engine, dag, query, first)
+    : unscheduled(engine, dag, query));
+  const days = new Map<string, CalendarDay>();
+  for (const { date, run } of items) {
+    const day = days.get(date) ?? { date, runs: {}, missing: 0 };
+    days.set(date, day);
+    if (run) {
+      day.runs[run.state] = (day.runs[run.state] ?? 0) + 1;
+      day.run = run.id;
+    } else day.missing++;
+  }
+  return { since: first.date, items: [...days.values()], next };
+}
+
+function startOf(year: number, { graph }: KnownDag): number {
+  return spanOf(parseMoment(`${year}-01-01`), graph.spec.timezone).first;
+}
+
+async function scheduled(
+  { table, clock }: Engine,
+  dag: KnownDag,
+  { year, cursor }: CalendarQuery,
+  first: Run,
+): Promise<Page<Entry>> {
+  const { timeline, id } = dag.state;
+  const { datedBy, schedule } = dag.graph.spec;
+  const from = Math.max(
+    firstFrom(timeline, startOf(year, dag), datedBy).start,
+    first.interval?.start ?? first.createdAt,
+    cursor === undefined ? -Infinity : spanOf(parseMoment(cursor), 'UTC').first,
+  );
+  const lastDated = Math.min(
+    startOf(year + 1, dag) - 1,
+    Math.max(schedule?.end ?? Infinity, (dag.state.horizon ?? -Infinity) - 1),
+  );
+  function* ended(): Generator<Interval> {
+    for (const interval of intervalsFrom(timeline, firstFrom(timeline, from, 'start'))) {
+      if (interval.end > clock.now() || interval[datedBy] > lastDated) return;
+      yield interval;
+    }
+  }
+  const keyOf = ({ start }: Interval): string => keyAt(start);
+  const { items, next } = await pageOf(ended(), PAGE_SIZE, keyOf);
+  const keys = items.map(keyOf);
+  const runs = new Map<string, Run>();
+  if (keys.length > 0) {
+    for await (const run of runsOf(table, id, { from: keys[0], to: keys.at(-1), page: PAGE_SIZE }))
+      runs.set(run.id, run);
+  }
+  return { items: items.map((one) => ({ date: dateOf(one, datedBy), run: runs.get(keyOf(one)) })), next };
+}
+
+async function unscheduled(
+  { table }: Engine,
+  dag: KnownDag,
+  { year, cursor }: CalendarQuery,
+): Promise<Page<Entry>> {
+  const range = { from: cursor ?? keyAt(startOf(year, dag)), to: keyAt(startOf(year + 1, dag)) };
+  const { items, next } = await pageOf(runsOf(table, dag.state.id, range), PAGE_SIZE, positionOf);
+  return { items: items.map((run) => ({ date: run.date, run })), next };
+}

@@ -1,0 +1,85 @@
+/** A DAG's shape and settings. They never change under one `spec`, so a reader may keep them. */
+import { findTask, type Graph, taskAt } from '../../core/graph.ts';
+import { requireMatches, selectTasks } from '../../core/select-tasks.ts';
+import type { DeadlineSpec, TaskKind, TaskSpec } from '../../core/spec.ts';
+import { formatDuration } from '../../core/time/duration.ts';
+import type { DatedBy } from '../../core/time/timeline.ts';
+import { isoOf } from '../../core/time/zone.ts';
+import { type Page, PAGE, pageWithin } from '../page.ts';
+
+export interface GraphTask {
+  id: string;
+  kind: TaskKind;
+  /** Its parents, by their place among all the tasks. */
+  after: number[];
+  /** A name, or the JSON of a custom rule. */
+  rule: string;
+  retries: number;
+  timeout: string;
+  shadow?: boolean;
+  allowFailure?: boolean;
+  dependsOnPast?: boolean;
+  pools?: Record<string, number>;
+  deadline?: string;
+}
+
+export interface GraphPage extends Page<GraphTask> {
+  spec: string;
+  datedBy: DatedBy;
+  maxActiveRuns: number;
+  maxActiveTasks: number;
+  timeout?: string;
+  deadline?: string;
+  remediation?: string;
+}
+
+export interface TaskMatches {
+  count: number;
+  /** The first hundred. */
+  tasks: string[];
+}
+
+/** Parents first. */
+export function viewGraph(graph: Graph, cursor?: string): GraphPage {
+  const { tasks, datedBy, maxActiveRuns, maxActiveTasks, timeout, deadline } = graph.spec;
+  const from = cursor === undefined ? 0 : findTask(graph, cursor);
+  return {
+    spec: graph.hash,
+    datedBy,
+    maxActiveRuns,
+    maxActiveTasks,
+    timeout: timeout === undefined ? undefined : formatDuration(timeout),
+    deadline: deadline && describeDeadline(deadline),
+    remediation: deadline?.remediation,
+    ...pageWithin(tasks.slice(from).map(graphTask), ({ id }) => id),
+  };
+}
+
+function graphTask(task: TaskSpec): GraphTask {
+  const { id, kind, after, rule, retries, shadow, allowFailure, dependsOnPast, pools, deadline } = task;
+  return {
+    id,
+    kind,
+    after,
+    rule: typeof rule === 'string' ? rule : JSON.stringify(rule),
+    retries,
+    timeout: formatDuration(task.waiting?.timeout ?? task.timeout),
+    shadow,
+    allowFailure,
+    dependsOnPast,
+    pools,
+    deadline: deadline && describeDeadline(deadline),
+  };
+}
+
+function describeDeadline({ by }: DeadlineSpec): string {
+  return 'after' in by
+    ? `${formatDuration(by.after)} after the interval ends`
+    : isoOf(by.timeOfDay).slice(11, 16);
+}
+
+export function matchTasks(graph: Graph, tasks?: string): TaskMatches {
+  requireMatches([graph], { tasks });
+  const matched = selectTasks(graph, { tasks });
+  return { count: matched.length, tasks: matched.slice(0, PAGE.usual).map((task) => taskAt(graph, task).id) };
+}

@@ -1,0 +1,29 @@
+import type { Engine } from '../engine.ts';
+import { eventRecords } from '../events/raise.ts';
+import { type Page, pageOf } from '../page.ts';
+import { partitions } from '../records/keys.ts';
+
+/** Changes of the pool lie among all other events, and a page looks through this many. */
+const EVENTS_READ = 1_000;
+
+export interface ScalingChange {
+  at: string;
+  type: string;
+  reason: string | null;
+}
+
+/** Newest first. A page may be empty, and still have a `next`. */
+export async function scalingHistory({ table }: Engine, cursor?: string): Promise<Page<ScalingChange>> {
+  const rows = await table.range({
+    partition: partitions.events,
+    to: cursor,
+    descending: true,
+    limit: EVENTS_READ + 1,
+  });
+  const page = await pageOf(rows, EVENTS_READ, (row) => row.sort);
+  const items = page.items
+    .map((row) => eventRecords.fromRow(row).value.event)
+    .filter(({ type }) => type.startsWith('worker.'))
+    .map(({ at, type, reason }) => ({ at, type, reason }));
+  return { items, next: page.next };
+}

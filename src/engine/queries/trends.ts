@@ -1,0 +1,87 @@
+/** How a few tasks fared, run after run. */
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { refOf, type Run } from '../../core/run/run.ts';
+import { requireMatches, selectTasks } from '../../core/select-tasks.ts';
+import type { TaskSpec } from '../../core/spec.ts';
+import type { TaskRecord } from '../../core/task-record.ts';
+import { SECOND } from '../../core/time/duration.ts';
+import type { Engine } from '../engine.ts';
+import type { KnownDag } from '../known-dag.ts';
+import { type Page, PAGE, pageOf, type Paging } from '../page.ts';
+import { positionOf, runsOf } from '../records/runs.ts';
+import { loadGraph } from '../records/specs.ts';
+import { taskRecords } from '../records/tasks.ts';
+import { deadlineAt } from './run-timeline.ts';
+import { headOf, isoOrNull, type RunSummary } from './run-view.ts';
+
+/** Each costs a record for every run, and a chart with more lines cannot be read. */
+const TASKS_SHOWN = 8;
+
+export interface TaskResult {
+  tries: number;
+  /** Of the latest try, if it succeeded. */
+  seconds: number | null;
+  landedAt: string | null;
+  deadline?: string;
+}
+
+export interface TrendRun extends Omit<RunSummary, 'counts'> {
+  deadline?: string;
+  /** One for each of `tasks`. */
+  results: TaskResult[];
+}
+
+export interface Trends extends Page<TrendRun> {
+  tasks: string[];
+  /** How many tasks matched. */
+  matched: number;
+}
+
+/** Newest first. */
+export async function viewTrends(
+  { table, blobs }: Engine,
+  { state, graph }: KnownDag,
+  { tasks, cursor, limit }: Paging & { tasks?: string },
+): Promise<Trends> {
+  requireMatches([graph], { tasks });
+  const matched = selectTasks(graph, { tasks });
+  const shown = mostTelling(graph, matched);
+  const size = Math.min(limit, PAGE.usual);
+  const page = await pageOf(
+    runsOf(table, state.id, { to: cursor, newestFirst: true, page: size }),
+    size,
+    positionOf,
+  );
+  const refs = page.items.flatMap((run) => shown.map(({ id }) => ({ ...refOf(run), task: id })));
+  const records = await taskRecords.readMany(table, refs);
+  const items: TrendRun[] = [];
+  for (const [at, run] of page.items.entries()) {
+    const own = await loadGraph(blobs, run.spec);
+    const results = shown.map(({ id }, index) =>
+      resultOf(run, own.spec.tasks[own.indexOf.get(id) ?? -1], records[at * shown.length + index]?.value),
+    );
+    items.push({ ...headOf(run, own), deadline: deadlineAt(own.spec.deadline, run), results });
+  }
+  return { tasks: shown.map(({ id }) => id), matched: matched.length, items, next: page.next };
+}
+
+/** Those with a deadline, and then the last: they are what others wait for. */
+function mostTelling(graph: Graph, tasks: readonly number[]): TaskSpec[] {
+  const isDue = (task: number): number => Number(taskAt(graph, task).deadline !== undefined);
+  return tasks
+    .toSorted((a, b) => isDue(b) - isDue(a) || b - a)
+    .slice(0, TASKS_SHOWN)
+    .sort((a, b) => a - b)
+    .map((task) => taskAt(graph, task));
+}
+
+function resultOf(run: Run, task: TaskSpec | undefined, record: TaskRecord | undefined): TaskResult {
+  const { number = 0, startedAt = 0, endedAt, outcome } = record?.tries.at(-1) ?? {};
+  const landed = outcome?.kind === 'succeeded' ? endedAt : undefined;
+  return {
+    tries: number,
+    seconds: landed === undefined ? null : (landed - startedAt) / SECOND,
+    landedAt: isoOrNull(landed),
+    deadline: deadlineAt(task?.deadline, run),
+  };
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+import usual from '../../vitest.config.js';
+
+export default defineConfig({
+  test: {
+    ...usual.test,
+    include: ['test/browser/*.test.js'],
+    exclude: [],
+    // One browser at a time.
+    maxWorkers: 1,
+    expect: { poll: { timeout: 20_000 } },
+  },
+});

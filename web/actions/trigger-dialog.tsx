@@ -1,0 +1,60 @@
+import { type ReactNode, useState } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import { call } from '../api/call.ts';
+import { useChange } from '../api/queries.ts';
+import type { Dag } from '../api/types.ts';
+import { hrefOf } from '../shell/address.ts';
+import { Field } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { readConf } from './conf.ts';
+
+export function TriggerDialog({
+  dag: { dag, schedule, timezone },
+  onClose,
+}: {
+  dag: Dag;
+  onClose: () => void;
+}): ReactNode {
+  const [which, setWhich] = useState('');
+  const [typedConf, setConf] = useState('');
+  const { conf, mistake } = readConf(typedConf);
+  const trigger = useChange(async () => {
+    const { run } = await call('trigger', {
+      dag,
+      [schedule ? 'date' : 'id']: which.trim() || undefined,
+      conf,
+    });
+    onClose();
+    navigate(hrefOf({ dag, run }));
+  });
+  const aboutConf = trigger.error?.message.includes('of conf') === true;
+  const refusal = trigger.error?.message;
+  return (
+    <Dialog
+      title={`Trigger ${dag}`}
+      action="Trigger"
+      ready={!mistake && !trigger.isPending}
+      error={null}
+      onConfirm={trigger.mutate}
+      onClose={onClose}
+    >
+      <Field
+        label={schedule ? 'Date' : 'Name'}
+        value={which}
+        onChange={setWhich}
+        placeholder={schedule ? 'The latest complete interval' : 'A new one'}
+        hint={`${schedule ? `A date or a time in ${timezone}. ` : ''}A run that has finished runs again, with all its tasks.`}
+        error={aboutConf ? undefined : refusal}
+      />
+      <Field
+        label="Config"
+        rows={4}
+        value={typedConf}
+        onChange={setConf}
+        placeholder="{}"
+        hint="A JSON object, which tasks see as ctx.conf."
+        error={mistake ?? (aboutConf ? refusal : undefined)}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,63 @@
+import { authorized } from '../sign-in/session.ts';
+import { type Name, routes } from './routes.ts';
+import type { ErrorBody, Input, Output } from './types.ts';
+
+export class CallError extends Error {
+  /** 0 if there was no reply. */
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** It may go well the next time. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof CallError && (error.status === 0 || error.status === 429 || error.status >= 500);
+}
+
+export async function call<N extends Name>(
+  name: N,
+  input: Input<N>,
+  signal?: AbortSignal,
+): Promise<Output<N>> {
+  const [method, template = ''] = routes[name].split(' ');
+  const given = new Map<string, unknown>(Object.entries(input).filter(([, value]) => value !== undefined));
+  const path = template.replace(/\{(\w+)\}/g, (_, field: string) =>
+    encodeURIComponent(String(given.get(field))),
+  );
+  const fields = [...given].filter(([field]) => !template.includes(`{${field}}`));
+  const query = fields.map(([field, value]) => `${field}=${encodeURIComponent(String(value))}`).join('&');
+  const response = await authorized((headers) =>
+    fetch(`/api${path}${method === 'GET' && query ? `?${query}` : ''}`, {
+      method,
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: method === 'POST' ? JSON.stringify(Object.fromEntries(fields)) : undefined,
+      signal,
+    }),
+  ).catch(() => {
+    throw new CallError(0, 'Millrace cannot be reached.');
+  });
+  const body: unknown = await response.json().catch(() => undefined);
+  if (response.ok && body) return body as Output<N>;
+  const message = (body as Partial<ErrorBody> | undefined)?.error?.message;
+  throw new CallError(response.status, message ?? `The server answered with status ${response.status}.`);
+}
+
+export type PagedName = { [N in Name]: Output<N> extends { items: unknown[] } ? N : never }[Name];
+
+/** Every page, joined into one. */
+export async function callAll<N extends PagedName>(
+  name: N,
+  input: Input<N>,
+  signal?: AbortSignal,
+): Promise<Output<N>> {
+  const items: unknown[] = [];
+  for (let cursor: string | undefined; ;) {
+    const page = await call(name, { ...input, cursor }, signal);
+    items.push(...page.items);
+    cursor = page.next;
+    if (cursor === undefined) return { ...page, items };
+  }
+}

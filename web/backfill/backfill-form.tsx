@@ -1,0 +1,127 @@
+import { ArrowRight } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { useRead, useReadAll } from '../api/queries.ts';
+import { Check, Field } from '../ui/controls.tsx';
+import { Chips } from '../ui/layout.tsx';
+import { Refusal } from '../ui/loaded.tsx';
+import { useSettled } from '../ui/use-settled.ts';
+import { countOf } from '../ui/words.ts';
+import { canBeBackfilled } from './backfill-link.ts';
+import type { Draft, Mistakes } from './draft.ts';
+
+interface BackfillFormProps {
+  draft: Draft;
+  mistakes: Mistakes;
+  busy: boolean;
+  error: Error | null;
+  onChange: (field: keyof Draft, text: string) => void;
+  onSubmit: () => void;
+}
+
+export function BackfillForm({
+  draft,
+  mistakes,
+  busy,
+  error,
+  onChange,
+  onSubmit,
+}: BackfillFormProps): ReactNode {
+  const dags =
+    useReadAll('listDags', { limit: 500 }, { every: false }).data?.items.filter(canBeBackfilled) ?? [];
+  const chosen = dags.find(({ dag }) => dag === draft.dag.trim());
+  const [tasks, from, to] = [useSettled(draft.tasks.trim()), useSettled(draft.from), useSettled(draft.to)];
+  const live = { every: false, steady: true } as const;
+  const matches = useRead('matchTasks', chosen && { dag: chosen.dag, tasks: tasks || undefined }, live);
+  const range = useRead('checkRange', chosen && from && to ? { dag: chosen.dag, from, to } : undefined, {
+    every: false,
+  }).data;
+
+  const text = (field: keyof Draft): Pick<ComponentProps<typeof Field>, 'value' | 'onChange' | 'error'> => ({
+    value: draft[field],
+    error: mistakes[field],
+    onChange: (value) => onChange(field, value),
+  });
+  const flag = (field: keyof Draft): Pick<ComponentProps<typeof Check>, 'value' | 'onChange'> => ({
+    value: draft[field] !== '',
+    onChange: (on) => onChange(field, on ? 'yes' : ''),
+  });
+  const matched = chosen && matches.data && (
+    <>
+      <p>
+        {tasks
+          ? `It matches ${countOf(matches.data.count, 'task')}:`
+          : 'Ids joined by commas, or a regular expression. Empty takes every task:'}
+      </p>
+      <Chips names={matches.data.tasks} total={matches.data.count} />
+    </>
+  );
+  return (
+    <form
+      className="card form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit();
+      }}
+    >
+      <Field
+        label="DAG"
+        {...text('dag')}
+        suggestions={dags.map(({ dag }) => dag)}
+        hint={chosen?.description}
+      />
+      <div className="pair">
+        <Field
+          label="Start"
+          {...text('from')}
+          placeholder="YYYY-MM-DD"
+          hint={`A date or a time, in ${chosen?.timezone ?? 'the DAG’s zone'}.`}
+        />
+        <Field
+          label="End"
+          {...text('to')}
+          placeholder="YYYY-MM-DD"
+          hint={
+            range?.intervals ? `Included. That makes ${countOf(range.intervals, 'interval')}.` : 'Included.'
+          }
+        />
+      </div>
+      <Field
+        label="Tasks"
+        {...text('tasks')}
+        placeholder="Every task"
+        hint={matched}
+        error={mistakes.tasks ?? matches.error?.message}
+      />
+      <div className="stack">
+        <Check
+          label="Ignore dependencies"
+          hint="Run only these tasks, and nothing upstream of them."
+          {...flag('ignoreDependencies')}
+        />
+        <Check label="Downstream" hint="Also run all that depends on them." {...flag('downstream')} />
+        <Check label="Rerun" hint="Also run what has already succeeded." {...flag('rerun')} />
+      </div>
+      <div className="pair">
+        <Field
+          label="Config"
+          {...text('conf')}
+          rows={3}
+          placeholder="{}"
+          hint="A JSON object, which tasks see as ctx.conf."
+        />
+        <Field label="Runs at once" {...text('maxRuns')} placeholder="16" hint="Live runs always go first." />
+      </div>
+      <Refusal error={error} />
+      <div className="row end">
+        <small role="status">
+          {Object.values(mistakes).some(Boolean)
+            ? 'Mend the marked fields.'
+            : 'Nothing runs until you confirm.'}
+        </small>
+        <button className="button primary" disabled={busy}>
+          Preview <ArrowRight size={14} />
+        </button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,40 @@
+import { readConf } from '../actions/conf.ts';
+import { call, isPassing } from '../api/call.ts';
+import type { Dag } from '../api/types.ts';
+import type { Draft, Mistakes } from './draft.ts';
+
+function asMistake(error: unknown): string {
+  if (isPassing(error)) throw error;
+  return (error as Error).message;
+}
+
+function whyNot({ dag, schedule, absent }: Dag): string | undefined {
+  return schedule ? absent : `${dag} has no schedule, so it has no intervals to backfill.`;
+}
+
+/** Every mistake at once, each under its field. The server judges all that it can, so its rules are not repeated here. */
+export async function findMistakes(draft: Draft): Promise<Mistakes> {
+  const dag = draft.dag.trim();
+  const mistakes: Mistakes = {
+    conf: readConf(draft.conf).mistake,
+    maxRuns: /^\s*\d*\s*$/.test(draft.maxRuns) ? undefined : 'Give a whole number.',
+    dag: dag ? await call('getDag', { dag }).then(whyNot, asMistake) : 'Choose a DAG.',
+  };
+  if (mistakes.dag) return mistakes;
+  const [range, ofTasks] = await Promise.all([
+    call('checkRange', { dag, from: draft.from, to: draft.to }),
+    call('matchTasks', { dag, tasks: draft.tasks.trim() || undefined }).then(() => undefined, asMistake),
+  ]);
+  return {
+    ...mistakes,
+    from: draft.from.trim() ? range.mistakes.from : 'Give the date of the first interval.',
+    to: draft.to.trim() ? range.mistakes.to : 'Give the date of the last interval.',
+    tasks: ofTasks,
+  };
+}
+
+/** The field that a refusal of the preview speaks of. */
+export function fieldOf({ message }: Error): keyof Draft | undefined {
+  if (message.startsWith('Runs at once')) return 'maxRuns';
+  return message.includes('bytes of conf') ? 'conf' : undefined;
+}

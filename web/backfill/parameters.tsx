@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { BackfillPreview } from '../api/types.ts';
+import { hrefOf } from '../shell/address.ts';
+import { Card, Chips, Facts } from '../ui/layout.tsx';
+
+const yesOrNo = (flag: boolean): string => (flag ? 'Yes' : 'No');
+
+export function Parameters({
+  of: { dag, tasks, parameters },
+}: {
+  of: Pick<BackfillPreview, 'dag' | 'tasks' | 'parameters'>;
+}): ReactNode {
+  return (
+    <Card title="Parameters">
+      <Facts
+        facts={{
+          DAG: (
+            <Link className="name" href={hrefOf({ dag })}>
+              {dag}
+            </Link>
+          ),
+          Start: parameters.from,
+          End: parameters.to,
+          Tasks: parameters.tasks ? <code>{parameters.tasks.join(', ')}</code> : 'Every task',
+          'It runs': tasks.length > 0 && <Chips names={tasks} />,
+          'Ignore dependencies': yesOrNo(parameters.ignoreDependencies),
+          Downstream: yesOrNo(parameters.downstream),
+          Rerun: yesOrNo(parameters.rerun),
+          Config: parameters.conf !== null && <code>{JSON.stringify(parameters.conf)}</code>,
+          'Runs at once': parameters.maxRuns,
+        }}
+      />
+    </Card>
+  );
+}

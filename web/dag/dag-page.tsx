@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { useRead } from '../api/queries.ts';
+import { CalendarView } from '../calendar/calendar-view.tsx';
+import { ChartsView } from '../charts/charts-view.tsx';
+import { GanttView } from '../gantt/gantt-view.tsx';
+import { GraphView } from '../graph/graph-view.tsx';
+import { GridView } from '../grid/grid-view.tsx';
+import { type DagView, dagViews, hrefOf, type Place } from '../shell/address.ts';
+import { RunPanel } from '../task/run-panel.tsx';
+import { TaskPanel } from '../task/task-panel.tsx';
+import { Tabs } from '../ui/layout.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { CodeView } from './code-view.tsx';
+import { DagHeader } from './dag-header.tsx';
+import { Details } from './details.tsx';
+import { useGraph } from './use-graph.ts';
+import type { ViewProps } from './view-props.ts';
+
+const views: Record<DagView, (props: ViewProps) => ReactNode> = {
+  grid: GridView,
+  graph: GraphView,
+  gantt: GanttView,
+  charts: ChartsView,
+  calendar: CalendarView,
+  details: Details,
+  code: CodeView,
+};
+
+export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
+  const dag = useRead('getDag', { dag: place.dag });
+  const graph = useGraph(place.dag, dag.data?.spec);
+  const View = views[view];
+  const tabs = dagViews.map((one) => ({
+    name: one.charAt(0).toUpperCase() + one.slice(1),
+    href: hrefOf({ ...place, view: one }),
+    current: one === view,
+  }));
+  return (
+    <Loaded query={dag}>
+      {(known) => (
+        <>
+          <title>{`${[place.task, place.dag].filter(Boolean).join(' · ')} · Millrace`}</title>
+          <DagHeader dag={known} />
+          <Tabs label="Views" tabs={tabs} />
+          <Loaded query={graph}>
+            {(shape) => (
+              <div className="split">
+                <div className="view">
+                  <View dag={known} graph={shape} place={{ ...place, view }} />
+                </div>
+                <Panel dag={known} graph={shape} place={{ ...place, view }} />
+              </div>
+            )}
+          </Loaded>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Panel({ dag, graph, place }: ViewProps): ReactNode {
+  const { view = 'grid', task } = place;
+  const run = place.run ?? dag.runs[0]?.run;
+  if (!run || !['grid', 'graph', 'gantt'].includes(view)) return null;
+  if (task) return <TaskPanel key={`${run} ${task}`} {...{ dag, graph, place, run, task }} />;
+  return place.run && view === 'grid' && <RunPanel key={run} {...{ dag, place, run }} />;
+}

@@ -1,0 +1,137 @@
+/**
+ * Layers from left to right, each task after its parents. General layout engines take from 2 to 35
+ * seconds over 1,400 tasks; a few sweeps towards each node's neighbours take milliseconds.
+ */
+import type { GraphTask } from '../api/types.ts';
+
+export const NODE = { width: 184, height: 44 };
+const LAYER_GAP = 64;
+const NODE_GAP = 16;
+const BEND_ROOM = 14;
+const SWEEPS = 4;
+/** An edge bends around the layers that it crosses, unless the graph would need more bends than this. */
+const MOST_BENDS = 400;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** A task, or else a bend. `x` is its left side and `y` its middle. */
+interface Slot extends Point {
+  layer: number;
+  room: number;
+  before: Slot[];
+  after: Slot[];
+}
+
+export interface Node extends Slot {
+  /** Its place among all the DAG's tasks. */
+  index: number;
+  task: GraphTask;
+}
+
+export interface Edge {
+  from: Node;
+  to: Node;
+  bends: Point[];
+}
+
+export interface Layout {
+  nodes: Node[];
+  edges: Edge[];
+  width: number;
+  top: number;
+  bottom: number;
+}
+
+/** `tasks` has parents first. */
+export function layOut(tasks: readonly GraphTask[], shown: (index: number) => boolean): Layout {
+  const byIndex = new Map<number, Node>();
+  const edges: Edge[] = [];
+  for (const [index, task] of tasks.entries()) {
+    if (!shown(index)) continue;
+    const parents = task.after.flatMap((parent) => byIndex.get(parent) ?? []);
+    const layer = parents.reduce((most, parent) => Math.max(most, parent.layer + 1), 0);
+    const node = { ...slotIn(layer, NODE.height + NODE_GAP), index, task };
+    byIndex.set(index, node);
+    for (const from of parents) edges.push({ from, to: node, bends: [] });
+  }
+  const nodes = [...byIndex.values()];
+  moveSourcesUp(edges);
+
+  const layers: Slot[][] = [];
+  for (const slot of [...nodes, ...link(edges)]) (layers[slot.layer] ??= []).push(slot);
+  for (const layer of layers) place(layer, () => []);
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    for (const layer of layers.toReversed()) place(layer, ({ after }) => after);
+    for (const layer of layers) place(layer, ({ before }) => before);
+  }
+  return {
+    nodes,
+    edges,
+    width: layers.length * (NODE.width + LAYER_GAP) - LAYER_GAP,
+    top: Math.min(...nodes.map(({ y }) => y)) - NODE.height / 2,
+    bottom: Math.max(...nodes.map(({ y }) => y)) + NODE.height / 2,
+  };
+}
+
+function slotIn(layer: number, room: number): Slot {
+  return { x: 0, y: 0, layer, room, before: [], after: [] };
+}
+
+/** A task with no parents stands just before its first child, which keeps its edges short. */
+function moveSourcesUp(edges: readonly Edge[]): void {
+  const latest = new Map<Node, number>();
+  for (const { from, to } of edges) {
+    if (from.layer === 0) latest.set(from, Math.min(latest.get(from) ?? Infinity, to.layer - 1));
+  }
+  for (const [node, layer] of latest) node.layer = layer;
+}
+
+/** Makes neighbours of the slots along each edge, and returns the bends. */
+function link(edges: readonly Edge[]): Slot[] {
+  const crossed = ({ from, to }: Edge): number => to.layer - from.layer - 1;
+  const bending = edges.reduce((sum, edge) => sum + crossed(edge), 0) <= MOST_BENDS;
+  return edges.flatMap((edge) => {
+    const bends = Array.from({ length: bending ? crossed(edge) : 0 }, (_, at) =>
+      slotIn(edge.from.layer + 1 + at, BEND_ROOM),
+    );
+    let last: Slot = edge.from;
+    for (const next of [...bends, edge.to]) {
+      last.after.push(next);
+      next.before.push(last);
+      last = next;
+    }
+    return (edge.bends = bends);
+  });
+}
+
+/** Puts each slot as near the mean of its neighbours as it can be without overlap: slots that collide move as one block. */
+function place(layer: Slot[], neighboursOf: (slot: Slot) => Slot[]): void {
+  for (const slot of layer) {
+    const neighbours = neighboursOf(slot);
+    if (neighbours.length > 0) slot.y = neighbours.reduce((sum, { y }) => sum + y, 0) / neighbours.length;
+  }
+  layer.sort((a, b) => a.y - b.y);
+  const blocks: { top: number; room: number; count: number }[] = [];
+  for (const { y, room } of layer) {
+    let block = { top: y - room / 2, room, count: 1 };
+    for (let above = blocks.at(-1); above && above.top + above.room > block.top; above = blocks.at(-1)) {
+      const count = above.count + block.count;
+      const top = (above.top * above.count + (block.top - above.room) * block.count) / count;
+      block = { top, room: above.room + block.room, count };
+      blocks.pop();
+    }
+    blocks.push(block);
+  }
+  let placed = 0;
+  for (const { top, count } of blocks) {
+    let edge = top;
+    for (const slot of layer.slice(placed, (placed += count))) {
+      slot.x = slot.layer * (NODE.width + LAYER_GAP);
+      slot.y = edge + slot.room / 2;
+      edge += slot.room;
+    }
+  }
+}

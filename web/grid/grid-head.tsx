@@ -1,0 +1,63 @@
+import { memo, type ReactNode } from 'react';
+import type { GridRun, RunHead } from '../api/types.ts';
+import { formatSpan } from '../time/format.ts';
+import { looks } from '../ui/states.ts';
+import { idOf } from './selection.ts';
+import { CELL } from './sizes.ts';
+
+const TALLEST_BAR = 36;
+const LABEL_EVERY = 5;
+
+interface GridHeadProps {
+  runs: GridRun[];
+  nameOf: (run: RunHead) => string;
+  from: number;
+  to: number;
+  selected: number;
+}
+
+function lengthOf({ startedAt, endedAt }: RunHead): number {
+  return startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : 0;
+}
+
+/** Each run's state, under a bar as tall as the run was long. */
+export const GridHead = memo(function GridHead({
+  runs,
+  nameOf,
+  from,
+  to,
+  selected,
+}: GridHeadProps): ReactNode {
+  const longest = Math.max(...runs.map(lengthOf), 1);
+  return (
+    <div className="grid-head" role="row" aria-rowindex={1}>
+      <div className="grid-label" role="columnheader" style={{ marginRight: from * CELL }}>
+        <small>{longest > 1 && `Longest run ${formatSpan(longest)}`}</small>
+        <strong>Runs</strong>
+      </div>
+      {runs.slice(from, to).map((run, at) => {
+        const column = from + at;
+        const took = run.endedAt ? `, in ${formatSpan(lengthOf(run))}` : '';
+        const label = `Run ${nameOf(run)}: ${looks[run.state].label}${took}`;
+        return (
+          <div
+            key={run.run}
+            id={idOf({ row: -1, column })}
+            role="columnheader"
+            data-state={run.state}
+            aria-colindex={column + 2}
+            aria-selected={column === selected}
+            aria-label={label}
+            title={label}
+          >
+            {(runs.length - 1 - column) % LABEL_EVERY === 0 && (column > 1 || runs.length < 3) && (
+              <small>{nameOf(run)}</small>
+            )}
+            <span className="bar" style={{ height: (lengthOf(run) / longest) * TALLEST_BAR }} />
+            <span className="cell" />
+          </div>
+        );
+      })}
+    </div>
+  );
+});

@@ -1,0 +1,158 @@
+/** The cells. Only those in view exist, and the grid as a whole takes the focus and the events. */
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactNode,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import type { GridRun, RunHead, TaskState } from '../api/types.ts';
+import { CELL, HEAD, LABELS } from './sizes.ts';
+import { GridHead } from './grid-head.tsx';
+import { GridRow } from './grid-row.tsx';
+import type { Row } from './rows.ts';
+import { type Area, areaBetween, type Cell, cellOf, idOf, moved } from './selection.ts';
+
+interface GridTableProps {
+  /** Oldest first. */
+  runs: GridRun[];
+  rows: Row[];
+  legend: TaskState[];
+  nameOf: (run: RunHead) => string;
+  isOpen: (group: Row) => boolean;
+  /** Its column is -1 if no run here is selected. */
+  selected: Cell;
+  area: Area | undefined;
+  onActivate: (cell: Cell) => void;
+  onArea: (area: Area | undefined) => void;
+}
+
+export function GridTable({
+  runs,
+  rows,
+  legend,
+  nameOf,
+  isOpen,
+  selected,
+  area,
+  onActivate,
+  onArea,
+}: GridTableProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const common = { getScrollElement: () => scroller.current, estimateSize: () => CELL, overscan: 4 };
+  const down = useVirtualizer({
+    ...common,
+    count: rows.length,
+    paddingStart: HEAD,
+    scrollPaddingStart: HEAD,
+  });
+  const across = useVirtualizer({
+    ...common,
+    horizontal: true,
+    count: runs.length,
+    paddingStart: LABELS,
+    paddingEnd: CELL,
+    scrollPaddingStart: LABELS,
+    scrollPaddingEnd: CELL,
+    initialOffset: () => Math.max(LABELS + (runs.length + 1) * CELL - innerWidth, 0),
+  });
+  const last = { row: rows.length - 1, column: runs.length - 1 };
+  const resting = selected.column < 0 ? { ...selected, column: last.column } : selected;
+  const [cursor = resting, setCursor] = useState<Cell>();
+  const anchor = useRef<Cell>(undefined);
+
+  const width = across.scrollRect?.width;
+  useLayoutEffect(() => across.scrollToIndex(resting.column), [across, resting.column, width]);
+  useLayoutEffect(() => {
+    if (selected.row >= 0) down.scrollToIndex(selected.row);
+  }, [down, selected.row]);
+
+  function moveTo(cell: Cell, extend: boolean): void {
+    if (!extend) anchor.current = cell;
+    onArea(extend ? areaBetween((anchor.current ??= cursor), cell) : undefined);
+    setCursor(cell);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const next = moved(cursor, event.key, last);
+    if (next) {
+      moveTo(next, event.shiftKey);
+      across.scrollToIndex(next.column);
+      if (next.row >= 0) down.scrollToIndex(next.row);
+    } else if (event.key === 'Enter' || event.key === ' ') onActivate(cursor);
+    else if (event.key === 'Escape') onArea(undefined);
+    else return;
+    event.preventDefault();
+  }
+
+  function onPointer(event: PointerEvent): void {
+    const cell = cellOf(event.target);
+    if (cell && event.buttons === 1 && event.pointerType === 'mouse')
+      moveTo(cell, event.shiftKey || event.type === 'pointerover');
+  }
+
+  const [lines, columns] = [down.getVirtualItems(), across.getVirtualItems()];
+  const span = { from: columns[0]?.index ?? 0, to: (columns.at(-1)?.index ?? -1) + 1 };
+  const cursorExists =
+    cursor.column >= span.from &&
+    cursor.column < span.to &&
+    (cursor.row < 0 || lines.some(({ index }) => index === cursor.row));
+  return (
+    <div
+      ref={scroller}
+      className="grid"
+      role="treegrid"
+      aria-label="Tasks by run"
+      aria-rowcount={rows.length + 1}
+      aria-colcount={runs.length + 1}
+      aria-activedescendant={cursorExists ? idOf(cursor) : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+      onPointerDown={onPointer}
+      onPointerOver={onPointer}
+      onClick={({ target, shiftKey }) => {
+        const label = (target as Element).closest<HTMLElement>('[data-row]');
+        const cell = label ? { row: Number(label.dataset.row), column: resting.column } : cellOf(target);
+        if (cell && !shiftKey) onActivate(cell);
+      }}
+    >
+      <div
+        className="grid-body"
+        role="rowgroup"
+        style={{ width: across.getTotalSize(), height: down.getTotalSize() }}
+      >
+        <GridHead {...{ runs, nameOf, ...span }} selected={selected.column} />
+        {selected.column >= 0 && (
+          <Outline kind="column" area={{ ...areaBetween(selected, selected), top: -1, bottom: last.row }} />
+        )}
+        {lines.map(({ index }) => {
+          const row = rows[index];
+          return (
+            row && (
+              <GridRow
+                key={row.id}
+                {...{ row, index, runs, legend, nameOf, ...span }}
+                open={row.task ? undefined : isOpen(row)}
+                selected={index === selected.row ? selected.column : undefined}
+              />
+            )
+          );
+        })}
+        {area && <Outline kind="area" area={area.top < 0 ? { ...area, bottom: last.row } : area} />}
+        <Outline kind="cursor" area={areaBetween(cursor, cursor)} />
+      </div>
+    </div>
+  );
+}
+
+function Outline({ kind, area: { top, bottom, left, right } }: { kind: string; area: Area }): ReactNode {
+  const style = {
+    top: HEAD + top * CELL,
+    left: LABELS + left * CELL,
+    width: (right - left + 1) * CELL,
+    height: (bottom - top + 1) * CELL,
+  };
+  return <div className={`grid-${kind}`} data-head={top < 0 || undefined} style={style} />;
+}

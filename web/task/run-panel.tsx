@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import { AmendActions } from '../actions/amend-actions.tsx';
+import { pace, useRead } from '../api/queries.ts';
+import type { Dag } from '../api/types.ts';
+import { useGrid } from '../dag/use-runs.ts';
+import { type Place, select } from '../shell/address.ts';
+import { Elapsed, Interval, Time } from '../time/time.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Facts } from '../ui/layout.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { looks } from '../ui/states.ts';
+import { DeadlineNote } from './deadline-note.tsx';
+import { Panel } from './panel.tsx';
+import { Why } from './why.tsx';
+
+export function RunPanel({ dag, place, run }: { dag: Dag; place: Place; run: string }): ReactNode {
+  const query = useRead(
+    'why',
+    { dag: dag.dag, id: run },
+    { every: (why) => (why?.unfinished ? pace.live : pace.usual) },
+  );
+  const grid = useGrid(dag.dag).data;
+  const head = grid?.items.find((one) => one.run === run);
+  const counts = grid?.legend
+    .map((state, at) => ({ state, count: (head?.states.split(at.toString(36)).length ?? 1) - 1 }))
+    .filter(({ count }) => count > 0);
+  const known = head ?? query.data;
+  return (
+    <Panel
+      label="Run"
+      over="Run"
+      title={known?.interval ? known.date : run}
+      onClose={() => select({ ...place, run: undefined })}
+    >
+      <DeadlineNote dag={dag} run={run} task={null} />
+      <Loaded query={query}>
+        {(why) => (
+          <>
+            <div className="row">
+              <span className="grow" role="status">
+                <Badge state={why.state} />
+              </span>
+              <AmendActions
+                dag={dag}
+                run={run}
+                failed={why.state === 'failed'}
+                cancellable={why.unfinished}
+              />
+            </div>
+            <Why why={why} place={place} />
+            <Facts
+              facts={{
+                Id: <code>{run}</code>,
+                Interval: why.interval && <Interval of={why} />,
+                Started: head?.startedAt && <Time at={head.startedAt} zone={why.timezone} as="full" />,
+                Ended: head?.endedAt && <Time at={head.endedAt} zone={why.timezone} as="full" />,
+                Duration: head?.startedAt && <Elapsed from={head.startedAt} to={head.endedAt} />,
+                Tasks: head && (
+                  <span className="chips">
+                    {counts?.map(({ state, count }) => (
+                      <Badge key={state} state={state}>
+                        {count} {looks[state].label.toLowerCase()}
+                      </Badge>
+                    ))}
+                  </span>
+                ),
+              }}
+            />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

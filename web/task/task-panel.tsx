@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { AmendActions } from '../actions/amend-actions.tsx';
+import { pace, useRead } from '../api/queries.ts';
+import type { Output } from '../api/types.ts';
+import type { ViewProps } from '../dag/view-props.ts';
+import { hrefOf, select } from '../shell/address.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { isAtWork } from '../ui/states.ts';
+import { DeadlineNote } from './deadline-note.tsx';
+import { Panel } from './panel.tsx';
+import { Tries } from './tries.tsx';
+import { Why } from './why.tsx';
+
+function every(known?: Output<'why' | 'getTask'>): number {
+  return known && isAtWork(known.state) ? pace.live : pace.usual;
+}
+
+export function TaskPanel({
+  dag,
+  graph,
+  place,
+  run,
+  task,
+}: ViewProps & { run: string; task: string }): ReactNode {
+  const ref = { dag: dag.dag, id: run, task };
+  const query = useRead('getTask', ref, { every });
+  const why = useRead('why', ref, { every }).data;
+  const spec = graph.items.find(({ id }) => id === task);
+  const over = (
+    <>
+      <Link href={hrefOf({ dag: dag.dag, run })}>Run {query.data?.interval ? query.data.date : run}</Link>
+      {spec && ` · ${spec.shadow ? 'shadow ' : ''}${spec.kind}`}
+    </>
+  );
+  const close = (): void =>
+    select({ ...place, task: undefined, run: place.view === 'grid' ? undefined : place.run });
+  return (
+    <Panel label="Task" over={over} title={task} onClose={close}>
+      <DeadlineNote dag={dag} run={run} task={task} />
+      <Loaded query={query}>
+        {(history) => (
+          <>
+            <div className="row">
+              <span className="grow" role="status">
+                <Badge state={history.state} />
+              </span>
+              <AmendActions dag={dag} run={run} task={task} />
+            </div>
+            {why && <Why why={why} place={place} />}
+            <Tries history={history} spec={spec} />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

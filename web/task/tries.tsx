@@ -1,0 +1,125 @@
+import type { ReactNode } from 'react';
+import { useRead } from '../api/queries.ts';
+import type { GraphTask, Output, Try } from '../api/types.ts';
+import { useParameter } from '../shell/address.ts';
+import { Elapsed, Time } from '../time/time.tsx';
+import { Mark } from '../ui/badge.tsx';
+import { Segments } from '../ui/controls.tsx';
+import { Facts, Json } from '../ui/layout.tsx';
+import { Empty, Loaded } from '../ui/loaded.tsx';
+import { countOf } from '../ui/words.ts';
+import { Log } from './log.tsx';
+import { remoteFacts } from './remote-facts.tsx';
+import { stateOfTry } from './try-state.ts';
+
+const TABS = [
+  ['', 'Log'],
+  ['output', 'Output'],
+  ['conf', 'Config'],
+  ['settings', 'Settings'],
+] as const;
+
+export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: GraphTask }): ReactNode {
+  const { dag, run: id, task, tries, timezone, state } = history;
+  const [wanted, setTry] = useParameter('try');
+  const [tab, setTab] = useParameter('tab');
+  const shown = tries.find((one) => String(one.try) === wanted) ?? tries.at(-1);
+  const noTry = (
+    <Empty title="No try yet">
+      {history.kind === 'wait' ? 'A wait runs no code.' : 'It has not started in this run.'}
+    </Empty>
+  );
+  return (
+    <>
+      {tries.length > 1 && (
+        <div className="segments" role="group" aria-label="Tries">
+          {tries.map((one) => (
+            <button
+              key={one.try}
+              aria-pressed={one === shown}
+              onClick={() => setTry(one === tries.at(-1) ? '' : String(one.try))}
+            >
+              <Mark state={stateOfTry(one)} /> Try {one.try}
+            </button>
+          ))}
+        </div>
+      )}
+      {shown && <TryFacts of={shown} zone={timezone} earlier={shown !== tries.at(-1)} />}
+      <Segments label="Show" value={tab} onChange={setTab} options={TABS} />
+      {tab === '' && (shown ? <Log key={shown.try} of={{ dag, id, task, try: shown.try }} /> : noTry)}
+      {tab === 'output' && (
+        <TaskOutput of={{ dag, id, task }} version={`${state} ${tries.at(-1)?.try ?? 0}`} />
+      )}
+      {tab === 'conf' && (shown ? <Json label="Config" value={shown.conf} /> : noTry)}
+      {tab === 'settings' &&
+        (spec ? <Settings of={spec} /> : <Empty title="The deployed DAG no longer has this task" />)}
+    </>
+  );
+}
+
+function TryFacts({ of: one, zone, earlier }: { of: Try; zone: string; earlier: boolean }): ReactNode {
+  return (
+    <Facts
+      facts={{
+        Started: (
+          <>
+            <Time at={one.startedAt} zone={zone} as="full" /> <small>by {one.origin}</small>
+          </>
+        ),
+        Duration: (
+          <>
+            <Elapsed from={one.startedAt} to={one.endedAt} />{' '}
+            {one.queuedAt && (
+              <small>
+                after <Elapsed from={one.queuedAt} to={one.startedAt} /> in the queue
+              </small>
+            )}
+          </>
+        ),
+        Rescheduled: one.reschedules > 0 && countOf(one.reschedules, 'time'),
+        ...remoteFacts(one),
+        Reason: earlier && one.reason,
+      }}
+    />
+  );
+}
+
+function TaskOutput({
+  of,
+  version,
+}: {
+  of: { dag: string; id: string; task: string };
+  version: string;
+}): ReactNode {
+  return (
+    <Loaded query={useRead('getOutput', of, { every: false, version })}>
+      {({ output }) =>
+        output === undefined ? (
+          <Empty title="No output">A task’s output is what it returns when it succeeds.</Empty>
+        ) : (
+          <Json label="Output" value={output} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Settings({ of: task }: { of: GraphTask }): ReactNode {
+  return (
+    <Facts
+      facts={{
+        Kind: task.kind,
+        Rule: <code>{task.rule}</code>,
+        Retries: task.retries,
+        Timeout: task.timeout,
+        Deadline: task.deadline,
+        Pools: Object.entries(task.pools ?? {})
+          .map(([pool, amount]) => `${amount} of ${pool}`)
+          .join(', '),
+        Shadow: task.shadow && 'It holds nothing up',
+        Failure: task.allowFailure && 'Allowed',
+        Past: task.dependsOnPast && 'It waits for the interval before',
+      }}
+    />
+  );
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Output } from '../api/types.ts';
+import { hrefOf, type Place } from '../shell/address.ts';
+import { Mark } from '../ui/badge.tsx';
+
+/** Why a task or a run stands as it does, and the tasks that are the cause. */
+export function Why({
+  why: { state, reason, causes, run, task },
+  place,
+}: {
+  why: Output<'why'>;
+  place: Place;
+}): ReactNode {
+  if (state === 'success' && task) return null;
+  return (
+    <section className="callout" data-state={state} aria-label="Why">
+      <p>{reason}</p>
+      {causes.length > 0 && (
+        <ul className="causes">
+          {causes.map((cause) => (
+            <li key={cause.task}>
+              <Mark state={cause.state} />
+              <div>
+                <Link className="name" href={hrefOf({ ...place, run, task: cause.task })}>
+                  {cause.task}
+                </Link>
+                <p>{cause.reason}</p>
+              </div>
+            </li>
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
