@@ -71,7 +71,12 @@ export function randomPlan(random, id, from, to) {
 export function dagOf({ id, options = {}, tasks }, work = () => undefined) {
   return dag(id, options, (d) => {
     for (const task of tasks) {
-      const { id: taskId, does, follow, stumbles = 0, ...taskOptions } = task;
+      const { id: taskId, does, follow, stumbles = 0, kind, ...taskOptions } = task;
+      delete taskOptions.checks;
+      if (kind) {
+        d[kind](taskId, taskOptions, { sensor: work, job: { start: work, check: work, cancel: work } }[kind]);
+        continue;
+      }
       d[does === 'branch' ? 'branch' : 'task'](taskId, taskOptions, async (ctx) => {
         await work(task, ctx);
         if (does === 'fail' || ctx.try <= stumbles) throw new Error('As planned.');

@@ -18,7 +18,7 @@ const FAULTS_LAST = 40 * MINUTE;
 const PATIENCE = 12 * HOUR;
 
 /** A time of faults, and then a calm in which everything must end. Throws at the first broken guarantee. */
-export async function playSeed(seed, { checkers = [], prepare } = {}) {
+export async function playSeed(seed, { checkers = [], begin, vary = (_random, plan) => plan, prepare } = {}) {
   const random = randomOf(seed);
   const world = createWorld(random, START, [
     intervalsTile,
@@ -29,9 +29,11 @@ export async function playSeed(seed, { checkers = [], prepare } = {}) {
     missesAreReported,
     ...checkers,
   ]);
+  begin?.(world);
   try {
     for (const id of random.pick([['a'], ['a'], ['a', 'b']])) {
-      const plan = withDeadlines(random, randomPlan(random, id, START, START + FAULTS_LAST));
+      const plain = randomPlan(random, id, START, START + FAULTS_LAST);
+      const plan = withDeadlines(random, vary(random, plain));
       world.spawn('person', (engine) => deployPlan(world, engine, plan));
     }
     await world.runFor(1000);

@@ -21,8 +21,9 @@ export function scriptedSandbox(world, process, clock) {
       world.check('tryStarted', live);
       hooks.began();
       const hangs = fails && random.chance(0.2);
+      const longest = task.kind === 'sensor' ? 50 * SECOND : 3 * MINUTE;
       if (!hangs)
-        clock.after(random.between(0, random.pick([SECOND, 20 * SECOND, 3 * MINUTE])), () =>
+        clock.after(random.between(0, random.pick([SECOND, 20 * SECOND, longest])), () =>
           end(resultOf(task, fails)),
         );
       return {

@@ -43,6 +43,8 @@ export function createWorld(random, start, checkersFor) {
     dueIndex: laggingIndex(),
     records: createRecords(),
     faults: noFaults,
+    settings: defaultSettings,
+    sandboxFor: scriptedSandbox,
     /** The deployed plan of each DAG. */
     code: new Map(),
     liveTries: new Set(),
@@ -87,9 +89,14 @@ export function createWorld(random, start, checkersFor) {
           owners,
           timing,
           schedules: true,
-          settings: defaultSettings,
+          settings: world.settings,
           supports: () => true,
-          alerts: { publish: async (event) => void world.check('alerted', event) },
+          alerts: {
+            async publish(event) {
+              if (world.faults.late > 0 && clock.now() % 4 === 0) throw new InjectedFault('Refused.');
+              world.check('alerted', event);
+            },
+          },
           actor: role,
           newId,
         },
@@ -101,7 +108,7 @@ export function createWorld(random, start, checkersFor) {
 
     deliverWork: (workload) =>
       world.spawn('runner', (engine, process) => {
-        const sandbox = scriptedSandbox(world, process, engine.clock);
+        const sandbox = world.sandboxFor(world, process, engine.clock);
         const data = { fence: () => undefined };
         const runner = createRunner(engine, { owner: process.name, sandbox, data, scratch, onError });
         return handleWorkload(handlersOf(engine, runner), workload);

@@ -17,7 +17,9 @@ export function oneOwner({ records, liveTries }) {
       const was = earlier.get(task.id);
       const name = `${task.id} of ${key}`;
       if (task.phase === 'dispatched' && task.flight.fence !== was?.flight?.fence) {
-        assert.equal(task.verdict(), 'run', `G2: ${name} was sent out against its rule`);
+        // A further call belongs to a try that has started already.
+        if (!task.flight.continues)
+          assert.equal(task.verdict(), 'run', `G2: ${name} was sent out against its rule`);
         dispatches.add(`${after.dag}/${after.id}/${task.id}/${task.flight.fence}`);
       }
       if (!isRequest && RESULTS.includes(was?.state)) {
@@ -45,6 +47,10 @@ export function oneOwner({ records, liveTries }) {
     );
     for (const one of before.tries.filter(({ outcome }) => outcome)) {
       const kept = after.tries.find(({ number }) => number === one.number) ?? one;
+      const mayGoOn = one === before.tries.at(-1) && ['later', 'lost'].includes(one.outcome.kind);
+      const isResumed = kept.fence > one.fence && !kept.outcome;
+      const isRevoked = one.outcome.kind === 'later' && kept.outcome?.kind === 'revoked';
+      if (mayGoOn && (isResumed || isRevoked)) continue;
       assert.deepEqual(kept, one, `G2: an ended try of ${key} changed`);
     }
   }

@@ -11,7 +11,20 @@ export function endsAsPredicted({ records }) {
     const tasks = records.tasksOf(run);
     const count = (id, kind) =>
       records.task(run.dag, run.id, id).tries.filter(({ outcome }) => outcome.kind === kind).length;
-    const worn = ({ id, state }) => state === 'failed' && count(id, 'lost') >= limits.lostTries;
+    // The model knows nothing of time, and only a timeout revokes a try that no person touched.
+    if (
+      tasks.some(
+        ({ id, phase }) => ['waitTimedOut', 'softFailed'].includes(phase) || count(id, 'revoked') > 0,
+      )
+    )
+      return;
+    const calls = ({ rescheduled }) => 1 + (rescheduled?.count ?? 0);
+    const lostCalls = (id) =>
+      records
+        .task(run.dag, run.id, id)
+        .tries.filter(({ outcome }) => outcome.kind === 'lost')
+        .reduce((sum, one) => sum + calls(one), 0);
+    const worn = ({ id, state }) => state === 'failed' && lostCalls(id) >= limits.lostTries;
     assert.deepEqual(
       { state: run.state, tasks: Object.fromEntries(tasks.map(({ id, state }) => [id, state])) },
       predict(tasks.map((task) => (worn(task) ? { ...task, does: 'fail' } : task))),

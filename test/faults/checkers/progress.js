@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { comingIntervals } from '../../../src/core/schedule.ts';
 import { timing } from '../world.js';
 
-const isUnfinished = ({ state }) => ['pending', 'queued', 'retrying'].includes(state);
+const isUnfinished = ({ state }) => ['pending', 'queued', 'retrying', 'waiting'].includes(state);
 const passes = ({ state }) => state === 'success' || state === 'skipped';
 
 /** G3: each unfinished task has a lease, a due time or a blocker. Once faults stop, every run that can end does. */
@@ -38,10 +38,10 @@ export function nothingStalls({ records, clock }) {
   /** Every blocker is a parent, an earlier run or the run's own production, so blockers form no cycle. */
   function isBlocked(dag, run, task) {
     if (task.phase === 'pending') return true;
-    if (task.phase !== 'ready') return false;
+    if (task.phase !== 'ready' && task.phase !== 'waking') return false;
     if (run.state === 'queued') return isShutOut(dag, ({ id }) => id < run.id);
     const yields = task.shadow && run.state === 'running' && records.planOf(run).options.maxActiveTasks === 1;
-    return yields || isHeldByPast(run, task);
+    return yields || (task.phase === 'ready' && isHeldByPast(run, task));
   }
 
   function owesRun(dag) {
