@@ -1,4 +1,4 @@
-import { type Context, dag, type Handle } from 'millrace';
+import { type Context, dag, type Handle, httpEndpoint, localFile, pagerDuty, slack } from 'millrace';
 
 declare function is<Type>(value: Type): void;
 declare function loadVolumes(ctx: Context): Promise<{ rows: number }>;
@@ -41,4 +41,35 @@ dag('scheduled', { schedule: '@daily' }, (d) => {
 dag('unscheduled', {}, (d) => {
   // @ts-expect-error With no schedule there is no interval.
   d.task('a', (ctx) => ctx.interval.start);
+});
+
+dag('waiting', { schedule: '@daily', on: { 'run.failed': slack({ secret: 'slack' }) } }, (d) => {
+  is<Handle<{ rows: number }>>(
+    d.sensor('found', (ctx) => (ctx.try > 1 ? { rows: 1 } : ctx.state ? null : ctx.later('1m'))),
+  );
+  is<Handle<{ size: number }>>(
+    d.sensor(
+      'file',
+      { every: '1m' },
+      localFile((ctx) => ctx.interval.start.toISOString()),
+    ),
+  );
+  is<Handle<{ status: number }>>(d.sensor('http', httpEndpoint('https://example.com')));
+  is<Handle<{ by: string }>>(d.wait<{ by: string }>('approval', { signal: 'go' }));
+  const job = d.job(
+    'job',
+    { pools: { nodes: 4 }, on: { 'task.failed': pagerDuty({ secret: 'key' }) } },
+    {
+      start: (ctx) => ({ id: ctx.token }),
+      check: (ctx, { id }) => (id ? { rows: id.length } : ctx.fail('Gone.')),
+      cancel: (_ctx, { id }) => is<string>(id),
+    },
+  );
+  is<Handle<{ rows: number }>>(job);
+  // @ts-expect-error A wait has no retries.
+  d.wait('retried', { for: '1m', retries: 1 });
+  // @ts-expect-error A job needs its cancel.
+  d.job('endless', { start: () => 1, check: () => true });
+  // @ts-expect-error There is no such event.
+  d.task('deaf', { on: { 'task.faild': () => 1 } }, () => 1);
 });
