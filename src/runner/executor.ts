@@ -3,7 +3,7 @@ import type { Load } from '../core/scaling/roster.ts';
 import type { Message, Queue } from '../engine/ports/queue.ts';
 import { type Handler, handleWorkload, tiers, type Workload } from '../engine/workloads.ts';
 
-/** Errands get these beyond the slots, so that a callback runs though every slot is busy. */
+/** Errands get these beyond the slots, so that a callback runs though every slot is busy, and one that hangs costs tasks nothing. */
 const ERRAND_SLOTS = 2;
 
 export interface ExecutorOptions {
@@ -38,18 +38,24 @@ export function createExecutor({
   const handling = new Set<Promise<void>>();
   const inSlots = new Set<Message<Workload>>();
   let inBackground = 0;
+  let errands = 0;
   let wakes = 0;
   let filling: Promise<void> | undefined;
   let draining = false;
 
   function start(message: Message<Workload>): void {
     const background = Number(message.tier === tiers.background);
+    const errand = Number(message.tier === tiers.callback);
     const freeSlot = (): void => {
-      if (inSlots.delete(message)) inBackground -= background;
+      if (inSlots.delete(message)) {
+        inBackground -= background;
+        errands -= errand;
+      }
       wake();
     };
     inSlots.add(message);
     inBackground += background;
+    errands += errand;
     const work = handleWorkload(handlers, message.body, freeSlot)
       .catch(onError)
       .then(() => {
@@ -63,13 +69,14 @@ export function createExecutor({
     try {
       while (inSlots.size < slots + ERRAND_SLOTS && !draining) {
         const seen = wakes;
-        const lastSlot = inSlots.size === slots - 1;
+        const busy = inSlots.size - Math.min(errands, ERRAND_SLOTS);
+        const lastSlot = busy === slots - 1;
         const resultsOnTheWay = handling.size > inSlots.size;
         const liveOnly =
           inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
         const [message] = await queue.receive(
           1,
-          inSlots.size >= slots ? tiers.callback : liveOnly ? tiers.live : tiers.background,
+          busy >= slots ? tiers.callback : liveOnly ? tiers.live : tiers.background,
         );
         if (message) start({ ...message });
         else if (wakes === seen) break;

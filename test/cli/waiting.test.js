@@ -80,7 +80,9 @@ test('callbacks run while the only slot is busy, and one that hangs holds up not
   const project = createProject({ 'dags/d.ts': dagFile('d', tasks) });
   project.start('run', 'd', '--slots', '1');
   await until(async () => (await project.json('why', 'd')).value.state === 'success');
-  expect((await project.json('events')).value).toMatchObject([{ deliveries: [{ state: 'pending' }] }]);
+  expect((await project.json('events')).value).toMatchObject([
+    { deliveries: [{ state: 'pending', failures: 0 }] },
+  ]);
 });
 
 test('run delivers a callback that throws at first before it exits, and its log can be read', async () => {

@@ -44,6 +44,15 @@ test('one that throws or hangs is tried again with the same event, and changes n
   expect(await firstRun(sim)).toMatchObject({ state: 'success', tasks: { a: { tries: 1 } } });
 });
 
+test('one that hangs takes no slot from the tasks', async () => {
+  const build = (d) =>
+    d.task('b', { after: d.task('gate', { after: d.task('a', { on }, () => 1) }, takes('1s')) }, () => 1);
+  const on = { 'task.succeeded': () => new Promise(() => undefined) };
+  const sim = await begin(daily({}, build), { slots: 1 });
+  await sim.until('2024-01-02 00:00:01');
+  expect((await firstRun(sim)).state).toBe('success');
+});
+
 test('one that always throws gets ten tries', async () => {
   let tries = 0;
   const sim = await begin(daily({ on: { 'run.succeeded': () => fail(tries++) } }));
