@@ -120,6 +120,17 @@ describe('a miss names its cause', () => {
     expect(await misses(sim)).toMatchObject([{ reason: expect.stringContaining('no longer deployed') }]);
   });
 
+  test('a removed DAG misses once and no more, and is watched again when it returns', async () => {
+    const definition = daily({ deadline: '2h', startPaused: true });
+    const sim = await begin(definition);
+    await sim.until('2024-01-02T23:00Z');
+    await sim.deploy([]);
+    await sim.until('2024-01-09T12:00Z');
+    await sim.deploy([definition]);
+    await sim.until('2024-01-10T12:00Z');
+    expect((await misses(sim)).map(({ at }) => at.slice(5, 10))).toEqual(['01-02', '01-03', '01-10']);
+  });
+
   test('a run that is partial', async () => {
     const sim = await begin(
       daily({ deadline: '2h', startPaused: true }, (d) => ['a', 'b'].map((id) => d.task(id, ok))),

@@ -12,6 +12,8 @@ export interface DeadlineCursor {
   since?: number;
   /** The end of the last interval that it armed. */
   through?: number;
+  /** It has armed an interval since the DAG was removed. One miss tells of an accident, and more would page for ever. */
+  retired?: true;
 }
 
 /** The intervals that are yet to be armed, oldest first, whether or not they have ended. */

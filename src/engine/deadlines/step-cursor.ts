@@ -35,21 +35,31 @@ async function armEnded(
   before: DeadlineCursor,
 ): Promise<{ value: DeadlineCursor; due: number | undefined }> {
   const now = engine.clock.now();
-  const value = { spec: graph.hash, since: before.since ?? now, through: before.through };
+  const since = before.since ?? now;
+  const isAbsent = state.absent !== undefined;
+  const value = { ...before, spec: graph.hash, since, retired: isAbsent ? before.retired : undefined };
   let count = 0;
-  for (const interval of unarmedIntervals(state, graph, value.since, value.through)) {
+  for (const interval of unarmedIntervals(state, graph, since, value.through)) {
     if (interval.end > now || count++ === ARMED_AT_ONCE) return { value, due: interval.end };
-    await armInterval(engine, graph, interval, value.since);
+    const armed = !value.retired && (await armInterval(engine, graph, interval, since));
+    if (armed && isAbsent) value.retired = true;
     value.through = interval.end;
   }
   return { value, due: undefined };
 }
 
-async function armInterval(engine: Engine, graph: Graph, interval: Interval, since: number): Promise<void> {
+/** Whether the interval has a deadline to watch. */
+async function armInterval(
+  engine: Engine,
+  graph: Graph,
+  interval: Interval,
+  since: number,
+): Promise<boolean> {
   const { id: dag, skipDates, datedBy } = graph.spec;
   const armed = arm(graph, interval, since);
-  if (!isOpen(armed) || skipDates.includes(dateOf(interval, datedBy))) return;
+  if (!isOpen(armed) || skipDates.includes(dateOf(interval, datedBy))) return false;
   const ref = { dag, run: keyAt(interval.start) };
   await armedRecords.update(engine.table, ref, (known) => (known ? undefined : armed), engine.clock.now());
   await nudge(engine, armedNudge(ref));
+  return true;
 }
