@@ -1,4 +1,5 @@
 /** All that a person can ask of Millrace, as plain JSON in and out. The CLI and HTTP both call these. */
+import type { Placement } from '../core/placement.ts';
 import { readBackfill } from '../engine/backfills/backfill-records.ts';
 import {
   type BackfillSummary,
@@ -34,10 +35,9 @@ import { type AmendOptions, cancel, type CancelOptions, clear, mark } from '../e
 import { setPaused } from '../engine/requests/deploy.ts';
 import { trigger, type TriggerOptions } from '../engine/requests/trigger.ts';
 import { type OneRun, readRun } from '../engine/run-selection.ts';
+import { readSavings, type Savings } from '../engine/spot/savings.ts';
 import { signal, type Signalled, type SignalOptions } from '../engine/waits/signals.ts';
 import { viewWorkers, type WorkersView } from '../engine/workers/workers-view.ts';
-import { readSavings, type Savings } from '../engine/spot/savings.ts';
-import type { Placement } from '../core/placement.ts';
 import { type ConsoleOperations, consoleOperationsOn, type Surroundings } from './console-operations.ts';
 import { noFiles } from './project-files.ts';
 

@@ -9,13 +9,17 @@ import { startBed } from './bed/bed.js';
 import { expectAllAllowed, expectNoErrors, runToEnd } from './helpers.js';
 
 const project = {
+  'millrace.config.ts': `export default { pools: { one: { slots: 1 } }, connections: { own: { type: 'own', test: () => {} } } };`,
   'dags/dags.ts': `import { dag } from 'millrace';
 export default [
   dag('who', { maxActiveRuns: 1 }, (d) => {
     d.task('key', () => process.env.AWS_ACCESS_KEY_ID);
     d.task('secret', (ctx) => ctx.conf.secret && ctx.secret(ctx.conf.secret));
   }),
-  dag('données', { schedule: '@daily', startPaused: true }, (d) => { d.task('état', (ctx) => console.log('For ' + ctx.date)); }),
+  dag('données', { schedule: '@daily', startPaused: true }, (d) => {
+    d.task('état', { on: { 'task.succeeded': () => {} } }, (ctx) => console.log('For ' + ctx.date));
+    d.wait('gate', { signal: 'go' });
+  }),
 ];`,
 };
 
@@ -105,6 +109,8 @@ describe('the API', () => {
 
   test("carries out every operation within its function's role", async () => {
     const [dag, date, task] = ['données', '2020-01-01T00:00+00:00', 'état'];
+    const range = { dag, from: '2020-03-01', to: '2020-03-01', tasks: task };
+    const replies = {};
     const inputs = {
       trigger: { dag, date, conf: { text: 'x'.repeat(1000) } },
       listDags: {},
@@ -129,6 +135,21 @@ describe('the API', () => {
       getCode: { dag },
       matchTasks: { dag, tasks: task },
       checkRange: { dag, from: date, to: date },
+      getTask: { dag, date, task },
+      signal: { dag, date, name: 'go' },
+      listEvents: {},
+      getCallbackLog: () => ({ id: replies.listEvents.items.flatMap((event) => event.deliveries)[0].log }),
+      listPools: {},
+      listConnections: {},
+      testConnection: { name: 'own' },
+      getConnectionTest: () => ({ name: 'own', id: replies.testConnection.id }),
+      rankZones: { types: 'r5.xlarge' },
+      getSavings: { dag },
+      previewBackfill: range,
+      confirmBackfill: () => ({ ...range, token: replies.previewBackfill.token }),
+      steerBackfill: () => ({ id: replies.confirmBackfill.id, action: 'cancel' }),
+      getBackfill: () => ({ id: replies.confirmBackfill.id }),
+      listBackfills: {},
       mark: { dag, date, state: 'failed' },
       clear: { dag, date },
       cancel: { dag, date },
@@ -137,8 +158,8 @@ describe('the API', () => {
     };
     expect(Object.keys(inputs).sort()).toEqual(Object.keys(routes).sort());
     for (const [name, input] of Object.entries(inputs)) {
-      await bed.api[name](input);
-      if (name !== 'clear') await bed.settle();
+      replies[name] = await bed.api[name](typeof input === 'function' ? input() : input);
+      if (routes[name].method === 'POST' && !['clear', 'confirmBackfill'].includes(name)) await bed.settle();
     }
     await bed.api.trigger({ dag: 'who' });
     await bed.api.trigger({ dag: 'who' });

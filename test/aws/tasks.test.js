@@ -102,7 +102,10 @@ test('a short output and an empty log write nothing to the bucket', () => {
   expect(puts).toEqual([]);
 });
 
-test('a tick emits the very metric that the alarm on silence watches, and no other', () => {
+test('an idle tick emits the very metric that the alarm on silence watches, and no other', async () => {
+  const before = bed.lambda.logs.length;
+  await bed.tick();
+  await bed.settle();
   const { Namespace, MetricName, Dimensions } = bed.stack.one('AWS::CloudWatch::Alarm', /Silent/).properties;
   const [{ Name, Value }] = Dimensions;
   const metrics = [
@@ -112,7 +115,7 @@ test('a tick emits the very metric that the alarm on silence watches, and no oth
       Metrics: [{ Name: MetricName, Unit: 'Count' }],
     },
   ];
-  expect(bed.lambda.logs.map(({ line }) => JSON.parse(line))).toEqual([
+  expect(bed.lambda.logs.slice(before).map(({ line }) => JSON.parse(line))).toEqual([
     { _aws: { Timestamp: expect.any(Number), CloudWatchMetrics: metrics }, [Name]: Value, [MetricName]: 1 },
   ]);
 });

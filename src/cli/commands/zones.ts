@@ -1,6 +1,6 @@
 import { InputError } from '../../core/input-error.ts';
 import { itemsOf, pagesOf } from '../../engine/page.ts';
-import type { Savings } from '../../engine/spot/savings.ts';
+import { noSavings, type Savings } from '../../engine/spot/savings.ts';
 import { connect } from '../connect.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, table } from '../terminal.ts';
@@ -41,16 +41,7 @@ export async function savings(
   const { operations } = await connect(invocation);
   const totals: Savings[] = [];
   for (const dag of id === undefined ? (await itemsOf(operations.listDags)).map((view) => view.dag) : [id]) {
-    const total: Savings = {
-      dag,
-      runs: 0,
-      tries: 0,
-      fallbacks: 0,
-      hours: 0,
-      cost: 0,
-      costAtMean: 0,
-      saved: 0,
-    };
+    const total = noSavings(dag);
     for await (const page of pagesOf((cursor) =>
       operations.getSavings({ dag, cursor, limit: Math.min(limit - total.runs, 100) }),
     )) {

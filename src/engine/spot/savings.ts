@@ -24,6 +24,10 @@ export interface Savings {
   next?: string;
 }
 
+export function noSavings(dag: string): Savings {
+  return { dag, runs: 0, tries: 0, fallbacks: 0, hours: 0, cost: 0, costAtMean: 0, saved: 0 };
+}
+
 export async function readSavings(
   { table, blobs, clock }: Engine,
   dag: string,
@@ -42,17 +46,7 @@ export async function readSavings(
       .filter(({ kind }) => kind === 'job');
     refs.push(...jobs.map(({ id }) => ({ ...refOf(run), task: id })));
   }
-  const savings: Savings = {
-    dag,
-    runs: items.length,
-    tries: 0,
-    fallbacks: 0,
-    hours: 0,
-    cost: 0,
-    costAtMean: 0,
-    saved: 0,
-    next,
-  };
+  const savings = { ...noSavings(dag), runs: items.length, next };
   for (const { remote, endedAt, outcome } of (await taskRecords.readMany(table, refs)).flatMap(
     (stored) => stored?.value.tries ?? [],
   )) {
