@@ -74,6 +74,7 @@ export const access = {
       heartbeats,
     ],
     writeRecords: [dags, runs, tasks, audit, signals, errands, backfills, events],
+    readDue: true,
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
     writeObjects: [blobs.conf],
   },
@@ -81,9 +82,17 @@ export const access = {
     readRecords: [roster, heartbeats, events, errands, backfills],
     writeRecords: [roster, events, errands],
     deleteRecords: [heartbeats],
+    readDue: true,
     readObjects: [],
   },
   spot: { readRecords: [partitions.spot], writeRecords: [partitions.spot], readObjects: [] },
+  /** A backfill's driver can write no DAG, and so cannot move a schedule. It reads what `why` does, to explain a failure. */
+  driver: {
+    readRecords: [dags, runs, tasks, signals, events, errands, pools, backfills, roster, heartbeats],
+    writeRecords: [runs, tasks, events, errands, backfills],
+    readDue: true,
+    readObjects: [blobs.specs, blobs.conf],
+  },
   deployer: {
     readRecords: [dags],
     writeRecords: [dags, audit],

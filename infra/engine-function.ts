@@ -8,7 +8,7 @@ import { access } from './access.ts';
 import { acknowledge } from './acknowledge.ts';
 import type { Alarms } from './alarms.ts';
 import type { Cluster } from './cluster.ts';
-import type { Packages } from './packaging/package-request.ts';
+import type { Packages, Program } from './packaging/package-request.ts';
 import type { MillraceProps } from './props.ts';
 import type { QueueName, Queues } from './queues.ts';
 import type { Storage } from './storage.ts';
@@ -24,7 +24,7 @@ export interface Shared {
 }
 
 export interface EngineFunctionOptions extends Partial<lambda.FunctionProps> {
-  program: keyof typeof access;
+  program: Program;
   sendsTo: QueueName[];
   /** @default Lambda alone */
   assumedBy?: IPrincipal;

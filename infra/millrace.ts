@@ -10,6 +10,7 @@ import { Construct } from 'constructs';
 import { DATA_PREFIX, metricsLayout } from '../src/aws/layout.ts';
 import { Alarms } from './alarms.ts';
 import { Api } from './api.ts';
+import { Backfills } from './backfills.ts';
 import { Cluster } from './cluster.ts';
 import { addDashboard } from './dashboard.ts';
 import { addDeadlineAlarms } from './deadline-alarms.ts';
@@ -60,6 +61,7 @@ export class Millrace extends Construct implements IGrantable {
       const scheduler = new Scheduler(this, 'Scheduler', shared, api.httpApi.apiEndpoint);
       for (const [name, value] of Object.entries(spot.grantAsk(api.function)))
         api.function.addEnvironment(name, value);
+      new Backfills(this, 'Backfills', shared, api.httpApi.apiEndpoint).superviseFrom(scheduler.function);
       addDeadlineAlarms(alarms, packages.alarmedDags);
       const workers = new Workers(this, 'Workers', shared, runner);
       new Scaler(this, 'Scaler', shared, workers, api.httpApi.apiEndpoint);

@@ -10,6 +10,7 @@ const BUILT = fileURLToPath(new URL('../..', import.meta.url));
 /** Further programs in a function's package. One from `containers/` is run on Fargate by `fargateProgram`. */
 const COMPANIONS: Partial<Record<Program, Record<string, string>>> = {
   runner: { 'child-main': 'src/runner/process/child-main.js', worker: 'containers/worker.js' },
+  scheduler: { backfill: 'containers/backfill.js' },
 };
 
 /** The SDK is bundled too, so that a function runs the version that was tested and not the runtime's. */

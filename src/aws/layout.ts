@@ -35,6 +35,10 @@ export const variables = {
   signInClient: 'MILLRACE_SIGN_IN_CLIENT',
   backfillConcurrency: 'MILLRACE_BACKFILL_CONCURRENCY',
   spotFunction: 'MILLRACE_SPOT_FUNCTION',
+  stateMachine: 'MILLRACE_STATE_MACHINE',
+  /** Which backfill a driver is for, and which of its launches. */
+  backfill: 'MILLRACE_BACKFILL',
+  launch: 'MILLRACE_LAUNCH',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
   cluster: 'MILLRACE_CLUSTER',
   subnets: 'MILLRACE_SUBNETS',

@@ -23,6 +23,7 @@ import { s3 } from './services/s3.js';
 import { secretsManager } from './services/secrets-manager.js';
 import { sns } from './services/sns.js';
 import { sqs } from './services/sqs.js';
+import { stepFunctions } from './services/step-functions.js';
 import { startStandIns } from './stand-ins.js';
 import { synthesize } from './synthesize.js';
 import { resolveTemplate } from './template.js';
@@ -60,6 +61,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
   const prepare = assetPublisher({ scratch, assetOf, s3: () => callers.sdk().s3 });
   const fargate = await openFargate({ scratch, clock, stack, endpoint: () => door.url, prepare, onError });
   const services = {
+    states: stepFunctions({ stack, allows, fargate, clock, endpoint: () => door.url, onError }),
     ecs: ecs({ fargate, stack }),
     dynamodb: dynamodb({ port: standIns.dynalitePort, stack }),
     sqs: sqs({ port: standIns.fauxqsPort, traced: sources.traced }),
@@ -92,6 +94,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     queues,
     lambda,
     fargate,
+    executions: services.states.executions,
     get stack() {
       return deployed.stack;
     },
@@ -184,6 +187,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     async close() {
       onError(new Error('The bed is closed.'));
       sources.close();
+      services.states.close();
       await Promise.all([lambda.close(), fargate.close()]);
       gateway.close();
       door.close();

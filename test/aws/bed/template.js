@@ -34,6 +34,10 @@ const attributes = {
     const Ref = arnOf('ecs', `task-definition/${properties.Family ?? id}:${revision}`);
     return { Ref, TaskDefinitionArn: Ref };
   },
+  'AWS::StepFunctions::StateMachine'(id) {
+    const Arn = arnOf('states', `stateMachine:${id}`);
+    return { Ref: Arn, Arn, Name: id };
+  },
   'AWS::EC2::EIP': (id) => ({ AllocationId: id }),
   'AWS::ApiGatewayV2::Api': (id, properties, apiUrl) => ({ ApiEndpoint: apiUrl }),
 };

@@ -1,0 +1,12 @@
+import { awsEngine } from '../src/aws/aws-engine.ts';
+import { setting } from '../src/aws/layout.ts';
+import { runDriver } from '../src/engine/backfills/run-driver.ts';
+
+/** Each poll reads every run under way, and a run that has ended is replaced only at the next. */
+const POLL_MS = 2000;
+
+await runDriver(
+  awsEngine(import.meta.url),
+  { backfill: setting('backfill'), number: Number(setting('launch')) },
+  POLL_MS,
+);

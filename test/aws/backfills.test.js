@@ -1,0 +1,123 @@
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { dynamoTable } from '../../dist/src/aws/dynamo-table.js';
+import { backfillRecords } from '../../dist/src/engine/backfills/backfill-records.js';
+import { startBed } from './bed/bed.js';
+import { expectAllAllowed, expectNoErrors, mapTasks, viewRun } from './helpers.js';
+
+const project = {
+  'millrace.config.ts': `import { defineConfig } from 'millrace';
+export default defineConfig({ workers: { max: 1, lendable: 3 } });`,
+  'dags/dags.ts': `import { dag } from 'millrace';
+export default dag('d', { schedule: '@daily', startPaused: true }, (d) => {
+  d.task('a', (ctx) => { if (ctx.conf.fail) throw new Error('Broken.'); });
+  d.wait('gate', { after: 'a', signal: 'go' });
+});`,
+};
+
+let bed;
+beforeAll(async () => {
+  bed = await startBed(project, { now: '2030-01-01T12:00Z' });
+});
+afterEach(() => expectAllAllowed(bed));
+afterAll(() => bed?.close());
+
+async function start(from, to, options) {
+  const request = { dag: 'd', from, to, ...options };
+  const confirmation = { ...request, token: (await bed.api.previewBackfill(request)).token };
+  await bed.api.confirmBackfill(confirmation);
+  return (await bed.api.confirmBackfill(confirmation)).id;
+}
+
+const view = (id) => bed.api.getBackfill({ id });
+const executionsOf = (id) => bed.executions.filter(({ name }) => name.startsWith(id));
+const statusesOf = (id) => executionsOf(id).map(({ status }) => status);
+const driversLeft = (id) => bed.until(() => !statusesOf(id).includes('RUNNING'));
+const alerts = () =>
+  bed.calls.filter(({ operation }) => operation === 'Publish').map(({ input }) => input.Message);
+const go = (date) => bed.api.signal({ dag: 'd', name: 'go', date });
+
+/** A refused call would only be retried, so it ends the wait. */
+const eventually = (condition) => bed.until(() => (expectAllAllowed(bed), condition()));
+
+/** Waits on the stored record, as each look through the API costs a call of its function. */
+async function comesTo(id, condition) {
+  const table = dynamoTable(bed.sdk().dynamodb, bed.stack.one('AWS::DynamoDB::Table').Ref);
+  await eventually(async () => condition((await backfillRecords.read(table, id)).value));
+  return view(id);
+}
+
+const inState =
+  (wanted) =>
+  ({ state }) =>
+    state === wanted;
+
+test('a driver that is killed half way is restarted, and no finished task runs again', async () => {
+  const dates = ['2029-12-01', '2029-12-02', '2029-12-03', '2029-12-04'];
+  const id = await start(dates[0], dates[3], { maxRuns: 2 });
+  for (const date of dates.slice(0, 2)) await go(date);
+  await comesTo(id, ({ succeeded }) => succeeded === 2);
+  const [driver] = bed.fargate.alive();
+  await bed.fargate.kill(driver);
+  for (const date of dates.slice(2)) await go(date);
+  await bed.settle();
+  expect((await view(id)).state).toBe('running');
+
+  await eventually(() => bed.fargate.tasks.length === 2 || bed.advance('1s'));
+  expect((await comesTo(id, inState('success'))).runs.succeeded).toBe(4);
+  await driversLeft(id);
+  expect(statusesOf(id)).toEqual(['SUCCEEDED']);
+  expect(bed.fargate.tasks.map(({ containers }) => containers[0].exitCode)).toEqual([137, 0]);
+  for (const date of dates)
+    expect(mapTasks(await viewRun(bed, 'd', { date }), ({ tries }) => tries).a).toBe(1);
+  await bed.until(() => alerts().some((text) => text.includes(`${id} succeeded`)));
+  expectNoErrors(bed);
+});
+
+test('the driver admits the runs in its own role, and their tasks go through the background queue', () => {
+  const creators = bed.calls.filter(
+    ({ input: { Item } }) => Item?.pk.S === 'run#d' && Item.version.N === '1',
+  );
+  expect(new Set(creators.map(({ role }) => role))).toEqual(new Set([expect.stringContaining('DriverRole')]));
+  const { Arn } = bed.stack.one('AWS::SQS::Queue', /QueuesBackground(?!Dead)/);
+  const tasks = bed.lambda.invocations
+    .flatMap(({ event }) => event.Records ?? [])
+    .filter(({ body }) => JSON.parse(body).body?.task === 'a');
+  expect(tasks.map(({ eventSourceARN }) => eventSourceARN)).toEqual(Array(4).fill(Arn));
+});
+
+test('a paused backfill has no driver and borrows no workers, and a resume brings both back', async () => {
+  const lent = async () => (await bed.api.getWorkers({})).lent;
+  const id = await start('2029-11-01', '2029-11-02', { maxRuns: 1, workers: 2 });
+  await eventually(() => bed.calls.some(({ input: { Item } }) => Item?.sk.S === 'at#20291101T0000Z'));
+  expect(await lent()).toBe(2);
+  await bed.api.steerBackfill({ id, action: 'pause' });
+  await go('2029-11-01');
+  await driversLeft(id);
+  expect([(await view(id)).runs, await lent()]).toMatchObject([{ succeeded: 1, waiting: 1 }, 0]);
+
+  await bed.api.steerBackfill({ id, action: 'resume' });
+  await bed.until(() => executionsOf(id).length === 2);
+  expect(await lent()).toBe(2);
+  await bed.api.steerBackfill({ id, action: 'cancel' });
+  await comesTo(id, inState('cancelled'));
+  await driversLeft(id);
+  expect([statusesOf(id), await lent()]).toEqual([['SUCCEEDED', 'SUCCEEDED'], 0]);
+});
+
+test('a driver that cannot start fails its backfill with the reason and an alert, and a retry starts another', async () => {
+  bed.fargate.settings.startFailure = () => 'CannotPullContainerError: no route';
+  const id = await start('2029-10-01', '2029-10-01', { conf: { fail: true } });
+  await bed.until(() => executionsOf(id).length > 0);
+  await bed.until(() => statusesOf(id)[0] === 'FAILED' || bed.advance('5s'));
+  await bed.tick();
+  expect((await comesTo(id, inState('failed'))).reason).toMatch(
+    /driver could not run.*CannotPullContainerError: no route/,
+  );
+  await bed.until(() => alerts().some((text) => text.includes(`${id} failed`) && text.includes('no route')));
+
+  bed.fargate.settings.startFailure = () => undefined;
+  await bed.api.steerBackfill({ id, action: 'retry' });
+  expect((await comesTo(id, inState('failed'))).reason).toMatch(/^On 2029-10-01, a: .*Broken/);
+  await driversLeft(id);
+  expect(statusesOf(id)).toEqual(['FAILED', 'SUCCEEDED']);
+});
