@@ -109,7 +109,7 @@ describe('the default stack', () => {
     expect(kept.map(({ type }) => type)).toEqual(['AWS::DynamoDB::Table', 'AWS::S3::Bucket']);
     expect(kept[0].properties.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled).toBe(true);
     expect(propertiesOf(stack, 'AWS::Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(
-      Array(8).fill(90),
+      Array(9).fill(90),
     );
   });
 
