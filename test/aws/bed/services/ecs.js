@@ -113,11 +113,6 @@ export function ecs({ fargate, stack }) {
         .find(({ properties }) => properties.Family === input.taskDefinition);
       if (latest) input.taskDefinition = latest.Ref;
       if (!operations[operation]) throw new Error(`The bed does not serve ECS's ${operation}.`);
-      // A family's bare name means its latest revision.
-      const latest = stack()
-        .ofType('AWS::ECS::TaskDefinition')
-        .find(({ id, properties }) => (properties.Family ?? id) === input.taskDefinition);
-      if (latest) input.taskDefinition = latest.Ref;
       return { operation, input, needs: needsOf(operation, input) };
     },
     answer: ({ operation, input }) =>
