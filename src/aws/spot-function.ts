@@ -34,6 +34,8 @@ export function spotClient(client: LambdaClient, nameOf: () => string): Spot {
   }
   return {
     rank: (request) => ask({ rank: request }),
-    ranShort: async (shortage) => void (await ask({ ranShort: shortage })),
+    async ranShort(shortage) {
+      await ask({ ranShort: shortage });
+    },
   };
 }
