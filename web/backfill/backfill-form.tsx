@@ -2,12 +2,12 @@ import { ArrowRight } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { useRead, useReadAll } from '../api/queries.ts';
 import { Check, Field } from '../ui/controls.tsx';
-import { Chips } from '../ui/layout.tsx';
 import { Refusal } from '../ui/loaded.tsx';
 import { useSettled } from '../ui/use-settled.ts';
 import { countOf } from '../ui/words.ts';
 import { canBeBackfilled } from './backfill-link.ts';
 import type { Draft, Mistakes } from './draft.ts';
+import { TaskMatches } from './task-matches.tsx';
 
 interface BackfillFormProps {
   draft: Draft;
@@ -30,8 +30,6 @@ export function BackfillForm({
     useReadAll('listDags', { limit: 500 }, { every: false }).data?.items.filter(canBeBackfilled) ?? [];
   const chosen = dags.find(({ dag }) => dag === draft.dag.trim());
   const [tasks, from, to] = [useSettled(draft.tasks.trim()), useSettled(draft.from), useSettled(draft.to)];
-  const live = { every: false, steady: true } as const;
-  const matches = useRead('matchTasks', chosen && { dag: chosen.dag, tasks: tasks || undefined }, live);
   const range = useRead('checkRange', chosen && from && to ? { dag: chosen.dag, from, to } : undefined, {
     every: false,
   }).data;
@@ -45,16 +43,6 @@ export function BackfillForm({
     value: draft[field] !== '',
     onChange: (on) => onChange(field, on ? 'yes' : ''),
   });
-  const matched = chosen && matches.data && (
-    <>
-      <p>
-        {tasks
-          ? `It matches ${countOf(matches.data.count, 'task')}:`
-          : 'Ids joined by commas, or a regular expression. Empty takes every task:'}
-      </p>
-      <Chips names={matches.data.tasks} total={matches.data.count} />
-    </>
-  );
   return (
     <form
       className="card form"
@@ -89,8 +77,7 @@ export function BackfillForm({
         label="Tasks"
         {...text('tasks')}
         placeholder="Every task"
-        hint={matched}
-        error={mistakes.tasks ?? matches.error?.message}
+        hint={chosen && <TaskMatches dag={chosen.dag} tasks={tasks} />}
       />
       <div className="stack">
         <Check

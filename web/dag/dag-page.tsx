@@ -14,6 +14,7 @@ import { CodeView } from './code-view.tsx';
 import { DagHeader } from './dag-header.tsx';
 import { Details } from './details.tsx';
 import { useGraph } from './use-graph.ts';
+import { useGrid } from './use-runs.ts';
 import type { ViewProps } from './view-props.ts';
 
 const views: Record<DagView, (props: ViewProps) => ReactNode> = {
@@ -29,6 +30,8 @@ const views: Record<DagView, (props: ViewProps) => ReactNode> = {
 export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
   const dag = useRead('getDag', { dag: place.dag });
   const graph = useGraph(place.dag, dag.data?.spec);
+  // Asked for now, the runs do not wait for the two reads above.
+  useGrid(view === 'grid' || view === 'graph' ? place.dag : undefined);
   const View = views[view];
   const tabs = dagViews.map((one) => ({
     name: one.charAt(0).toUpperCase() + one.slice(1),

@@ -6,10 +6,11 @@ import { useCursor } from '../ui/pager.tsx';
 import { isAtWork } from '../ui/states.ts';
 
 /** The page of runs that the address names. */
-export function useGrid(dag: string): UseQueryResult<Grid> {
+export function useGrid(dag: string | undefined): UseQueryResult<Grid> {
+  const cursor = useCursor();
   const every = (grid?: Grid): number =>
     grid?.items.some(({ state }) => isAtWork(state)) ? pace.live : pace.usual;
-  return useRead('getGrid', { dag, cursor: useCursor() }, { every, steady: true });
+  return useRead('getGrid', dag ? { dag, cursor } : undefined, { every, steady: true });
 }
 
 /** It costs a record for each task, so a large or finished run is read less often. */

@@ -4,7 +4,6 @@ import { GLYPH_STROKE, looks } from '../ui/states.ts';
 import { type Edge, type Layout, NODE, type Node } from './layout.ts';
 
 const TEXT_FROM_SCALE = 0.4;
-/** With more edges in view they are only a haze, and an even sample of them paints the same one. */
 const MOST_EDGES = 1_500;
 const FONT = 'Inter, system-ui, sans-serif';
 
@@ -43,20 +42,20 @@ export function draw(pen: Pen, scene: Scene, view: Window): number {
     Math.max(a.y, b.y) + NODE.height > view.top &&
     Math.min(a.y, b.y) - NODE.height < view.bottom;
 
-  const edges = layout.edges.filter(({ from, to, bends }) => bends.length > 0 || inView(from, to));
-  const stride = Math.ceil(edges.length / MOST_EDGES);
+  const nodes = layout.nodes.filter((node) => inView(node, node));
+  const crossing = layout.edges.filter(({ from, to, bends }) => bends.length > 0 || inView(from, to));
+  const edges = crossing.length > MOST_EDGES ? thinned(crossing, new Set(nodes), view.scale) : crossing;
   pen.strokeStyle = colour('edge');
   pen.globalAlpha = edges.length > 200 ? 0.35 : 1;
   // A line of one pixel takes the rasterizer's fast path.
   pen.lineWidth = 1 / view.scale;
-  for (const [at, edge] of edges.entries()) if (at % stride === 0) drawEdge(pen, edge, view.scale);
+  for (const edge of edges) drawEdge(pen, edge, view.scale);
   pen.strokeStyle = colour('accent');
   pen.globalAlpha = 1;
   pen.lineWidth = 1.6 / view.scale;
-  for (const edge of edges)
+  for (const edge of crossing)
     if (edge.from === selected || edge.to === selected) drawEdge(pen, edge, view.scale);
 
-  const nodes = layout.nodes.filter((node) => inView(node, node));
   for (const node of nodes) {
     pen.globalAlpha = scene.found?.has(node) === false ? 0.22 : 1;
     (view.scale < TEXT_FROM_SCALE ? drawBlock : drawCard)(pen, node, scene.stateOf(node), colour);
@@ -69,6 +68,14 @@ export function draw(pen: Pen, scene: Scene, view: Window): number {
     pen.stroke();
   }
   return nodes.length + edges.length;
+}
+
+/** A task that can be read keeps every edge. From further out they are only a haze, and an even sample paints the same one. */
+function thinned(edges: readonly Edge[], inView: ReadonlySet<Node>, scale: number): Edge[] {
+  const stride = Math.ceil(edges.length / MOST_EDGES);
+  return edges.filter(({ from, to }, at) =>
+    scale < TEXT_FROM_SCALE ? at % stride === 0 : inView.has(from) || inView.has(to),
+  );
 }
 
 function drawEdge(pen: Pen, { from, to, bends }: Edge, scale: number): void {
@@ -96,7 +103,7 @@ function drawBlock(pen: Pen, { x, y, task }: Node, state: TaskState, colour: Pal
   const { tone } = looks[state];
   // Too small for a glyph, a failure stands out by its size, and a shadow is slim.
   const height = NODE.height * (state === 'failed' ? 1.35 : task.shadow ? 0.4 : 0.9);
-  pen.fillStyle = colour(tone === 'faint' ? 'edge' : tone);
+  pen.fillStyle = colour(tone === 'faint' ? 'grey' : tone === 'green' ? 'calm-green' : tone);
   pen.fillRect(x, y - height / 2, NODE.width, height);
 }
 

@@ -1,6 +1,6 @@
 /**
- * Layers from left to right, each task after its parents. General layout engines take from 2 to 35
- * seconds over 1,400 tasks; a few sweeps towards each node's neighbours take milliseconds.
+ * Layers from left to right, each task after its parents. General layout engines take
+ * seconds over 1,400 tasks, so this one only sweeps each node towards its neighbours a few times.
  */
 import type { GraphTask } from '../api/types.ts';
 
@@ -8,6 +8,7 @@ export const NODE = { width: 184, height: 44 };
 const LAYER_GAP = 64;
 const NODE_GAP = 16;
 const BEND_ROOM = 14;
+const LEAST_LAYER = 24;
 const SWEEPS = 4;
 /** An edge bends around the layers that it crosses, unless the graph would need more bends than this. */
 const MOST_BENDS = 400;
@@ -49,19 +50,29 @@ export interface Layout {
 export function layOut(tasks: readonly GraphTask[], shown: (index: number) => boolean): Layout {
   const byIndex = new Map<number, Node>();
   const edges: Edge[] = [];
+  const sizes: number[] = [];
+  // What overflows a layer goes to the next, or a graph of many sources would be one tall thread.
+  const most = Math.max(2 * Math.sqrt(tasks.length), LEAST_LAYER);
+  const isFull = (layer: number): boolean => (sizes[layer] ?? 0) >= most;
   for (const [index, task] of tasks.entries()) {
     if (!shown(index)) continue;
     const parents = task.after.flatMap((parent) => byIndex.get(parent) ?? []);
-    const layer = parents.reduce((most, parent) => Math.max(most, parent.layer + 1), 0);
+    let layer = parents.reduce((least, parent) => Math.max(least, parent.layer + 1), 0);
+    while (isFull(layer)) layer++;
+    sizes[layer] = (sizes[layer] ?? 0) + 1;
     const node = { ...slotIn(layer, NODE.height + NODE_GAP), index, task };
     byIndex.set(index, node);
     for (const from of parents) edges.push({ from, to: node, bends: [] });
   }
   const nodes = [...byIndex.values()];
-  moveSourcesUp(edges);
+  for (const [source, layer] of latestLayers(edges)) {
+    if (isFull(layer)) continue;
+    sizes[layer] = (sizes[layer] ?? 0) + 1;
+    source.layer = layer;
+  }
 
-  const layers: Slot[][] = [];
-  for (const slot of [...nodes, ...link(edges)]) (layers[slot.layer] ??= []).push(slot);
+  const layers = sizes.map((): Slot[] => []);
+  for (const slot of [...nodes, ...link(edges)]) layers[slot.layer]?.push(slot);
   for (const layer of layers) place(layer, () => []);
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     for (const layer of layers.toReversed()) place(layer, ({ after }) => after);
@@ -80,13 +91,13 @@ function slotIn(layer: number, room: number): Slot {
   return { x: 0, y: 0, layer, room, before: [], after: [] };
 }
 
-/** A task with no parents stands just before its first child, which keeps its edges short. */
-function moveSourcesUp(edges: readonly Edge[]): void {
+/** For each task of the first layer, the layer just before its first child. Standing there keeps its edges short. */
+function latestLayers(edges: readonly Edge[]): Map<Node, number> {
   const latest = new Map<Node, number>();
   for (const { from, to } of edges) {
     if (from.layer === 0) latest.set(from, Math.min(latest.get(from) ?? Infinity, to.layer - 1));
   }
-  for (const [node, layer] of latest) node.layer = layer;
+  return latest;
 }
 
 /** Makes neighbours of the slots along each edge, and returns the bends. */

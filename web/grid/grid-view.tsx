@@ -1,15 +1,15 @@
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { Grid } from '../api/types.ts';
 import { RangeBar } from '../backfill/range-bar.tsx';
-import { runNamer, shareDates, useGrid } from '../dag/use-runs.ts';
+import { runNamer, shareDates, stateAt, useGrid } from '../dag/use-runs.ts';
 import type { ViewProps } from '../dag/view-props.ts';
 import { select, setParameters, useParameter } from '../shell/address.ts';
 import { useZone } from '../time/zone.ts';
 import { Legend } from '../ui/badge.tsx';
-import { SearchBox } from '../ui/controls.tsx';
+import { Check, SearchBox } from '../ui/controls.tsx';
 import { Empty, Loaded, Loading } from '../ui/loaded.tsx';
 import { Pager } from '../ui/pager.tsx';
-import { countOf } from '../ui/words.ts';
+import { contains, countOf } from '../ui/words.ts';
 import { GridTable } from './grid-table.tsx';
 import { patternOf, type Row, treeOf, visibleRows } from './rows.ts';
 import type { Area, Cell } from './selection.ts';
@@ -19,6 +19,7 @@ const OPEN_UP_TO = 100;
 
 export function GridView(props: ViewProps): ReactNode {
   const [search, setSearch] = useParameter('q');
+  const [only, setOnly] = useParameter('only');
   const query = useGrid(props.dag.dag);
   const { data } = query;
   const arrivedAt = useRef(props.place.run);
@@ -36,6 +37,11 @@ export function GridView(props: ViewProps): ReactNode {
         <>
           <div className="toolbar">
             <SearchBox label="Filter tasks" value={search} onChange={setSearch} />
+            <Check
+              label="Only tasks that failed"
+              value={only !== ''}
+              onChange={(on) => setOnly(on ? 'failed' : '')}
+            />
             <span className="grow" />
             <Pager next={grid.next} />
           </div>
@@ -44,7 +50,7 @@ export function GridView(props: ViewProps): ReactNode {
           ) : grid.items.length === 0 ? (
             <Empty title="No run yet">Each run will be a column here, and each task a row.</Empty>
           ) : (
-            <Runs {...props} grid={grid} search={search} />
+            <Runs {...props} grid={grid} search={search} onlyFailed={only !== ''} />
           )}
           <Legend
             states={[
@@ -66,16 +72,27 @@ export function GridView(props: ViewProps): ReactNode {
   );
 }
 
-function Runs({ dag, graph, place, grid, search }: ViewProps & { grid: Grid; search: string }): ReactNode {
+interface RunsProps extends ViewProps {
+  grid: Grid;
+  search: string;
+  onlyFailed: boolean;
+}
+
+function Runs({ dag, graph, place, grid, search, onlyFailed }: RunsProps): ReactNode {
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [area, setArea] = useState<Area>();
   const zone = useZone(dag.timezone);
   const runs = useMemo(() => grid.items.toReversed(), [grid.items]);
   const nameOf = useMemo(() => runNamer(runs, graph.datedBy, zone), [runs, graph.datedBy, zone]);
-  const tree = useMemo(() => treeOf(graph.items, search), [graph.items, search]);
+  const tree = useMemo(() => {
+    const hasFailed = (task: number): boolean =>
+      grid.items.some((run) => stateAt(grid, run, task) === 'failed');
+    return treeOf(graph.items, ({ id }, at) => contains(id, search) && (!onlyFailed || hasFailed(at)));
+  }, [graph.items, grid, search, onlyFailed]);
+  const selectedRun = place.run ?? (place.task && dag.runs[0]?.run);
   const isOpen = ({ id }: Row): boolean =>
     toggled.get(id) ??
-    (search !== '' || graph.items.length <= OPEN_UP_TO || place.task?.startsWith(id) === true);
+    (search !== '' || onlyFailed || graph.items.length <= OPEN_UP_TO || place.task?.startsWith(id) === true);
   const rows = visibleRows(tree, isOpen);
 
   function activate({ row, column }: Cell): void {
@@ -97,7 +114,7 @@ function Runs({ dag, graph, place, grid, search }: ViewProps & { grid: Grid; sea
         legend={grid.legend}
         selected={{
           row: rows.findIndex(({ id }) => id === place.task),
-          column: runs.findIndex(({ run }) => run === place.run),
+          column: runs.findIndex(({ run }) => run === selectedRun),
         }}
         onActivate={activate}
         onArea={setArea}

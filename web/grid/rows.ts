@@ -1,6 +1,5 @@
 /** The grid's rows: tasks, under groups made from the dotted prefixes of their ids. */
 import type { GraphTask } from '../api/types.ts';
-import { contains } from '../ui/words.ts';
 
 export interface Row {
   /** A task's id, or a group's prefix with its last dot. */
@@ -14,11 +13,11 @@ export interface Row {
 }
 
 /** Each group stands where its first task would. */
-export function treeOf(tasks: readonly GraphTask[], search: string): Row[] {
+export function treeOf(tasks: readonly GraphTask[], shown: (task: GraphTask, at: number) => boolean): Row[] {
   const top: Row[] = [];
   const groups = new Map<string, Row>();
   for (const [at, task] of tasks.entries()) {
-    if (!contains(task.id, search)) continue;
+    if (!shown(task, at)) continue;
     const parts = task.id.split('.').includes('') ? [task.id] : task.id.split('.');
     let siblings = top;
     for (const [depth, label] of parts.slice(0, -1).entries()) {

@@ -4,7 +4,7 @@ export const DAY = 24 * 60 * MINUTE;
 const DATE = { month: 'short', day: 'numeric' } as const;
 const CLOCK = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
 const styles = {
-  dated: { year: 'numeric', ...DATE, ...CLOCK },
+  dated: { year: 'numeric', ...DATE, ...CLOCK, timeZoneName: 'short' },
   clock: CLOCK,
   seconds: { ...CLOCK, second: '2-digit' },
   minute: { ...DATE, ...CLOCK },
