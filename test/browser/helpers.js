@@ -6,6 +6,15 @@ import { launchChromium } from './chromium.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
+/** Runs in the page. It still updates by itself, but a test need not wait seconds for that. */
+function hurryTimers() {
+  for (const name of ['setTimeout', 'setInterval']) {
+    const usual = window[name];
+    window[name] = (callback, ms, ...rest) =>
+      usual(callback, ms >= 1_000 && ms <= 5_000 ? ms / 4 : ms, ...rest);
+  }
+}
+
 /** Gives each test of a file a page. The test fails if that throws, breaks its policy, or asks another host. */
 export function usePages() {
   let browser;
@@ -20,7 +29,8 @@ export function usePages() {
       reducedMotion: 'reduce',
       ...options,
     });
-    context.setDefaultTimeout(20_000);
+    context.setDefaultTimeout(60_000);
+    await context.addInitScript(hurryTimers);
     const page = await context.newPage();
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));

@@ -58,8 +58,8 @@ test('a backfill with typos is corrected, confirmed, paused, and seen to its end
   const { project, url } = await startDev({
     'dags/prices.ts': dagFile(
       'prices',
-      `d.task('fetch', () => note('ran', 'fetch'));
-       d.task('load', { after: ['fetch'] }, async (ctx) => { await gate('go'); note('ran', ctx.date + ' ' + ctx.conf.share); });`,
+      `d.task('fetch', () => 1);
+       d.task('load', { after: ['fetch'] }, async (ctx) => { await gate('go'); return ctx.date + ' ' + ctx.conf.share; });`,
       "{ schedule: '@daily', startPaused: true }",
     ),
   });
@@ -86,6 +86,8 @@ test('a backfill with typos is corrected, confirmed, paused, and seen to its end
   for (const [name, text] of Object.entries(typed)) expect(await field(name).inputValue()).toBe(text);
 
   await field('Start').fill('2023-03-01');
+  await field('Tasks').fill('lo');
+  await shows(page, 'No match yet. These contain it:load');
   await field('Tasks').fill('lo.*');
   await shows(page, 'It matches 1 task');
   await field('Config').fill('{"share": "5%"}');
@@ -109,7 +111,10 @@ test('a backfill with typos is corrected, confirmed, paused, and seen to its end
   await press(page, 'Retry');
   await reaches(page, 'Success');
   await shows(page, '3 of 3');
-  expect(project.lines('ran').sort()).toEqual(['2023-03-01 5%', '2023-03-02 5%', '2023-03-03 5%']);
+  for (const date of ['2023-03-01', '2023-03-02', '2023-03-03']) {
+    const { tasks } = await (await fetch(`${url}/api/dags/prices/run?date=${date}`)).json();
+    expect(tasks).toMatchObject({ fetch: { tries: 0 }, load: { output: `${date} 5%` } });
+  }
 });
 
 test('HTML in a log, an output, an error, a conf or the code stays text', async () => {

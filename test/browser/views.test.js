@@ -81,6 +81,12 @@ test('the grid is worked by keyboard, and a range in it fills the form in', asyn
   await shows(page, 'It matches 5 tasks');
 });
 
+test('the grid narrows to the tasks that failed', async () => {
+  const page = await visit('task');
+  await page.getByLabel('Only tasks that failed').check();
+  await expect.poll(() => page.getByRole('rowheader').allTextContents()).toEqual(['stage1', 'refunds']);
+});
+
 test('a drag over a hole in the calendar fills the form in, and an old day opens in the grid', async () => {
   const page = await visit('calendar');
   const holes = page.getByRole('button', { name: /1 with no run/ });

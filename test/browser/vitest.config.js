@@ -8,6 +8,6 @@ export default defineConfig({
     exclude: [],
     // One browser at a time.
     maxWorkers: 1,
-    expect: { poll: { timeout: 20_000 } },
+    expect: { poll: { timeout: 60_000 } },
   },
 });

@@ -5,12 +5,24 @@ import { startShowcase } from './showcase.js';
 
 const [folder, ...wanted] = process.argv.slice(2);
 const { url, views, close } = await startShowcase();
+/** These need a press of a button. */
+const all = {
+  ...views,
+  clear: [views.task[0], '.preview .text', 'Clear'],
+  confirm: [`${views.form[0]}&rerun=yes`, '.figures', 'Preview'],
+  typo: [
+    `${views.form[0].replace('marts', 'mrats')}&conf={region}`,
+    'textarea[aria-invalid=true]',
+    'Preview',
+  ],
+};
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 820 } });
-  for (const name of wanted.length > 0 ? wanted : Object.keys(views)) {
-    const [path, ready] = views[name];
+  const page = await browser.newPage({ viewport: { width: 1440, height: 856 } });
+  for (const name of wanted.length > 0 ? wanted : Object.keys(all)) {
+    const [path, ready, button] = all[name];
     await page.goto(url + path);
+    if (button) await page.getByRole('button', { name: button }).click();
     await page.waitForSelector(ready);
     await page.waitForFunction(
       () => !document.querySelector('.loading') && document.fonts.status === 'loaded',

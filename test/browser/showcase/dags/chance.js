@@ -14,7 +14,9 @@ export function work(minutes, error = () => undefined) {
   return async (ctx) => {
     const rows = Math.round(40_000 + 9_000 * chance(ctx.key, ctx.task));
     await ctx.sleep(`${Math.round(minutes * 60 * (0.8 + 0.4 * chance(ctx.task, ctx.key)))}s`);
-    const reason = error(ctx) ?? (chance(ctx.key, ctx.task, ctx.try) < 0.02 && 'The connection was reset.');
+    const reason =
+      error(ctx) ??
+      (ctx.try === 1 && chance(ctx.key, ctx.task, 'reset') < 0.02 && 'The connection was reset.');
     if (reason) throw Object.assign(new Error(reason), { stack: `Error: ${reason}` });
     return { rows, partition: `date=${ctx.date}` };
   };

@@ -96,7 +96,11 @@ export default [
       tags: ['finance'],
       deadline: '19:30',
     },
-    { prices: work(12, (ctx) => (chance(ctx.key) < 0.03 ? 'The file is empty.' : undefined)) },
+    {
+      prices: work(12, (ctx) =>
+        daysAgo(ctx) > 7 && chance(ctx.key) < 0.03 ? 'The file is empty.' : undefined,
+      ),
+    },
   ),
   chain(
     'inventory_sync',
