@@ -1,7 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { defineConfig } from 'vite';
+
+/** Vite gathers the licences of scripts only. */
+const fontLicence = {
+  name: 'font-licence',
+  generateBundle() {
+    const source = readFileSync(createRequire(import.meta.url).resolve('@fontsource-variable/inter/LICENSE'));
+    this.emitFile({ type: 'asset', fileName: 'font-license.txt', source });
+  },
+};
 
 export default defineConfig({
   logLevel: 'warn',
+  plugins: [fontLicence],
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,

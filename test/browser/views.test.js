@@ -81,8 +81,11 @@ test('the grid is worked by keyboard, and a range in it fills the form in', asyn
   await shows(page, 'It matches 5 tasks');
 });
 
-test('the grid narrows to the tasks that failed', async () => {
-  const page = await visit('task');
+test('a narrow grid keeps its labels in view, and can show only the tasks that failed', async () => {
+  const page = await visit('task', { viewport: { width: 950, height: 720 } });
+  const label = page.getByRole('rowheader', { name: 'vendor_file' });
+  await page.getByRole('gridcell', { selected: true }).waitFor();
+  expect((await label.boundingBox()).x).toBe(0);
   await page.getByLabel('Only tasks that failed').check();
   await expect.poll(() => page.getByRole('rowheader').allTextContents()).toEqual(['stage1', 'refunds']);
 });

@@ -31,7 +31,7 @@ export const GridHead = memo(function GridHead({
   const longest = Math.max(...runs.map(lengthOf), 1);
   return (
     <div className="grid-head" role="row" aria-rowindex={1}>
-      <div className="grid-label" role="columnheader" style={{ marginRight: from * CELL }}>
+      <div className="grid-label" role="columnheader">
         <small>{longest > 1 && `Longest run ${formatSpan(longest)}`}</small>
         <strong>Runs</strong>
       </div>
@@ -45,6 +45,7 @@ export const GridHead = memo(function GridHead({
             id={idOf({ row: -1, column })}
             role="columnheader"
             data-state={run.state}
+            style={at === 0 ? { marginLeft: from * CELL } : undefined}
             aria-colindex={column + 2}
             aria-selected={column === selected}
             aria-label={label}

@@ -49,7 +49,7 @@ export const GridRow = memo(function GridRow({
         role="rowheader"
         data-row={index}
         title={row.id}
-        style={{ paddingLeft: 20 + row.depth * 18, marginRight: from * CELL }}
+        style={{ paddingLeft: 20 + row.depth * 18 }}
       >
         {!row.task && <Chevron size={13} />}
         <span className="clip">{row.label}</span>
@@ -65,6 +65,7 @@ export const GridRow = memo(function GridRow({
             className="cell"
             role="gridcell"
             data-state={state}
+            style={at === 0 ? { marginLeft: from * CELL } : undefined}
             aria-colindex={from + at + 2}
             aria-selected={selected === from + at || undefined}
             title={`${row.id}, ${nameOf(run)}: ${looks[state].label}`}
