@@ -97,7 +97,7 @@ test('a run ends rightly when its first dispatches, and every nudge from a runne
 test('a run ends rightly when the reply to every write is lost', async () => {
   const hit = inject(
     'lose-reply',
-    firstOfEach(({ operation }) => /^(Put|Delete|Send)/.test(operation)),
+    firstOfEach(({ operation }) => /^(Put|Delete|Send|Publish)/.test(operation)),
   );
   await expectRightEnd();
   expect([...new Set(hit.map(({ service }) => service))].sort()).toEqual(['dynamodb', 's3', 'sns', 'sqs']);
