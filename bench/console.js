@@ -89,7 +89,7 @@ async function load(browser, url, selector, more) {
 }
 
 /** From the press on a cell to the frame that has the task's state, which has come from the server. */
-async function clickTime(page) {
+async function clickTimes(page) {
   const times = [];
   for (let row = 0; row < CLICKS; row++) {
     const { x, y } = await page.locator(`#cell_${row}_${98 - row}`).boundingBox();
@@ -106,7 +106,7 @@ async function clickTime(page) {
     await page.mouse.click(x + 12, y + 12);
     times.push(await page.evaluate(() => window.answered));
   }
-  return median(times);
+  return times;
 }
 
 /** Frames a second during a drag, for the whole graph and then close enough to read, whichever is less. */
@@ -145,10 +145,11 @@ async function measure(browser, engine, url, graphs) {
     ['bench', '100'],
     ['old', '5,000'],
   ]) {
-    const [ms, click] = await load(browser, `${url}/dags/${id}`, '[role=gridcell]', clickTime);
+    const [ms, clicks] = await load(browser, `${url}/dags/${id}`, '[role=gridcell]', clickTimes);
     figures[`Console: grid of mono-1400, ${history} runs stored, ms`] = ms;
     figures[`Console: records read for it, ${history} runs stored`] = await recordsForGrid(engine, id);
-    figures[`Console: click on a cell, ${history} runs stored, ms`] = click;
+    figures[`Console: click on a cell, ${history} runs stored, ms`] = median(clicks);
+    figures[`Console: first click, opening the panel, ${history} runs, ms`] = clicks[0];
   }
   for (const [name, id] of Object.entries(graphs)) {
     const [ms, rate] = await load(browser, `${url}/dags/${id}/graph`, '[data-painted]', panRate);
