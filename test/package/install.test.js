@@ -6,15 +6,6 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { createProject, REPOSITORY } from '../support/project.js';
 
-const SOURCES = [
-  '.gitignore',
-  'bin',
-  'package.json',
-  'package-lock.json',
-  'src',
-  'templates',
-  'tsconfig.json',
-];
 const INSTALL_LIMIT = 600_000;
 
 async function exec(cwd, program, ...args) {
@@ -23,9 +14,10 @@ async function exec(cwd, program, ...args) {
 }
 
 /** Packing builds, so it is done in a copy, and not under the feet of other tests. */
-function copyOfSources() {
+async function copyOfSources() {
   const copy = createProject();
-  for (const name of SOURCES) cpSync(join(REPOSITORY, name), copy.path(name), { recursive: true });
+  const listed = await exec(REPOSITORY, 'git', 'ls-files', '--cached', '--others', '--exclude-standard');
+  for (const name of listed.trim().split('\n')) cpSync(join(REPOSITORY, name), copy.path(name));
   return copy.path('.');
 }
 
@@ -37,14 +29,14 @@ async function firstRunFrom(source) {
 }
 
 test('installed from a tarball, init and run work', { timeout: INSTALL_LIMIT }, async () => {
-  const copy = copyOfSources();
+  const copy = await copyOfSources();
   symlinkSync(join(REPOSITORY, 'node_modules'), join(copy, 'node_modules'));
   const tarball = (await exec(copy, 'npm', 'pack')).trim().split('\n').at(-1);
   expect(await firstRunFrom(join(copy, tarball))).toMatchObject({ dag: 'hello', state: 'success' });
 });
 
 test('installed from a git URL, init and run work', { timeout: INSTALL_LIMIT }, async () => {
-  const copy = copyOfSources();
+  const copy = await copyOfSources();
   const git = (...args) =>
     exec(copy, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
   await git('init');
