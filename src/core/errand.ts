@@ -8,7 +8,7 @@ export interface Progress {
   /** `sent` has a dispatch out. `resting` is between two. */
   state: 'sent' | 'resting' | 'done' | 'failed';
   fence: number;
-  /** When to look into the dispatch, or to send the next. */
+  /** When to look into the dispatch, or to send the next. For one that has failed, when it was given up. */
   at: number;
   failures: number;
   resends?: number;
@@ -33,8 +33,10 @@ export function isOver({ state }: Progress): boolean {
 /** 2 s, 6 s, 18 s and so on: ten tries span about three and a half hours. */
 export function afterFailure(progress: Progress, reason: string, now: number, tries: number): Progress {
   const failures = progress.failures + 1;
-  const at = now + Math.min(2 * SECOND * 3 ** progress.failures, HOUR);
-  return { state: failures < tries ? 'resting' : 'failed', fence: progress.fence, at, failures, reason };
+  const ended = { fence: progress.fence, failures, reason };
+  return failures < tries
+    ? { ...ended, state: 'resting', at: now + Math.min(2 * SECOND * 3 ** progress.failures, HOUR) }
+    : { ...ended, state: 'failed', at: now };
 }
 
 export function advanceErrand(before: Progress, facts: ErrandFacts): { progress: Progress; send: boolean } {

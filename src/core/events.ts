@@ -4,6 +4,7 @@ export const eventTypes = [
   'task.succeeded',
   'task.retrying',
   'task.failed',
+  'job.abandoned',
   'run.succeeded',
   'run.failed',
   'deadline.at_risk',

@@ -103,6 +103,17 @@ test('a job whose state cannot be saved is cancelled at once', async () => {
   expect(cancelled).toEqual([7]);
 });
 
+test('a job that can never be cancelled is reported once, and its task goes on', async () => {
+  const heard = [];
+  const on = { 'job.abandoned': ({ task, reason }) => void heard.push([task, reason]) };
+  const { sim, calls, after } = await beginJob({ on }, { cancel: fail });
+  await sim.clear('d', FIRST);
+  await after('08:00');
+  expect(heard).toEqual([['j', expect.stringMatching(/may still be running: 10 tries.*Broken/)]]);
+  const { at } = (await sim.events()).find(({ type }) => type === 'job.abandoned');
+  expect(calls).toEqual(['start 1 00:00', `start 2 ${at.slice(11, 16)}`]);
+});
+
 test('the next try waits while the cancel fails, and why says so', async () => {
   const cancel = (ctx) => timeOf(ctx) < '00:10' && fail();
   const { sim, calls, after } = await beginJob({}, { cancel });

@@ -125,7 +125,7 @@ export const defaultsShape = {
   priority: z.number(expected('a number')),
   runOn: oneOf(['lambda', 'workers']),
   pools: z.record(z.string(), positive, expected('{ pool: amount }, such as { warehouse: 1 }')),
-  on: callbacksFor(/^(task|deadline)/, 'a task'),
+  on: callbacksFor(/^(task|job|deadline)/, 'a task'),
 } satisfies ShapeOf<TaskDefaults>;
 
 export const taskShape = {

@@ -1,12 +1,13 @@
 import pMap from 'p-map';
+import type { Progress } from '../../core/errand.ts';
 import { isRoutine } from '../../core/events.ts';
-import { allTasks, type Graph, taskAt } from '../../core/graph.ts';
+import { allTasks, findTask, type Graph, taskAt } from '../../core/graph.ts';
 import { stateOf } from '../../core/run/phase.ts';
 import { type Notice, phaseAt, type Run } from '../../core/run/run.ts';
 import { listOf } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import { intervalView } from '../queries/run-view.ts';
-import { type Audience, hearersOf, pageOfRun, raise } from './raise.ts';
+import { type Audience, hearersOf, type Occurrence, pageOfRun, raise } from './raise.ts';
 
 const RAISED_AT_ONCE = 16;
 /** Notices wait in the run's record, which thousands of different errors at once would overfill. */
@@ -44,16 +45,42 @@ export async function raiseNotices(engine: Engine, run: Run, graph: Graph): Prom
   const raiseOne = (one: Notice): Promise<void> => {
     const { type, at, origin } = one;
     const task = one.task === undefined ? undefined : taskAt(graph, one.task).id;
-    const about = { dag: run.dag, run: run.id, task, interval: run.interval && intervalView(run.interval) };
+
     const reason = one.reason ?? (type === 'run.failed' ? whyFailed(run, graph) : undefined);
-    const page = pageOfRun(run.dag, run.id, task);
     return raise(
       engine,
-      { type, at, origin, key: String(one.version), ...about, reason, page },
+      { type, at, origin, key: String(one.version), ...aboutOf(run, task), reason },
       audienceOf(graph, one),
     );
   };
   await pMap(worthRaising(engine, graph, run.notices) ?? [], raiseOne, { concurrency: RAISED_AT_ONCE });
+}
+
+/** A job that could not be cancelled may run on and cost money, so everyone hears, even of a shadow's or a backfill's. */
+export function raiseAbandoned(
+  engine: Engine,
+  run: Run,
+  graph: Graph,
+  task: string,
+  job: string,
+  { at, failures, reason = '' }: Progress,
+): Promise<void> {
+  return raise(
+    engine,
+    {
+      type: 'job.abandoned',
+      key: job,
+      at,
+      ...aboutOf(run, task),
+      reason: `Its job may still be running: ${failures} tries to cancel it failed. ${reason}`,
+    },
+    { task: taskAt(graph, findTask(graph, task)).on, dag: graph.spec.on },
+  );
+}
+
+function aboutOf(run: Run, task?: string): Pick<Occurrence, 'dag' | 'run' | 'task' | 'interval' | 'page'> {
+  const interval = run.interval && intervalView(run.interval);
+  return { dag: run.dag, run: run.id, task, interval, page: pageOfRun(run.dag, run.id, task) };
 }
 
 function whyFailed(run: Run, graph: Graph): string {

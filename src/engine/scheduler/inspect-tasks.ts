@@ -5,6 +5,7 @@ import { revoke, type TaskRecord, untouchedTask } from '../../core/task-record.t
 import type { Engine } from '../engine.ts';
 import { startErrand } from '../errands/errand-records.ts';
 import type { ErrandRef } from '../errands/errand-types.ts';
+import { raiseAbandoned } from '../events/run-events.ts';
 import { taskRecords, type TaskRef } from '../records/tasks.ts';
 import { workOf } from '../task-workload.ts';
 import { withLeaseChecked } from './check-lease.ts';
@@ -80,7 +81,9 @@ async function cancelJob(
     about,
     onWorkers: work.onWorkers,
   } as const;
-  if (!isOver(await startErrand(engine, cancelErrandOf(run.dag, job), order))) return record;
+  const progress = await startErrand(engine, cancelErrandOf(run.dag, job), order);
+  if (!isOver(progress)) return record;
+  if (progress.state === 'failed') await raiseAbandoned(engine, run, graph, ref.task, job, progress);
   const forget = (known?: TaskRecord): TaskRecord | undefined =>
     known?.job === job ? { ...known, job: undefined, state: undefined } : undefined;
   return (await taskRecords.update(engine.table, ref, forget))?.value;
