@@ -4,12 +4,16 @@ import Database from 'libsql';
 import type { DueKey, Key, Row, Table } from '../engine/ports/table.ts';
 import { enforceRecordSize } from '../engine/records/record-size.ts';
 
-/** Several processes may share the file. Each holds the write lock only for one short commit. */
+/**
+ * Several processes may share the file. Each holds the write lock only for one short commit.
+ * A short log is soon overwritten in place, which syncs faster than a file that grows.
+ */
 const SETUP = `
   PRAGMA busy_timeout = 30000;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
+  PRAGMA wal_autocheckpoint = 100;
   CREATE TABLE IF NOT EXISTS records (
     part TEXT NOT NULL, sort TEXT NOT NULL, version INTEGER NOT NULL, due INTEGER, body TEXT NOT NULL,
     UNIQUE (part, sort)
