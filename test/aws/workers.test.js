@@ -105,6 +105,9 @@ test('launches that fail under HTTP 200 show in why, and alert when they last', 
 
 test('a reclaim hands a task back, and a worker that is killed mid-task loses nothing', async () => {
   const { fargate } = bed;
+  // The back-off passes before any worker can start, as a try at work would lose its lease in the jump.
+  await bed.settle();
+  bed.advance('8m');
   fargate.settings.refusal = () => undefined;
   const { run, began, open } = await gated('one');
   const runsTry = (number) =>
@@ -121,7 +124,6 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
     return fargate.alive().find(({ taskArn }) => taskArn === handle);
   };
   await bed.settle();
-  bed.advance('8m');
   await bed.tick();
   await began();
 
