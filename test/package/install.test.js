@@ -31,13 +31,16 @@ async function firstRunFrom(source) {
 test('installed from a tarball, init and run work', { timeout: INSTALL_LIMIT }, async () => {
   const copy = await copyOfSources();
   symlinkSync(join(REPOSITORY, 'node_modules'), join(copy, 'node_modules'));
-  // The build that `npm pack` would repeat has just been made, and the other test makes it from nothing.
+  // The build that `npm pack` would repeat has just been made.
   cpSync(join(REPOSITORY, 'dist'), join(copy, 'dist'), { recursive: true });
   const tarball = (await exec(copy, 'npm', 'pack', '--ignore-scripts')).trim().split('\n').at(-1);
   expect(await firstRunFrom(join(copy, tarball))).toMatchObject({ dag: 'hello', state: 'success' });
 });
 
-test('installed from a git URL, init and run work', { timeout: INSTALL_LIMIT }, async () => {
+// npm installs every development package for it, which takes minutes. `npm run test:git-install` runs it.
+const fromGit = test.runIf(process.env.GIT_INSTALL);
+
+fromGit('installed from a git URL, init and run work', { timeout: INSTALL_LIMIT }, async () => {
   const copy = await copyOfSources();
   const git = (...args) =>
     exec(copy, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args);
