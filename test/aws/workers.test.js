@@ -110,10 +110,10 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   bed.advance('8m');
   fargate.settings.refusal = () => undefined;
   const { run, began, open } = await gated('one');
-  const runsTry = (number) =>
+  const runsAgain = () =>
     bed.until(async () => {
       const { state, tries } = (await viewRun(bed, 'one', { id: run })).tasks.a;
-      return state === 'running' && tries === number;
+      return state === 'running' && tries > 1 && tries;
     });
   const holder = async () => {
     const { handle } = await bed.until(async () =>
@@ -132,11 +132,13 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   expect(reclaimed.containers[0].exitCode).toBe(0);
   await bed.settle();
   await bed.tick();
-  await runsTry(2);
+  const tries = await runsAgain();
+  // The leaving worker's last poll may catch the new dispatch, which it then hands back unrun.
+  expect(tries).toBeOneOf([2, 3]);
 
   await fargate.kill(await holder());
   open();
-  expect((await ended(bed, 'one', run)).tasks.a).toMatchObject({ state: 'success', tries: 3 });
+  expect((await ended(bed, 'one', run)).tasks.a).toMatchObject({ state: 'success', tries: tries + 1 });
   expect(
     messagesTo('WorkerEventsArn')
       .map(({ reason }) => reason)
