@@ -1,9 +1,7 @@
 import { createApp } from '../../src/api/app.ts';
 import { remoteOperations } from '../../src/api/client.ts';
 import { serveOnLoopback } from '../../src/api/loopback-server.ts';
-import { deploy } from '../../src/engine/requests/deploy.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
-import { virtualEngine } from '../../src/testing/virtual-engine.ts';
+import { deployedEngine } from '../support/deployed-engine.js';
 import { onTestFinished } from 'vitest';
 
 const onError = (error) => {
@@ -12,17 +10,7 @@ const onError = (error) => {
 
 /** The real engine on a virtual clock, with the API in front of it. */
 export async function serve(dags, config = {}, now = '2023-09-19T12:00Z') {
-  const code = prepareCode(dags, {}, config);
-  const { engine, runUntil } = virtualEngine({
-    now: Date.parse(now),
-    slots: Infinity,
-    secrets: {},
-    data: 'unused',
-    scratch: 'unused',
-    settings: code.settings,
-    code: () => code,
-  });
-  await deploy(engine, code.graphs);
+  const { engine, runUntil } = await deployedEngine(dags, Date.parse(now), config);
   const server = await serveOnLoopback({ port: 0, engine: () => engine, user: 'tester', onError });
   onTestFinished(() => server.close());
   return {

@@ -1,10 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { listEvents } from '../../src/engine/events/list-events.ts';
-import { deploy } from '../../src/engine/requests/deploy.ts';
 import { dag } from '../../src/index.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
-import { virtualEngine } from '../../src/testing/virtual-engine.ts';
+import { deployedEngine } from '../support/deployed-engine.js';
 import { ok, takes } from './helpers.js';
 
 const options = {
@@ -18,17 +16,7 @@ const at = (time) => Date.parse(`2023-09-${time}-04:00`);
 
 /** No scheduler works between two times, though tasks that are running go on. Resolves to the deadline events. */
 async function acrossOutage(build, from, to) {
-  const code = prepareCode([dag('close', options, build)], {});
-  const { engine, runUntil } = virtualEngine({
-    now: at('19T12:00'),
-    slots: Infinity,
-    secrets: {},
-    data: 'unused',
-    scratch: 'unused',
-    settings: code.settings,
-    code: () => code,
-  });
-  await deploy(engine, code.graphs);
+  const { engine, runUntil } = await deployedEngine([dag('close', options, build)], at('19T12:00'));
   await runUntil(at(from));
   for (; engine.clock.now() < at(to); await setImmediate()) engine.clock.stepTowards(at(to));
   await runUntil(at(to) + 600_000);

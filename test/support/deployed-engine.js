@@ -1,0 +1,19 @@
+import { deploy } from '../../src/engine/requests/deploy.ts';
+import { prepareCode } from '../../src/testing/test-code.ts';
+import { virtualEngine } from '../../src/testing/virtual-engine.ts';
+
+/** The real engine on a virtual clock, for tests that need more of it than `simulate` shows. */
+export async function deployedEngine(dags, now, config) {
+  const code = prepareCode(dags, {}, config);
+  const virtual = virtualEngine({
+    now,
+    slots: Infinity,
+    secrets: {},
+    data: 'unused',
+    scratch: 'unused',
+    settings: code.settings,
+    code: () => code,
+  });
+  await deploy(virtual.engine, code.graphs);
+  return virtual;
+}
