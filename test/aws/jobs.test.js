@@ -46,6 +46,8 @@ test('a Databricks task runs through two fallbacks, placed by the spot-price fun
     ['c', true],
   ]);
   expect(await bed.api.getSavings({ dag: 'lake' })).toMatchObject({ tries: 1, fallbacks: 2 });
+  const { stdout } = await bed.exec('bin/millrace.js', ['savings', '--url', bed.url]);
+  expect(stdout).toMatch(/^lake +1 +1 +2 +\$/m);
   expect(new Set(bed.calls.filter(({ service }) => service === 'ec2').map(({ role }) => role))).toEqual(
     new Set([expect.stringMatching(/Spot/)]),
   );

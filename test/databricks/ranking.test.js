@@ -132,10 +132,13 @@ test('while EC2 fails, old prices serve for some hours, and then the cause is to
   await expect(zones(R5)).rejects.toThrow('Spot prices cannot be had: Not allowed.');
 });
 
-test('millrace zones prints the ranking', async () => {
+test('millrace zones prints the ranking, and a task can ask for it', async () => {
   const { endpoint } = await startEc2(OHIO);
   const project = createProject(
-    {},
+    {
+      'dags/fleet.ts': `import { dag } from 'millrace';
+export default dag('fleet', (d) => { d.task('ask', (ctx) => ctx.spot.rank({ types: ['r5.xlarge'] })); });`,
+    },
     {
       AWS_ENDPOINT_URL: endpoint,
       AWS_REGION: 'us-east-2',
@@ -146,6 +149,8 @@ test('millrace zones prints the ranking', async () => {
   expect((await project.run('zones', '--type', 'r5.xlarge')).stdout).toMatch(
     /us-east-2b +1 × r5.xlarge +\$0.0408 +1.4%\nus-east-2c.*\nus-east-2a/,
   );
+  const { tasks } = JSON.parse((await project.run('run', 'fleet', '--json')).stdout);
+  expect(tasks.ask.output.map(({ zone }) => zone)).toEqual(['us-east-2b', 'us-east-2c', 'us-east-2a']);
   expect(await project.run('zones', '--type', 'r5')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('not an instance type'),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { backfillRecords } from '../../../dist/src/engine/backfills/backfill-records.js';
 import { burst, createPoolWorld } from './pool-world.js';
 
 /** The first DAG is triggered at once. A worker takes a minute to start, and ticks fall on the half minute. */
@@ -21,6 +22,21 @@ test('work that meets an empty pool gets the workers it needs before any tick, a
   expect(world.fleet.machines).toHaveLength(3);
   expect(world.told('worker.added')).toMatchObject([{ reason: expect.stringMatching(/^Added 3 .*5 tasks/) }]);
 });
+
+test.each([
+  [2, 3],
+  [9, 4],
+])(
+  'a backfill that borrows %i workers takes a pool of one, with three to lend, to %i',
+  async (workers, size) => {
+    const world = await createPoolWorld({ a: burst(20, 600) }, { max: 1, slots: 2, lendable: 3 });
+    const stored = { value: { state: 'running', workers }, version: 1, due: world.clock.now() + 60_000 };
+    await backfillRecords.write(world.table, 'b', stored);
+    await world.api.trigger({ dag: 'a' });
+    await world.runFor('1s');
+    expect(world.fleet.machines).toHaveLength(size);
+  },
+);
 
 test('a queue whose count lags does not delay the first worker', async () => {
   const world = await started({ a: burst(3, 1) }, {}, (it) => {
