@@ -7,8 +7,6 @@ import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { backgroundShare } from '../core/background-share.ts';
 import type { Settings } from '../core/settings.ts';
-import { MINUTE, SECOND } from '../core/time/duration.ts';
-import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
 import { targetOf } from '../engine/nudges.ts';
 import { systemClock } from '../engine/system-clock.ts';
@@ -22,17 +20,7 @@ import { s3Blobs } from './s3-blobs.ts';
 import { snsAlerts } from './sns-alerts.ts';
 import { spotClient } from './spot-function.ts';
 import { sqsSender } from './sqs-sender.ts';
-
-const timing: Timing = {
-  // A rule fires anywhere inside its minute, so two ticks can be two minutes apart.
-  tick: 2 * MINUTE,
-  lease: 90 * SECOND,
-  renew: 20 * SECOND,
-  // Longer than a tick, so that a dispatch needs no timer of its own.
-  look: { first: 3 * MINUTE, most: 30 * MINUTE },
-  recheck: { first: 3 * MINUTE, most: 30 * MINUTE },
-  logFlush: 5 * SECOND,
-};
+import { timing } from './timing.ts';
 
 const QUEUE_OF_TIER = {
   [tiers.callback]: 'callbackQueue',
