@@ -38,6 +38,7 @@ test('what a task leaves running is gone before the next task starts', async () 
     timer: `d.task('timer', o, () => { setInterval(() => {}, 1000); note('pids', process.pid); })`,
     background: `d.shell('background', o, 'sleep 600 & echo $! >> pids')`,
     setsid: `d.shell('setsid', o, 'setsid sleep 600 & echo $! >> pids')`,
+    bare: `d.shell('bare', o, 'env -i setsid sleep 600 & until [ $(ps -o sid= -p $!) = $! ]; do :; done; echo $! >> pids')`,
     detached: `d.task('detached', o, () => {
       const child = cp.spawn('sleep', ['600'], { detached: true, stdio: 'ignore' });
       child.unref();

@@ -37,7 +37,7 @@ export function startChild(cwd: string, role: 'inspector' | 'worker'): Child {
   const token = randomUUID();
   const marker = endOfOutput(token);
   const argv = [process.execPath, ...NODE_FLAGS, MAIN, token, role];
-  const guarded = spawnGuarded(argv, { cwd, output: 'pipe', ipc: true });
+  const guarded = spawnGuarded(argv, { cwd, level: 'child' });
   const { stdout } = guarded.process;
   const loaded = new Set<string>();
   let current: Current | undefined;

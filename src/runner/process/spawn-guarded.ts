@@ -1,27 +1,34 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 
 /**
  * Starts a guard, then becomes the command. The guard waits on a pipe from us. When that closes,
  * whether we closed it or died, the guard kills the command and all that it started: the whole
- * process group and, on Linux, whatever left the group but still carries the mark in its environment.
+ * process group and, on Linux, whatever left the group but still carries the mark.
+ *
+ * The mark is a huge number, set as the limit on file locks (-w in dash, -x in bash), which Linux
+ * hands down and does not enforce. A variable would not do: a process can drop its environment, and
+ * has none to be read in the middle of an exec.
+ *
  * The command also offers itself first to the kernel's out-of-memory killer, ahead of the engine.
  */
-const GUARD = `mark=$1; shift
+const GUARD = `mark=$1; limits=$2; shift 2
 (
   trap '' HUP INT TERM
   read -r _ <&3
-  for sweep in 1 2 3; do
-    found=$(grep -ls "$mark" /proc/[0-9]*/environ)
-    [ -n "$found" ] || break
+  last=none
+  while found=$(grep -ls " $mark " /proc/[0-9]*/limits); [ "$found" != "$last" ]; do
     for file in $found; do file=\${file#/proc/}; kill -9 "\${file%/*}"; done
+    last=$found
   done
   kill -9 0
 ) >/dev/null 2>&1 4<&- &
-{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
-export "$mark=1"
+{ ulimit $limits -w "$mark" || ulimit $limits -x "$mark"; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
 exec "$@" 3<&- 2>&1`;
+
+/** A command within a child takes a lower mark as its soft limit, and so keeps the child's as its hard one. */
+const LEVELS = { child: { digit: 2, limits: '' }, command: { digit: 1, limits: '-S' } };
 
 export interface Exit {
   code: number | null;
@@ -41,18 +48,21 @@ export interface Guarded {
 export interface GuardedOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
-  /** Where stdout and stderr go, as one stream. */
-  output: 'inherit' | 'pipe';
-  ipc?: boolean;
+  /** A child has a message channel, and its output is piped to us. A command writes to our own output. */
+  level: keyof typeof LEVELS;
 }
 
-export function spawnGuarded(argv: readonly string[], { cwd, env, output, ipc }: GuardedOptions): Guarded {
-  const mark = `MILLRACE_GUARD_${randomBytes(12).toString('hex')}`;
-  const child = spawn('/bin/sh', ['-c', GUARD, 'millrace', mark, ...argv], {
+export function spawnGuarded(argv: readonly string[], { cwd, env, level }: GuardedOptions): Guarded {
+  const { digit, limits } = LEVELS[level];
+  const mark = `${digit}${randomInt(1e13, 1e14)}`;
+  const child = spawn('/bin/sh', ['-c', GUARD, 'millrace', mark, limits, ...argv], {
     cwd,
     env,
     detached: true,
-    stdio: ['ignore', output, 'ignore', 'pipe', ipc ? 'ipc' : 'ignore'],
+    stdio:
+      level === 'child'
+        ? ['ignore', 'pipe', 'ignore', 'pipe', 'ipc']
+        : ['ignore', 'inherit', 'ignore', 'pipe'],
   });
   const lifeline = child.stdio[3] as Duplex;
   const guardGone = new Promise((resolve) => lifeline.on('error', resolve).on('close', resolve).resume());

@@ -49,7 +49,7 @@ export async function runShell(
       ? ['bash', '-e', '-o', 'pipefail', '-c', task.body]
       : (task.body as string[]);
   ctx.signal.throwIfAborted();
-  const command = spawnGuarded(argv, { cwd, env, output: 'inherit' });
+  const command = spawnGuarded(argv, { cwd, env, level: 'command' });
   ctx.signal.addEventListener('abort', command.askToEnd);
   const exit = await command.ended;
   ctx.signal.removeEventListener('abort', command.askToEnd);
