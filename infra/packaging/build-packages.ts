@@ -10,7 +10,7 @@ import { bundlePortably } from '../../src/runner/project/bundle-file.ts';
 import { formatMistake } from '../../src/runner/project/inspection.ts';
 import type { Project } from '../../src/runner/project/project.ts';
 import { addConsole } from './add-console.ts';
-import { bundleFetchScript, bundleProgram } from './bundle-program.ts';
+import { bundleFetchScript, bundlePrograms } from './bundle-programs.ts';
 import { copyProjectFiles } from './copy-project-files.ts';
 import { enforceLambdaSize } from './enforce-lambda-size.ts';
 import { installPackages } from './install-packages.ts';
@@ -24,7 +24,7 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
     programs.map((program) => [program, join(request.into, program)]),
   ) as Packages['folders'];
   const bin = (program: Program): string => join(folders[program], OWN_FOLDER, 'bin');
-  await Promise.all(programs.map((program) => bundleProgram(program, bin(program))));
+  await bundlePrograms(bin);
 
   const specs = JSON.stringify([...project.dags.values()].map(({ spec }) => spec));
   writeFileSync(join(bin('deployer'), SPECS_FILE), specs);

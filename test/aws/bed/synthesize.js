@@ -16,12 +16,9 @@ const { context } = JSON.parse(readFileSync(inRepo('cdk.json'), 'utf8'));
  * The CDK's validator takes seconds, so it runs only with `validate`.
  */
 export function synthesize(scratch, project, { props, extend, validate = false } = {}) {
-  Object.assign(process.env, offlineEnvironment());
+  Object.assign(process.env, offlineEnvironment(), { CDK_VALIDATION: String(validate) });
   const outdir = scratch.folder();
-  const app = new App({
-    outdir,
-    context: { ...context, '@aws-cdk/core:validateAgainstDefaultRules': validate },
-  });
+  const app = new App({ outdir, context });
   const stack = new Stack(app, STACK);
   const architecture = process.arch === 'arm64' ? Architecture.ARM_64 : Architecture.X86_64;
   const millrace = new Millrace(stack, 'Pipelines', {
