@@ -60,7 +60,7 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
       enforceRecordSize(row);
       // The SDK repeats a call whose reply was lost. The repeat finds its own token, and succeeds again.
       const token = { S: randomBytes(6).toString('base64url') };
-      const isFirst = row.version === 1;
+      const isFirst = row.creates ?? row.version === 1;
       const command = new PutItemCommand({
         TableName,
         Item: { ...itemOf(row), writer: token },

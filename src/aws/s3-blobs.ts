@@ -1,6 +1,15 @@
-import { GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
+import pMap from 'p-map';
 import type { Blobs } from '../engine/ports/blobs.ts';
 import { isNamed } from './client-options.ts';
+
+const DELETES_AT_ONCE = 8;
 
 export function s3Blobs(client: S3Client, Bucket: string): Blobs {
   return {
@@ -17,6 +26,20 @@ export function s3Blobs(client: S3Client, Bucket: string): Blobs {
         if (isNamed(error, 'NoSuchKey')) return undefined;
         throw error;
       }
+    },
+    async deleteIn(Prefix, most) {
+      let deleted = 0;
+      for (let more = true; more && deleted < most;) {
+        const { Contents = [], IsTruncated = false } = await client.send(
+          new ListObjectsV2Command({ Bucket, Prefix, MaxKeys: most - deleted }),
+        );
+        await pMap(Contents, ({ Key }) => client.send(new DeleteObjectCommand({ Bucket, Key })), {
+          concurrency: DELETES_AT_ONCE,
+        });
+        deleted += Contents.length;
+        more = IsTruncated;
+      }
+      return deleted;
     },
   };
 }

@@ -36,13 +36,14 @@ export function workOf(
   { task, fence, continues, losses }: Flight,
   queuedAt: number,
 ): TaskWork {
-  const { dag, spec, interval, date } = run;
+  const { dag, life, spec, interval, date } = run;
   const { id, priority, onWorkers } = taskAt(graph, task);
   const [request, background] = [originOf(run, task), isBackground(run, graph, task)];
   const afterLoss = losses ? true : undefined;
   return {
     dag,
     run: run.id,
+    life,
     task: id,
     fence,
     spec,

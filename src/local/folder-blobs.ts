@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Blobs } from '../engine/ports/blobs.ts';
 import { moveDurably } from '../runner/durable-file.ts';
@@ -21,6 +21,13 @@ export function folderBlobs(root: string): Blobs {
     async get(key) {
       const path = join(root, key);
       return existsSync(path) ? readFile(path, 'utf8') : undefined;
+    },
+    async deleteIn(folder, most) {
+      const path = join(root, folder);
+      const names = existsSync(path) ? await readdir(path) : [];
+      const doomed = names.length <= most ? [path] : names.slice(0, most).map((name) => join(path, name));
+      await Promise.all(doomed.map((one) => rm(one, { recursive: true, force: true })));
+      return Math.min(names.length, most);
     },
   };
 }

@@ -36,7 +36,7 @@ export function handlersOf(engine: Engine, runner: Runner): Handler[] {
 }
 
 async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Promise<Assignment> {
-  const { dag, run, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
+  const { dag, run, life, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
   const { id: request, origin, conf } = work.request;
   const graph = await loadGraph(blobs, work.spec);
   const index = findTask(graph, task);
@@ -49,7 +49,7 @@ async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Prom
       overdrawn(result, drawsOn, settings) ?? asJobCall(result, cutShort),
   };
   return {
-    ref: { dag, run, task },
+    ref: { dag, run, life, task },
     terms: { fence, request, origin, conf, queuedAt, continues, job },
     request: {
       code: dag,

@@ -71,8 +71,8 @@ export function tryServices(
   }
 
   async function outputsOf(tasks: number[]): Promise<(string | undefined)[]> {
-    const { work, graph } = ownTask();
-    const refs = tasks.map((task) => ({ dag: work.dag, run: work.run, task: taskAt(graph, task).id }));
+    const { graph } = ownTask();
+    const refs = tasks.map((task) => ({ ...ref, task: taskAt(graph, task).id }));
     const outputs: (string | undefined)[] = [];
     for (const stored of await taskRecords.readMany(table, refs))
       outputs.push(await loadJson(blobs, stored?.value.output));

@@ -8,5 +8,10 @@ export function memoryBlobs(): Blobs {
       return Promise.resolve();
     },
     get: (key) => Promise.resolve(blobs.get(key)),
+    deleteIn(folder, most) {
+      const keys = [...blobs.keys()].filter((key) => key.startsWith(folder)).slice(0, most);
+      for (const key of keys) blobs.delete(key);
+      return Promise.resolve(keys.length);
+    },
   };
 }

@@ -33,10 +33,10 @@ export function memoryTable(): MemoryTable {
   return {
     get: (key) => Promise.resolve(get(key)),
     getMany: (keys) => Promise.resolve(keys.map(get)),
-    put: (row) =>
+    put: ({ creates, ...row }) =>
       new Promise((resolve) => {
         enforceRecordSize(row);
-        resolve(replace(row, row.version - 1, { ...row }));
+        resolve(replace(row, creates ? 0 : row.version - 1, row));
       }),
     delete: (key, version) => Promise.resolve(replace(key, version, undefined)),
     range({ partition, from = '', to, descending, limit = Infinity }) {

@@ -33,6 +33,16 @@ describe.each(Object.keys(adapters))('blobs in %s', (adapter) => {
     expect(await blobs.get(`logs/ab/${text.length}.log`)).toBe(text);
   });
 
+  test('a folder is deleted a few blobs at a time, and its neighbours stay', async () => {
+    const keys = ['logs/one/a', 'logs/one/b', 'logs/one/c', 'logs/one-more/a'];
+    for (const key of keys) await blobs.put(key, key);
+    const deleted = [];
+    for (let round = 0; round < 3; round++) deleted.push(await blobs.deleteIn('logs/one/', 2));
+    expect(deleted).toEqual([2, 1, 0]);
+    const left = await Promise.all(keys.map((key) => blobs.get(key)));
+    expect(left.filter(Boolean)).toEqual(['logs/one-more/a']);
+  });
+
   test('a reader beside writers sees one whole blob', async () => {
     const texts = ['a', 'b', 'c'].map((letter) => letter.repeat(500_000));
     await blobs.put('outputs/raced', texts[0]);

@@ -23,6 +23,8 @@ export type RunState = (typeof runStates)[number];
 export interface RunRef {
   dag: string;
   run: string;
+  /** See `Run`. Only what belongs to the run's tasks is stored by it. */
+  life?: number;
 }
 
 /** Somebody's wish that some of a run's tasks be done. */
@@ -98,6 +100,11 @@ export interface Visit {
 export interface Run {
   dag: string;
   id: string;
+  /**
+   * Once some of the DAG's runs have expired, a number above all their versions, from which this run's count on.
+   * So neither a late write nor a late deletion can take it for an earlier run of the same id.
+   */
+  life?: number;
   /** The hash of its graph. */
   spec: string;
   interval?: Interval;
@@ -163,7 +170,7 @@ export function blankRun(graph: Graph, id: string, interval: Interval | undefine
 }
 
 export function refOf(run: Run): RunRef {
-  return { dag: run.dag, run: run.id };
+  return { dag: run.dag, run: run.id, life: run.life };
 }
 
 export function phaseAt(run: Run, task: number): Phase {

@@ -4,11 +4,16 @@ export interface Key {
 }
 
 export interface Row extends Key {
-  /** Counts the writes to the record, from 1. */
+  /** Counts the writes to the record, as a rule from 1. */
   version: number;
   body: string;
   /** When a scheduler must next look at it. */
   due?: number;
+}
+
+export interface Write extends Row {
+  /** It creates the record at a version above 1, to go on from one that was deleted. */
+  creates?: boolean;
 }
 
 export interface Range {
@@ -30,10 +35,10 @@ export interface Table {
   /** In the order of the keys. */
   getMany(keys: readonly Key[]): Promise<(Row | undefined)[]>;
   /**
-   * Stores the row if the stored version is one less, or if there is none and its version is 1.
+   * Stores the row if the stored version is one less, or if there is none and it `creates` or has version 1.
    * After a lost reply, a throw or a `false` may hide a write that did happen.
    */
-  put(row: Row): Promise<boolean>;
+  put(row: Write): Promise<boolean>;
   delete(key: Key, version: number): Promise<boolean>;
   range(range: Range): Promise<Row[]>;
   /** What is due by a time, earliest first. It may lag behind writes, so it is only a hint. */

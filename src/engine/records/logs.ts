@@ -1,14 +1,18 @@
 /** A try's log is a series of blobs, numbered from 0, and then the `logEnd` in the task's record. */
+import type { RunRef } from '../../core/run/run.ts';
 import { hashOf } from './format.ts';
-import type { TaskRef } from './tasks.ts';
 import { blobPrefixes } from './keys.ts';
+import { nameOf, type TaskRef } from './tasks.ts';
 
 /** A name for a task in one run that is safe in any path. Ids can be too long for one. */
 export function slugOf({ dag, run, task }: TaskRef): string {
   return hashOf(`${dag}/${run}/${task}`);
 }
 
+export function logsFolder(ref: RunRef): string {
+  return `${blobPrefixes.logs}${hashOf(nameOf(ref))}/`;
+}
+
 export function logChunkKey(ref: TaskRef, tryNumber: number, chunk: number): string {
-  const slug = slugOf(ref);
-  return `${blobPrefixes.logs}${slug.slice(0, 2)}/${slug}-${tryNumber}-${chunk}.log`;
+  return `${logsFolder(ref)}${slugOf(ref)}-${tryNumber}-${chunk}.log`;
 }

@@ -1,5 +1,5 @@
 /** Typed reads and conditional writes, for every kind of record. */
-import type { Key, Row, Table } from '../ports/table.ts';
+import type { Key, Row, Table, Write } from '../ports/table.ts';
 import { decode, encode } from './format.ts';
 
 export interface Stored<T> {
@@ -12,7 +12,7 @@ export interface Store<Ref, T> {
   fromRow(row: Row): Stored<T>;
   read(table: Table, ref: Ref): Promise<Stored<T> | undefined>;
   readMany(table: Table, refs: readonly Ref[]): Promise<(Stored<T> | undefined)[]>;
-  write(table: Table, ref: Ref, next: Stored<T>): Promise<boolean>;
+  write(table: Table, ref: Ref, next: Stored<T> & Pick<Write, 'creates'>): Promise<boolean>;
   /** Applies `change` until a write of it wins. It may return undefined to leave the record alone. */
   update(
     table: Table,
@@ -42,9 +42,9 @@ export function storeOf<Ref, T>(
       if (refs.length === 0) return [];
       return (await table.getMany(refs.map(keyOf))).map((row) => row && store.fromRow(row));
     },
-    write(table, ref, { value, version, due }) {
+    write(table, ref, { value, version, due, creates }) {
       const { partition, sort } = keyOf(ref);
-      return table.put({ partition, sort, version, body: encode(packing.pack(value)), due });
+      return table.put({ partition, sort, version, body: encode(packing.pack(value)), due, creates });
     },
     async update(table, ref, change, due) {
       for (;;) {

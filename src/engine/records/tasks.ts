@@ -8,11 +8,16 @@ export interface TaskRef extends RunRef {
   task: string;
 }
 
-function partitionOf({ dag, run }: RunRef): string {
-  return `${partitions.tasks}${dag}#${run}`;
+/** Names one run, and no other that has had its id. */
+export function nameOf({ dag, run, life }: RunRef): string {
+  return life === undefined ? `${dag}#${run}` : `${dag}#${run}#${life}`;
+}
+
+export function taskPartitionOf(ref: RunRef): string {
+  return partitions.tasks + nameOf(ref);
 }
 
 export const taskRecords = storeOf<TaskRef, TaskRecord>((ref) => ({
-  partition: partitionOf(ref),
+  partition: taskPartitionOf(ref),
   sort: ref.task,
 }));

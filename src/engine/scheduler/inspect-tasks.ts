@@ -1,6 +1,6 @@
 import { isOver } from '../../core/errand.ts';
 import { findTask, type Graph, taskAt } from '../../core/graph.ts';
-import { phaseAt, type Run } from '../../core/run/run.ts';
+import { phaseAt, refOf, type Run } from '../../core/run/run.ts';
 import { revoke, type TaskRecord, untouchedTask } from '../../core/task-record.ts';
 import type { Engine } from '../engine.ts';
 import { startErrand } from '../errands/errand-records.ts';
@@ -28,7 +28,7 @@ export async function inspectTasks(
   ids: Iterable<string>,
 ): Promise<Map<string, TaskRecord>> {
   const revoked = new Map(run.revocations.map(({ task, fence }) => [taskAt(graph, task).id, fence]));
-  const refs = [...new Set([...ids, ...revoked.keys()])].map((task) => ({ dag: run.dag, run: run.id, task }));
+  const refs = [...new Set([...ids, ...revoked.keys()])].map((task) => ({ ...refOf(run), task }));
   const stored = await taskRecords.readMany(engine.table, refs);
   const records = new Map<string, TaskRecord>();
   for (const [at, ref] of refs.entries()) {
