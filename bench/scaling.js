@@ -10,29 +10,29 @@ const policies = {
   'fixed at max': ({ settings }) => (settings.workers.min = POOL.max),
   'one each 5 minutes'(world) {
     let minutes = 0;
-    world.wakes = false;
-    world.onMinute = () => {
+    world.pool.onWake = () => undefined;
+    world.pool.onMinute = () => {
       if (minutes++ % 5 !== 0) return;
       world.settings.workers.max = Math.min(world.fleet.alive().length + 1, POOL.max);
-      world.scale();
+      world.pool.scale();
     };
   },
   ours: () => undefined,
 };
 
 async function replay(tasks, policy) {
-  const { createPoolWorld } = await import('../test/faults/scaling/pool-world.js');
+  const { createPoolWorld } = await import('../test/support/pool-world.js');
   const world = await createPoolWorld({ bwa: tasks }, POOL);
   const { api, clock, fleet } = world;
   policy(world);
   // The fixed pool is up before the day begins.
-  await world.runFor(5 * MINUTE);
+  await world.runFor('5m');
   const start = clock.now();
   const minutes = [];
   for (let count = 0; count < RUNS; count++) {
     const asked = clock.now();
     const { run } = await api.trigger({ dag: 'bwa' });
-    await world.runFor(2 * HOUR);
+    await world.runFor('2h');
     const { state, endedAt } = await api.getRun({ dag: 'bwa', id: run });
     if (state !== 'success') throw new Error(`A run is ${state} after two hours.`);
     minutes.push((Date.parse(endedAt) - asked) / MINUTE);

@@ -1,6 +1,6 @@
 /** Random DAGs as plain data, in the form of the fixtures'. */
-import { ruleNames } from '../../src/core/rules.ts';
-import { dag } from '../../src/index.ts';
+import { ruleNames } from '../../dist/src/core/rules.js';
+import { dag } from '../../dist/src/index.js';
 
 function randomRule(random, parents, depth = 0) {
   if (depth < 2 && random.chance(0.3)) {
@@ -40,39 +40,12 @@ export function randomTasks(random, count) {
   return tasks;
 }
 
-export function randomSchedule(random) {
-  return {
-    schedule: random.pick(['*/10 * * * *', '*/7 * * * *', '5,20,50 * * * *', '*/15 0-6 * * *']),
-    timezone: random.pick(['UTC', 'America/New_York', 'Asia/Kathmandu']),
-  };
-}
-
-/** A DAG whose schedule covers the time from shortly before `from` until `to`. */
-export function randomPlan(random, id, from, to) {
-  const tasks = randomTasks(random, random.between(1, 6));
-  if (random.chance(0.4)) random.pick(tasks).dependsOnPast = true;
-  const scheduled = {
-    ...randomSchedule(random),
-    catchup: random.pick(['missed', 'all', 'latest']),
-    start: new Date(from - 30 * 60_000),
-    end: new Date(to),
-  };
-  const options = {
-    ...(random.chance(0.85) && scheduled),
-    maxActiveRuns: random.pick([1, 1, 2, 3]),
-    maxActiveTasks: random.pick([1, 2, 3, 100]),
-    timeout: random.chance(0.15) ? '8m' : undefined,
-    defaults: { timeout: '4m' },
-  };
-  return { id, options, tasks };
-}
-
 /** Each task awaits `work(task, ctx)`, and then does what its plan says. */
 export function dagOf({ id, options = {}, tasks }, work = () => undefined) {
   return dag(id, options, (d) => {
     for (const task of tasks) {
       const { id: taskId, does, follow, stumbles = 0, kind, ...taskOptions } = task;
-      delete taskOptions.checks;
+      for (const scripted of ['checks', 'seconds', 'stubborn']) delete taskOptions[scripted];
       if (kind) {
         d[kind](taskId, taskOptions, { sensor: work, job: { start: work, check: work, cancel: work } }[kind]);
         continue;

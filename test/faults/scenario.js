@@ -1,65 +1,91 @@
 import assert from 'node:assert/strict';
-import { HOUR, MINUTE } from '../../src/core/time/duration.ts';
-import { missesAreReported, withDeadlines } from './checkers/deadlines.js';
+import { HOUR, MINUTE, SECOND } from '../../dist/src/core/time/duration.js';
+import { backfillsKeepToPreviews } from './checkers/backfills.js';
+import { missesAreReported } from './checkers/deadlines.js';
+import { failuresAreTold } from './checkers/failures.js';
+import { jobsAreTracked } from './checkers/jobs.js';
 import { limitsHold } from './checkers/limits.js';
 import { oneOwner } from './checkers/ownership.js';
+import { poolsHold } from './checkers/pools.js';
 import { endsAsPredicted } from './checkers/prediction.js';
 import { nothingStalls } from './checkers/progress.js';
 import { intervalsTile } from './checkers/tiling.js';
-import { noFaults, randomFaults } from './faulty-ports.js';
-import { actAtRandom, deployPlan, resumeAll } from './people.js';
-import { randomPlan } from './random-dags.js';
+import { waitsEndInTime } from './checkers/waits.js';
+import { workersAreTracked } from './checkers/workers.js';
+import { countWork } from './count-work.js';
+import { planBackfills } from './people/backfillers.js';
+import { deployPlan } from './people/deploy.js';
+import { planOperators, planTriggers, resumeAll } from './people/operators.js';
+import { keepSignalling } from './people/signallers.js';
+import { randomFeatures, randomPlan, randomSettings } from './plans.js';
 import { randomOf } from './random.js';
-import { createWorld } from './world.js';
+import { noFaults, randomFaults } from './world/faults.js';
+import { planMishaps } from './world/mishaps.js';
+import { createWorld } from './world/world.js';
 
-/** New York's clocks go back 20 minutes later. */
-const START = Date.parse('2024-11-03T05:40Z');
-const FAULTS_LAST = 40 * MINUTE;
-const PATIENCE = 12 * HOUR;
+const checkers = [
+  intervalsTile,
+  oneOwner,
+  waitsEndInTime,
+  nothingStalls,
+  limitsHold,
+  poolsHold,
+  backfillsKeepToPreviews,
+  jobsAreTracked,
+  workersAreTracked,
+  missesAreReported,
+  failuresAreTold,
+  endsAsPredicted,
+  countWork,
+];
+
+/** When New York's clocks go forward, and back. */
+const CLOCK_CHANGES = ['2024-03-10T07:00Z', '2024-11-03T06:00Z'].map(Date.parse);
+const PATIENCE = 48 * HOUR;
 
 /** A time of faults, and then a calm in which everything must end. Throws at the first broken guarantee. */
-export async function playSeed(seed, { checkers = [], begin, vary = (_random, plan) => plan, prepare } = {}) {
+export async function playSeed(seed, trace) {
   const random = randomOf(seed);
-  const world = createWorld(random, START, [
-    intervalsTile,
-    oneOwner,
-    nothingStalls,
-    limitsHold,
-    endsAsPredicted,
-    missesAreReported,
-    ...checkers,
-  ]);
-  begin?.(world);
-  try {
-    for (const id of random.pick([['a'], ['a'], ['a', 'b']])) {
-      const plain = randomPlan(random, id, START, START + FAULTS_LAST);
-      const plan = withDeadlines(random, vary(random, plain));
-      world.spawn('person', (engine) => deployPlan(world, engine, plan));
-    }
-    await world.runFor(1000);
+  const has = randomFeatures(random);
+  const start = random.pick(CLOCK_CHANGES) - random.between(0, 25 * MINUTE);
+  const faultsLast = random.pick([15, 20, 30]) * MINUTE;
+  const settings = randomSettings(random, has);
+  const drivers = random.chance(0.5);
+  const world = createWorld({ random, start, settings, checkers, drivers, poll: 15 * SECOND, trace });
+  world.count('seeds', Object.values(has).every(Boolean) ? 'with every feature' : 'with some features');
 
-    prepare?.(world, FAULTS_LAST);
-    world.faults = randomFaults(random);
-    for (let bursts = random.pick([0, 3, 8, 20]); bursts > 0; bursts--) {
-      const at = random.between(0, FAULTS_LAST - MINUTE);
-      for (let people = random.between(1, 3); people > 0; people--) {
-        world.clock.after(at + random.between(0, random.pick([100, 30_000])), () => actAtRandom(world));
-      }
-    }
-    await world.runFor(FAULTS_LAST);
-
-    world.faults = noFaults;
-    await world.runFor(5 * MINUTE);
-    resumeAll(world);
-    await world.runFor(15 * MINUTE);
-    while (world.check('outstanding').length > 0 && world.clock.now() < START + PATIENCE)
-      await world.runFor(5 * MINUTE);
-    assert.deepEqual(world.check('outstanding'), [], 'G3: once faults stop, every run that can end does');
-    world.check('ended');
-    world.throwIfBroken();
-    return world;
-  } finally {
-    if (process.env.TRACE)
-      console.log(JSON.stringify([...world.code.values()]), `\n${world.trace.join('\n')}`);
+  const dags = random.chance(0.7)
+    ? [{ id: 'a', mostTasks: 6 }]
+    : [
+        { id: 'a', mostTasks: 3 },
+        { id: 'b', mostTasks: 3, other: 'a' },
+      ];
+  for (const dag of dags) {
+    const plan = randomPlan(random, has, { ...dag, from: start, to: start + faultsLast - 10 * MINUTE });
+    world.spawn('person', (engine) => deployPlan(world, engine, plan));
   }
+  await world.runFor(SECOND);
+
+  world.faults = randomFaults(random);
+  world.note(JSON.stringify({ settings, drivers, faults: world.faults }));
+  planMishaps(world, faultsLast);
+  planTriggers(world, faultsLast);
+  if (has.people) planOperators(world, faultsLast);
+  if (has.backfills) planBackfills(world, faultsLast);
+  if (has.waits) keepSignalling(world);
+  await world.runFor(faultsLast);
+
+  world.faults = noFaults;
+  world.note('the faults stop');
+  await world.runFor(5 * MINUTE);
+  await world.runFor(Math.max(world.outageUntil - world.clock.now(), 0));
+  resumeAll(world);
+  await world.runFor(15 * MINUTE);
+  while (world.outstanding().length > 0 && world.clock.now() < start + PATIENCE)
+    await world.runFor(5 * MINUTE);
+  const left = world.outstanding();
+  assert(left.length === 0, `Two days after the faults stopped:\n${left.join('\n')}`);
+  world.check('ended');
+  world.throwIfBroken();
+  return world.totals;
 }

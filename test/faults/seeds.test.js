@@ -1,29 +1,22 @@
-/** `SEEDS=1000-3000` plays other seeds, `SEEDS=7` one, and `TRACE=1` prints every write. */
-import { expect, test } from 'vitest';
-import { playSeed } from './scenario.js';
+import { afterAll, expect, test } from 'vitest';
+import { startPlayer } from './start-player.js';
 
-const [from, to = from] = (process.env.SEEDS ?? '1-60').split('-').map(Number);
-if (!(from <= to)) throw new Error('Write SEEDS like 1000-3000.');
+const QUICK_SEEDS = Array.from({ length: 100 }, (_, at) => at + 1);
 
-test.each(Array.from({ length: to - from + 1 }, (_, at) => from + at))(
-  'the guarantees hold under seed %i',
-  async (seed) => {
-    await playSeed(seed);
-  },
-);
+const player = startPlayer();
+afterAll(player.stop);
 
-// A seed tells the same story only while the random choices stay as they are, so each fault also has a test in `engine/`.
-test.each([
-  [148, 'a try that is being stopped counts towards maxActiveTasks'],
-  [228, 'the same, in the run of an interval'],
-  [845, 'a run that takes a newer graph still says that it timed out'],
-  [895, 'an edit soon after first sight skips no interval'],
-])('seed %i, which once failed: %s', async (seed) => {
-  await playSeed(seed);
-});
+async function expectClean(seed) {
+  const { failure } = await player.play(seed);
+  expect(failure, `Replay: npm run soak -- ${seed} --trace`).toBeUndefined();
+}
 
-test('a seed replays write for write', async () => {
-  const { trace } = await playSeed(2);
-  expect(trace.length).toBeGreaterThan(20);
-  expect((await playSeed(2)).trace).toEqual(trace);
+test.each(QUICK_SEEDS)('the guarantees hold under seed %i', expectClean);
+
+test('a seed replays write for write, whatever its process played before', async () => {
+  const fresh = startPlayer();
+  const [first, again] = await Promise.all([player, fresh].map((one) => one.play(2, true)));
+  fresh.stop();
+  expect(first.trace.length).toBeGreaterThan(100);
+  expect(again.trace).toEqual(first.trace);
 });

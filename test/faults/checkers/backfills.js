@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { isAtRest } from '../../../src/core/run/run.ts';
-import { keyAt } from '../../../src/core/time/timeline.ts';
+import { isAtRest } from '../../../dist/src/core/run/run.js';
+import { keyAt } from '../../../dist/src/core/time/timeline.js';
 
 const OVER = ['success', 'failed', 'cancelled'];
 const AT_REST = ['none', 'success', 'failed', 'skipped', 'upstream_failed', 'cancelled'];
@@ -15,8 +15,7 @@ export function backfillsKeepToPreviews({ records }) {
   const previewOf = (id) => previews.get(/-(\w+)/.exec(id)[1]);
   const runsOf = (id) => [...new Set(previewOf(id).instances.items.map(({ run }) => run))];
 
-  function checkRun({ key, before, after, role }) {
-    const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task]));
+  function checkRun({ key, before, after, role, tasks }) {
     const visit = after.backfill?.request.id;
     const begins = visit !== before?.backfill?.request.id;
     if (role !== 'backfill') return assert(!begins, `G5: a ${role} began a visit to ${key}`);
@@ -26,8 +25,7 @@ export function backfillsKeepToPreviews({ records }) {
       assert(!visits.has(`${visit} ${key}`), `G5: ${visit} came to ${key} twice`);
       visits.add(`${visit} ${key}`);
     }
-    for (const { id, phase, state, letter } of records.tasksOf(after)) {
-      const was = earlier.get(id) ?? { phase: 'none', state: 'none' };
+    for (const [{ id, phase, state, letter }, was = { phase: 'none', state: 'none' }] of tasks) {
       if (phase === was.phase) continue;
       if (state === 'cancelled')
         assert.equal(letter, 'b', `G5: a backfill cancelled ${id} of ${key}, which is live`);
@@ -41,16 +39,23 @@ export function backfillsKeepToPreviews({ records }) {
 
   function checkBackfill({ key, before, after, due }) {
     const { id, pass, state, runs, succeeded, failed, todo, active, maxRuns } = after;
-    assert.equal(succeeded + sizeOf(failed) + sizeOf(todo) + active.length, runs, `${key} has lost count`);
+    assert.equal(
+      succeeded + sizeOf(failed) + sizeOf(todo) + active.length,
+      runs,
+      `G5: ${key} has lost count`,
+    );
     if (active.some((position) => !before.active.includes(position))) {
       assert(active.length <= maxRuns, `G4: ${key} exceeds its runs at once`);
-      assert.equal(state, 'running', `${key} admits runs while it is ${state}`);
+      assert.equal(state, 'running', `G5: ${key} admits runs while it is ${state}`);
     }
     if (OVER.includes(state)) untold.add(`${id} ${after.endedAt}`);
     else if (state !== 'paused' || active.length > 0) assert(due !== undefined, `G3: ${key} is not due`);
     if (state !== 'success' || pass > 0) return;
     for (const run of runsOf(id))
-      assert(visits.has(`${id}/0 run#${after.dag} at#${run}`), `${key} succeeded with no visit to ${run}`);
+      assert(
+        visits.has(`${id}/0 run#${after.dag} at#${run}`),
+        `G5: ${key} succeeded with no visit to ${run}`,
+      );
   }
 
   /** It may wait only on a run that is unfinished, and `nothingStalls` answers for those. */
@@ -81,8 +86,8 @@ export function backfillsKeepToPreviews({ records }) {
       ...records
         .backfills()
         .filter(isStuck)
-        .map(({ id, state }) => `the backfill ${id} is ${state}`),
-      ...[...untold].filter((end) => !told.has(end)).map((end) => `nobody was told of the end of ${end}`),
+        .map(({ id, state }) => `G3: the backfill ${id} is ${state}`),
+      ...[...untold].filter((end) => !told.has(end)).map((end) => `G7: nobody was told of the end of ${end}`),
     ],
   };
 }

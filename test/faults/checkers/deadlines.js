@@ -1,19 +1,8 @@
 import assert from 'node:assert/strict';
-import { MINUTE, parseDuration } from '../../../src/core/time/duration.ts';
-import { intervalAt, intervalsFrom, keyAt } from '../../../src/core/time/timeline.ts';
-
-/** The longest is later than the next interval's end. */
-const WINDOWS = ['1m', '4m', '9m', '25m'];
-
-export function withDeadlines(random, plan) {
-  if (!plan.options.schedule || random.chance(0.3)) return plan;
-  const maybe = (chance) => (random.chance(chance) ? random.pick(WINDOWS) : undefined);
-  return {
-    ...plan,
-    options: { ...plan.options, deadline: maybe(0.7) },
-    tasks: plan.tasks.map((task) => ({ ...task, deadline: maybe(0.3) })),
-  };
-}
+import { MINUTE, parseDuration } from '../../../dist/src/core/time/duration.js';
+import { intervalAt, intervalsFrom, keyAt } from '../../../dist/src/core/time/timeline.js';
+import { LARGEST_SKEW } from '../world/faults.js';
+import { nameOf } from '../world/records.js';
 
 /**
  * G7 for deadlines: each miss is recorded once, at its time, and told; a recovery follows the data;
@@ -47,10 +36,10 @@ export function missesAreReported({ records, clock }) {
     if (run.state === 'success' && isPlain) keepEarliest(delivered, `${name}/*`, clock.now());
   }
 
-  function noteTry(key, { tries }) {
+  function noteTry(ref, { tries }) {
     const { outcome, endedAt } = tries.at(-1) ?? {};
     if (outcome?.kind === 'succeeded' || outcome?.kind === 'skipped')
-      keepEarliest(cleared, key.slice('task#'.length).replace(/[# ]/g, '/'), endedAt);
+      keepEarliest(cleared, nameOf(ref), endedAt);
   }
 
   function noteEvent({ event, hearers }) {
@@ -88,9 +77,9 @@ export function missesAreReported({ records, clock }) {
     !task.shadow && !task.allowFailure && !timedOut.has(run) && firstTasks.get(dag.id).includes(task.id);
 
   return {
-    wrote({ kind, key, before, after }) {
+    wrote({ kind, ref, before, after }) {
       if (kind === 'run' && after.interval) noteRun(after);
-      if (kind === 'task') noteTry(key, after);
+      if (kind === 'task') noteTry(ref, after);
       if (kind === 'events') noteEvent(after);
       if (kind !== 'dags') return;
       if (!before)
@@ -124,7 +113,10 @@ export function missesAreReported({ records, clock }) {
         if (recovery) assert(miss, `G7: ${name} recovered from no miss`);
         if (!miss) continue;
         assert.equal(Date.parse(miss.at), time, `G7: ${name} was missed at the wrong time`);
-        assert(!(delivered.get(name) <= time), `G7: ${name} was in time, and is called a miss`);
+        assert(
+          !(delivered.get(name) + LARGEST_SKEW <= time),
+          `G7: ${name} was in time, and is called a miss`,
+        );
         assert.equal(miss.pages, !shadow, `G7: ${name} pages the wrong people`);
       }
     },

@@ -1,27 +1,32 @@
 import assert from 'node:assert/strict';
 
 /** G7: every final failure is recorded once, and reaches each who should hear of it, always as the same event. */
-export function failuresAreTold({ records, code }) {
+export function failuresAreTold({ settings, code }) {
   const [failures, recorded] = [new Map(), new Map()];
   const events = new Map();
   const heard = new Set();
   const touched = new Set();
-  const count = (counts, name) => counts.set(name, (counts.get(name) ?? 0) + 1);
 
-  function noteRun({ before, after, role }) {
+  /** A backfill's failures are recorded and page nobody, so the `live` ones are also counted apart. */
+  function count(counts, name, live) {
+    for (const key of live ? [name, `${name} (live)`] : [name]) counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+
+  function noteRun({ before, after, role, tasks }) {
     const name = `${after.dag}/${after.id}`;
     if (role === 'person') touched.add(name);
     // One write can take in a run's success and then mark it failed, which raises no event.
     const isMarked = role === 'person' && after.notices?.some(({ type }) => type === 'run.succeeded');
-    if (before?.state === 'running' && after.state === 'failed' && !isMarked) count(failures, `${name}/`);
-    const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task.state]));
-    for (const { id, state, phase } of records.tasksOf(after))
-      if (state === 'failed' && phase !== 'markedFailed' && earlier.get(id) !== 'failed')
-        count(failures, `${name}/${id}`);
+    if (before?.state === 'running' && after.state === 'failed' && !isMarked)
+      count(failures, `${name}/`, !before.placeless && before.request.origin !== 'backfill');
+    for (const [{ id, state, phase }, was] of tasks)
+      if (state === 'failed' && phase !== 'markedFailed' && was?.state !== 'failed')
+        count(failures, `${name}/${id}`, was?.letter !== 'b' && before.request.origin !== 'backfill');
   }
 
-  function hearersOf({ type, dag, task: id }) {
-    if (type === 'run.failed') return ['config', 'alert'];
+  function hearersOf({ type, dag, task: id, origin }) {
+    if (origin === 'backfill') return [];
+    if (type === 'run.failed') return settings.on.includes(type) ? ['config', 'alert'] : ['alert'];
     const { options, tasks } = code.get(dag);
     const task = tasks.find((one) => one.id === id);
     return [task.on && 'task', options.on && !task.shadow && 'dag'].filter(Boolean);
@@ -34,6 +39,7 @@ export function failuresAreTold({ records, code }) {
       events.get(event.id),
       'G7: an event was delivered otherwise than it was recorded',
     );
+    assert(hearersOf(event).includes(hearer), `G7: ${event.type} of ${event.run} reached the wrong hearer`);
     heard.add(`${event.id} ${hearer}`);
   }
 
@@ -44,7 +50,7 @@ export function failuresAreTold({ records, code }) {
       if (!event || !event.type.endsWith('.failed')) return;
       assert(!events.has(event.id), `G7: the event ${event.id} was recorded twice`);
       events.set(event.id, event);
-      count(recorded, `${event.dag}/${event.run}/${event.task ?? ''}`);
+      count(recorded, `${event.dag}/${event.run}/${event.task ?? ''}`, event.origin !== 'backfill');
     },
     heard: hear,
     alerted: (event) => hear('alert', event),

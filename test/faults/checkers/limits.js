@@ -12,17 +12,18 @@ export function limitsHold({ records, liveTries }) {
       assert(running.length <= maxActiveRuns, `G4: ${key} exceeds maxActiveRuns`);
       const sent = records.tasksOf(after).filter(({ phase }) => phase === 'dispatched');
       assert(sent.length <= maxActiveTasks, `G4: ${key} sent out more than maxActiveTasks`);
-      // What a backfill had sent out goes on while a live request waits for a place.
-      const isLeftOver = ({ letter, flight }) =>
+      // What a backfill had sent out goes on, as do the checks of its jobs, while a live request waits for a place.
+      const isLeftOver = ({ plan, letter, flight }) =>
         ['b', 'a'].includes(letter) &&
-        before?.flights.some(({ task, fence }) => task === flight.task && fence === flight.fence);
+        ((plan.kind === 'job' && flight.continues) ||
+          before?.flights.some(({ task, fence }) => task === flight.task && fence === flight.fence));
       assert(
-        after.state === 'running' || sent.every((task) => task.shadow || isLeftOver(task)),
+        after.state === 'running' || sent.every((task) => task.plan.shadow || isLeftOver(task)),
         `G4: ${key} works without a place`,
       );
     },
-    tryStarted({ dag, run }) {
-      const live = [...liveTries].filter((one) => one.dag === dag && one.run === run);
+    tryStarted({ request: { dag, run } }) {
+      const live = [...liveTries].filter(({ request }) => request.dag === dag && request.run === run);
       const { maxActiveTasks } = records.planOf(records.dag(dag)).options;
       assert(live.length <= maxActiveTasks, `G4: ${dag}/${run} runs more than maxActiveTasks`);
     },

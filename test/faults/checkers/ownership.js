@@ -1,32 +1,33 @@
 import assert from 'node:assert/strict';
+import { nameOf } from '../world/records.js';
 
 const RESULTS = ['success', 'failed', 'skipped', 'upstream_failed', 'cancelled'];
 
 /** G2: a task starts only when its rule allows, one try owns it at a time, and only people change a result. */
 export function oneOwner({ records, liveTries }) {
   const dispatches = new Set();
+  const ownersOf = (name) => [...liveTries].filter((live) => live.name === name).length;
 
-  function checkRun({ key, before, after, role }) {
-    const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task]));
+  function checkRun({ key, before, after, role, tasks }) {
     // A backfill reopens tasks, and so does the schedule when it reaches a run that one began.
     const isRequest =
       role === 'person' ||
       after.backfill?.request.id !== before?.backfill?.request.id ||
       (before?.request.origin === 'backfill' && after.request.origin === 'schedule');
-    for (const task of records.tasksOf(after)) {
-      const was = earlier.get(task.id);
+    for (const [task, was] of tasks) {
+      const ref = { dag: after.dag, run: after.id, task: task.id };
       const name = `${task.id} of ${key}`;
       if (task.phase === 'dispatched' && task.flight.fence !== was?.flight?.fence) {
         // A further call belongs to a try that has started already.
         if (!task.flight.continues)
           assert.equal(task.verdict(), 'run', `G2: ${name} was sent out against its rule`);
-        dispatches.add(`${after.dag}/${after.id}/${task.id}/${task.flight.fence}`);
+        dispatches.add(`${nameOf(ref)}/${task.flight.fence}`);
       }
       if (!isRequest && RESULTS.includes(was?.state)) {
         assert.equal(task.phase, was.phase, `G2: the result of ${name} changed`);
       }
       if (task.phase === 'succeeded' && was?.phase !== 'succeeded') {
-        const { fence, outcome } = records.task(after.dag, after.id, task.id).tries.at(-1);
+        const { fence, outcome } = records.task(ref).tries.at(-1);
         assert(
           fence === was.flight?.fence && outcome?.kind === 'succeeded',
           `G2: ${name} took a stale result`,
@@ -35,10 +36,9 @@ export function oneOwner({ records, liveTries }) {
     }
   }
 
-  function checkTask({ key, before = { fence: 0, tries: [] }, after }) {
+  function checkTask({ key, ref, before = { fence: 0, tries: [] }, after }) {
     assert(after.fence >= before.fence, `G2: the number of ${key} fell`);
-    const owner = [...liveTries].find(({ dag, run, task }) => key === `task#${dag}#${run} ${task}`);
-    assert(!owner || after.lease, `G2: ${key} lost its lease while its try still ran`);
+    assert(after.lease || ownersOf(nameOf(ref)) === 0, `G2: ${key} lost its lease while its try still ran`);
     const fences = after.tries.map(({ fence }) => fence);
     assert.equal(new Set(fences).size, fences.length, `G2: a dispatch of ${key} was claimed twice`);
     assert(
@@ -51,7 +51,7 @@ export function oneOwner({ records, liveTries }) {
       const isResumed = kept.fence > one.fence && !kept.outcome;
       const isRevoked = one.outcome.kind === 'later' && kept.outcome?.kind === 'revoked';
       if (mayGoOn && (isResumed || isRevoked)) continue;
-      assert.deepEqual(kept, one, `G2: an ended try of ${key} changed`);
+      assert(JSON.stringify(kept) === JSON.stringify(one), `G2: an ended try of ${key} changed`);
     }
   }
 
@@ -60,11 +60,11 @@ export function oneOwner({ records, liveTries }) {
       if (write.kind === 'run') checkRun(write);
       if (write.kind === 'task') checkTask(write);
     },
-    tryStarted({ dag, run, task, try: number }) {
-      const name = `${dag}/${run}/${task}`;
-      const live = [...liveTries].filter((one) => `${one.dag}/${one.run}/${one.task}` === name);
-      assert.equal(live.length, 1, `G2: ${name} runs twice at once`);
-      const { fence } = records.task(dag, run, task).tries.find((one) => one.number === number);
+    tryStarted({ name, request, process }) {
+      assert(ownersOf(name) === 1, `G2: ${name} runs twice at once`);
+      const { lease, tries } = records.task(request);
+      assert(lease?.owner === process.name, `G2: ${name} started with no lease`);
+      const { fence } = tries.find(({ number }) => number === request.try);
       assert(dispatches.has(`${name}/${fence}`), `G2: ${name} started with no stored dispatch`);
     },
   };

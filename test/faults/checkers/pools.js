@@ -1,41 +1,48 @@
 import assert from 'node:assert/strict';
-import { SECOND } from '../../../src/core/time/duration.ts';
-import { pools } from '../waiting/plans.js';
+import { LARGEST_SKEW } from '../world/faults.js';
 
-/** A share is taken a few slow calls before the write that dispatches. */
-const STEP_AT_MOST = 45 * SECOND;
+const HOLDING = ['dispatched', 'remote', 'drawing'];
 
 /** G4, for pools: judged by what is really at work, and by the runs' records, but never by the pools' own. */
-export function poolsHold(world) {
-  const { records, clock, liveTries } = world;
+export function poolsHold({ records, clock, liveTries, jobs, code, settings: { pools } }) {
   const sent = [];
   const inUse = new Set();
-  const total = (tasks, name) => tasks.reduce((sum, task) => sum + (task.pools?.[name] ?? 0), 0);
+  const total = (plans, name) => plans.reduce((sum, plan) => sum + (plan?.pools?.[name] ?? 0), 0);
 
-  function checkSlots(tasks, what) {
+  function checkSlots(plans, what) {
     for (const [name, { size, per }] of Object.entries(pools))
-      assert(per || total(tasks, name) <= size, `G4: ${what} exceed the pool ${name}`);
+      assert(per || total(plans, name) <= size, `G4: ${what} exceed the pool ${name}`);
   }
 
   function checkWork() {
-    const jobs = [...world.jobs.values()].filter(({ open }) => open);
-    const atWork = new Map([...liveTries, ...jobs].map((one) => [`${one.dag}/${one.run}/${one.task}`, one]));
-    const planOf = ({ dag, task }) => world.code.get(dag).tasks.find(({ id }) => id === task);
-    checkSlots([...atWork.values()].map(planOf), [...atWork.keys()].join());
+    const atWork = new Map();
+    for (const { name, request } of liveTries)
+      atWork.set(
+        name,
+        code.get(request.dag).tasks.find(({ id }) => id === request.task),
+      );
+    for (const { name, plan, open } of jobs.values()) if (open) atWork.set(name, plan);
+    checkSlots([...atWork.values()], [...atWork.keys()].join());
   }
 
-  function checkRun({ before, after }) {
-    const earlier = new Map(before && records.tasksOf(before).map((task) => [task.id, task]));
-    for (const task of records.tasksOf(after)) {
-      if (task.phase !== 'dispatched' || task.flight.fence === earlier.get(task.id)?.flight?.fence) continue;
-      if (task.kind !== 'job' || !task.flight.continues) sent.push({ ...task, at: clock.now() });
-      const all = records.dags().flatMap(({ id }) => records.runs(id).flatMap(records.tasksOf));
+  /** A share of the rate is taken at some time between the start of a step and its write. */
+  function checkRate(plan, { since }) {
+    sent.push({ plan, since });
+    const lately = sent.filter((one) => one.since > clock.now() - pools.rate.per + LARGEST_SKEW);
+    const plans = lately.map((one) => one.plan);
+    assert(total(plans, 'rate') <= pools.rate.size, 'G4: dispatches exceed the rate');
+  }
+
+  function checkRun({ after, tasks, process }) {
+    for (const [{ id, plan, phase, flight }, was] of tasks) {
+      if (!plan.pools || phase !== 'dispatched' || flight.fence === was?.flight?.fence) continue;
+      const { outcome } = records.task({ dag: after.dag, run: after.id, task: id }).tries.at(-1) ?? {};
+      if (plan.kind !== 'job' || !flight.continues || outcome?.draws) checkRate(plan, process);
+      const all = records.allRuns().flatMap(records.tasksOf);
       checkSlots(
-        all.filter(({ phase }) => phase === 'dispatched' || phase === 'remote'),
+        all.filter((task) => HOLDING.includes(task.phase)).map((task) => task.plan),
         'dispatches',
       );
-      const lately = sent.filter(({ at }) => at > clock.now() - pools.rate.per + STEP_AT_MOST);
-      assert(total(lately, 'rate') <= pools.rate.size, 'G4: dispatches exceed the rate');
     }
   }
 

@@ -1,16 +1,18 @@
 import assert from 'node:assert/strict';
-import { limits } from '../../../src/core/limits.ts';
-import { isAtRest } from '../../../src/core/run/run.ts';
+import { limits } from '../../../dist/src/core/limits.js';
+import { isAtRest } from '../../../dist/src/core/run/run.js';
 import { predict } from '../model.js';
 
-/** G8: a run that no person touched ends as the model says, whatever the faults and the order. */
+const RULED = ['skippedByRule', 'skippedByBranch', 'upstreamFailed'];
+
+/** G8: a rule gives only verdicts that no later result could overturn, and a run that no person touched ends as the model says, whatever the faults and the order. */
 export function endsAsPredicted({ records }) {
   const touched = new Set();
 
   function checkRun(run) {
     const tasks = records.tasksOf(run);
-    const count = (id, kind) =>
-      records.task(run.dag, run.id, id).tries.filter(({ outcome }) => outcome.kind === kind).length;
+    const triesOf = (task) => records.task({ dag: run.dag, run: run.id, task }).tries;
+    const count = (id, kind) => triesOf(id).filter(({ outcome }) => outcome.kind === kind).length;
     // The model knows nothing of time, and only a timeout revokes a try that no person touched.
     if (
       tasks.some(
@@ -20,29 +22,37 @@ export function endsAsPredicted({ records }) {
       return;
     const calls = ({ rescheduled }) => 1 + (rescheduled?.count ?? 0);
     const lostCalls = (id) =>
-      records
-        .task(run.dag, run.id, id)
-        .tries.filter(({ outcome }) => outcome.kind === 'lost')
+      triesOf(id)
+        .filter(({ outcome }) => outcome.kind === 'lost')
         .reduce((sum, one) => sum + calls(one), 0);
     const worn = ({ id, state }) => state === 'failed' && lostCalls(id) >= limits.lostTries;
     assert.deepEqual(
       { state: run.state, tasks: Object.fromEntries(tasks.map(({ id, state }) => [id, state])) },
-      predict(tasks.map((task) => (worn(task) ? { ...task, does: 'fail' } : task))),
+      predict(tasks.map((task) => (worn(task) ? { ...task.plan, does: 'fail' } : task.plan))),
       `G8: ${run.dag}/${run.id} ended otherwise than the model`,
     );
-    for (const { id, retries } of tasks.filter((task) => task.state === 'failed' && !worn(task))) {
-      assert.equal(count(id, 'failed'), retries + 1, `${run.dag}/${run.id}/${id} did not get its retries`);
+    for (const { id, plan } of tasks.filter((task) => task.state === 'failed' && !worn(task))) {
+      assert.equal(
+        count(id, 'failed'),
+        plan.retries + 1,
+        `G8: ${run.dag}/${run.id}/${id} did not get its retries`,
+      );
     }
   }
 
   return {
-    wrote({ kind, before, after, role }) {
-      const isFirstTrigger = !before && after.request?.origin === 'trigger';
-      if (kind === 'run' && ((role === 'person' && !isFirstTrigger) || after.backfill))
-        touched.add(`${after.dag}/${after.id}`);
+    wrote({ kind, key, before, after, role, tasks }) {
+      if (kind !== 'run') return;
+      const isFirstTrigger = !before && after.request.origin === 'trigger';
+      if ((role === 'person' && !isFirstTrigger) || after.backfill) touched.add(`${after.dag}/${after.id}`);
+      // One write can apply a rule, and then a request that changes what the rule saw.
+      if (after.touched && before?.flights.length > 0) return;
+      for (const [{ id, phase, state, verdict }, was] of tasks)
+        if (RULED.includes(phase) && phase !== was?.phase)
+          assert(verdict() === state, `G8: ${id} of ${key} is ${state} before its rule has settled that`);
     },
     ended() {
-      for (const run of records.dags().flatMap(({ id }) => records.runs(id))) {
+      for (const run of records.allRuns()) {
         if (isAtRest(run) && !run.timedOut && !touched.has(`${run.dag}/${run.id}`)) checkRun(run);
       }
     },

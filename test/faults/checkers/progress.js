@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { comingIntervals } from '../../../src/core/schedule.ts';
-import { timing } from '../world.js';
+import { timing } from '../../../dist/src/aws/timing.js';
+import { comingIntervals } from '../../../dist/src/core/schedule.js';
+import { LARGEST_SKEW } from '../world/faults.js';
 
 const isUnfinished = ({ state }) => ['pending', 'queued', 'retrying', 'waiting'].includes(state);
 const passes = ({ state }) => state === 'success' || state === 'skipped';
@@ -10,7 +11,7 @@ export function nothingStalls({ records, clock }) {
   function checkRun({ key, after, due }) {
     const unfinished = records.tasksOf(after).filter(isUnfinished);
     if (unfinished.length === 0 && after.revocations.length === 0) return;
-    const latest = clock.now() + Math.max(timing.look.most, timing.recheck.most);
+    const latest = clock.now() + Math.max(timing.look.most, timing.recheck.most) + LARGEST_SKEW;
     assert(due <= latest, `G3: ${key} is unfinished, and is not due`);
     for (const task of unfinished) {
       if (task.phase === 'pending')
@@ -28,11 +29,11 @@ export function nothingStalls({ records, clock }) {
   }
 
   function isHeldByPast(run, task) {
-    if (!task.dependsOnPast || !run.interval) return false;
+    if (!task.plan.dependsOnPast || !run.interval) return false;
     const runs = records.runs(run.dag);
     const previous = runs.find(({ interval }) => interval.end === run.interval.start);
     if (!previous) return runs[0] !== run && !run.noPast && records.planOf(run).options.catchup !== 'latest';
-    return !passes(records.tasksOf(previous).find(({ id }) => id === task.id) ?? { state: 'success' });
+    return !passes(records.taskIn(previous, task.id) ?? { state: 'success' });
   }
 
   /** Every blocker is a parent, an earlier run or the run's own production, so blockers form no cycle. */
@@ -40,7 +41,8 @@ export function nothingStalls({ records, clock }) {
     if (task.phase === 'pending') return true;
     if (task.phase !== 'ready' && task.phase !== 'waking') return false;
     if (run.state === 'queued') return isShutOut(dag, ({ id }) => id < run.id);
-    const yields = task.shadow && run.state === 'running' && records.planOf(run).options.maxActiveTasks === 1;
+    const yields =
+      task.plan.shadow && run.state === 'running' && records.planOf(run).options.maxActiveTasks === 1;
     return yields || (task.phase === 'ready' && isHeldByPast(run, task));
   }
 
@@ -64,17 +66,17 @@ export function nothingStalls({ records, clock }) {
     },
     outstanding: () =>
       records.dags().flatMap((dag) => [
-        ...(owesRun(dag) ? [`${dag.id} owes a run`] : []),
+        ...(owesRun(dag) ? [`G3: ${dag.id} owes a run`] : []),
         ...records.runs(dag.id).flatMap((run) => {
           const unfinished = records.tasksOf(run).filter(isUnfinished);
           const free = unfinished.filter((task) => !isBlocked(dag, run, task));
           const lingers =
-            ['queued', 'running'].includes(run.state) && unfinished.every(({ shadow }) => shadow);
+            ['queued', 'running'].includes(run.state) && unfinished.every(({ plan }) => plan.shadow);
           return [
             ...free.map(({ id, phase }) => `${id} is ${phase}`),
             ...run.revocations.map(({ task }) => `task ${task} is being stopped`),
             ...(lingers ? [`it is ${run.state} with nothing to do`] : []),
-          ].map((what) => `${dag.id}/${run.id}: ${what}`);
+          ].map((what) => `G3: in ${dag.id}/${run.id}, ${what}`);
         }),
       ]),
   };

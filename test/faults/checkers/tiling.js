@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { intervalAt } from '../../../src/core/time/timeline.ts';
+import { intervalAt } from '../../../dist/src/core/time/timeline.js';
+import { LARGEST_SKEW } from '../world/faults.js';
 
 /** G1: intervals are never empty and tile time, across edits of the schedule. Each has at most one run. */
 export function intervalsTile({ records, clock }) {
@@ -8,7 +9,7 @@ export function intervalsTile({ records, clock }) {
     for (const { id: run, interval } of records.runs(id).filter((one) => one.interval)) {
       assert(interval.start < interval.end, `G1: ${id}/${run} is empty`);
       assert(interval.start >= end, `G1: ${id}/${run} overlaps the run before it`);
-      assert(interval.end <= clock.now(), `G1: ${id}/${run} began before its interval ended`);
+      assert(interval.end <= clock.now() + LARGEST_SKEW, `G1: ${id}/${run} began before its interval ended`);
       assert.equal(
         intervalAt(timeline, interval.start).end,
         interval.end,

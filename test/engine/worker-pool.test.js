@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { backfillRecords } from '../../../dist/src/engine/backfills/backfill-records.js';
-import { burst, createPoolWorld } from './pool-world.js';
+import { backfillRecords } from '../../dist/src/engine/backfills/backfill-records.js';
+import { burst, createPoolWorld } from '../support/pool-world.js';
 
 /** The first DAG is triggered at once. A worker takes a minute to start, and ticks fall on the half minute. */
 async function started(graphs, workers, prepare) {
@@ -31,7 +31,7 @@ test.each([
   async (workers, size) => {
     const world = await createPoolWorld({ a: burst(20, 600) }, { max: 1, slots: 2, lendable: 3 });
     const stored = { value: { state: 'running', workers }, version: 1, due: world.clock.now() + 60_000 };
-    await backfillRecords.write(world.table, 'b', stored);
+    await world.request(({ table }) => backfillRecords.write(table, 'b', stored));
     await world.api.trigger({ dag: 'a' });
     await world.runFor('1s');
     expect(world.fleet.machines).toHaveLength(size);
@@ -39,8 +39,8 @@ test.each([
 );
 
 test('a queue whose count lags does not delay the first worker', async () => {
-  const world = await started({ a: burst(3, 1) }, {}, (it) => {
-    it.backlog = async () => ({ all: 0, background: 0 });
+  const world = await started({ a: burst(3, 1) }, {}, ({ pool }) => {
+    pool.backlog = async () => ({ all: 0, background: 0 });
   });
   await world.runFor('1s');
   expect(world.fleet.machines).toHaveLength(2);
@@ -52,7 +52,7 @@ test('scalers that race fill a busy pool up to max, and no further', async () =>
   await world.api.trigger({ dag: 'b' });
   await world.runFor('1s');
   expect(world.fleet.machines).toHaveLength(1);
-  for (let scalers = 0; scalers < 3; scalers++) world.scale();
+  for (let scalers = 0; scalers < 3; scalers++) world.pool.scale();
   await world.runFor('3m');
   expect(world.fleet.machines).toHaveLength(5);
   expect((await world.api.why({ dag: 'b', task: 't49' })).reason).toContain(
@@ -66,7 +66,7 @@ test('background work gets workers for the slots that it may fill', async () => 
   expect(new Set(world.tries.map(({ machine }) => machine)).size).toBe(3);
 });
 
-const oneLongEach = [600, 5, 600, 5].map((seconds, at) => ({ id: `t${at}`, seconds }));
+const oneLongEach = [600, 5, 5, 600].map((seconds, at) => ({ id: `t${at}`, seconds }));
 
 test('a busy worker that is drained takes no more work, finishes its task, and leaves after the cooldown', async () => {
   const world = await started({ a: oneLongEach, b: burst(1, 1) });
@@ -86,9 +86,10 @@ test('a claim that was under way when its worker was drained runs to its end', a
   const world = await started({ a: burst(1, 1), b: burst(1, 600) }, { cooldown: 0 });
   await world.runFor('70s');
   let deliver;
-  world.remote = async (process, act) => {
-    const reply = await act();
-    if (process.role === 'worker' && reply.length > 0) await new Promise((resolve) => (deliver = resolve));
+  const { receive } = world.pool;
+  world.pool.receive = async (...limits) => {
+    const reply = await receive(...limits);
+    if (reply.length > 0) await new Promise((resolve) => (deliver = resolve));
     return reply;
   };
   await world.api.trigger({ dag: 'b' });

@@ -1,0 +1,51 @@
+/** People who ask for backfills, and steer them. */
+import { steerings } from '../../../dist/src/core/backfill/steer.js';
+import { MINUTE, SECOND } from '../../../dist/src/core/time/duration.js';
+import { previewBackfill } from '../../../dist/src/engine/backfills/preview.js';
+import { confirmBackfill, steerBackfill } from '../../../dist/src/engine/backfills/requests.js';
+import { readDag } from '../../../dist/src/engine/known-dag.js';
+import { asPerson } from './person.js';
+
+async function ask(world, engine) {
+  const { random, clock } = world;
+  const dag = await readDag(engine, random.pick([...world.code.keys()]));
+  const from = clock.now() - random.between(15, 50) * MINUTE;
+  const request = {
+    from: new Date(from),
+    to: new Date(from + random.between(10, 35) * MINUTE),
+    tasks: random.chance(0.6) ? [0, 1].map(() => random.pick(dag.graph.spec.tasks).id) : undefined,
+    ignoreDependencies: random.chance(0.35),
+    downstream: random.chance(0.3),
+    rerun: random.chance(0.5),
+    maxRuns: random.pick([1, 2, 16]),
+    workers: random.between(0, world.settings.workers.lendable),
+  };
+  const preview = await previewBackfill(engine, dag, { ...request, limit: 1000 });
+  world.check('previewed', preview);
+  const confirm = async (later) =>
+    confirmBackfill(later, await readDag(later, preview.dag), { ...request, token: preview.token });
+  for (let repeats = random.between(1, 2); repeats > 0; repeats--)
+    clock.after(random.between(0, random.pick([100, 20 * SECOND])), () =>
+      asPerson(world, 'confirm backfill', confirm),
+    );
+}
+
+function steer(world) {
+  const { random, records } = world;
+  const backfill = random.pick(records.backfills());
+  const action = random.pick(steerings);
+  const options = action === 'resize' ? { maxRuns: random.between(1, 3) } : {};
+  if (backfill)
+    asPerson(world, `${action} backfill`, (engine) => steerBackfill(engine, backfill.id, action, options));
+}
+
+/** Plans some backfills for the time to come, each followed by some steering. */
+export function planBackfills(world, within) {
+  const { random, clock } = world;
+  for (let left = random.pick([1, 1, 2, 3]); left > 0; left--) {
+    const at = random.between(0, within - 7 * MINUTE);
+    clock.after(at, () => asPerson(world, 'preview backfill', (engine) => ask(world, engine), 4));
+    for (let commands = random.pick([0, 2, 6]); commands > 0; commands--)
+      clock.after(at + random.between(0, random.pick([30 * SECOND, 6 * MINUTE])), () => steer(world));
+  }
+}

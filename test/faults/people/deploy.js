@@ -1,0 +1,15 @@
+import { compile } from '../../../dist/src/dag/compile/compile.js';
+import { graphFor } from '../../../dist/src/engine/records/specs.js';
+import { deploy } from '../../../dist/src/engine/requests/deploy.js';
+import { dagOf } from '../random-dags.js';
+
+/** As on AWS, the code changes first, and then the DAG's record. */
+export function deployPlan(world, engine, plan) {
+  const { spec, mistakes } = compile(dagOf(plan));
+  if (!spec) throw new Error(mistakes[0].message);
+  const graph = graphFor(spec);
+  world.note(`deploying ${graph.hash} ${JSON.stringify(plan)}`);
+  world.records.notePlan(plan, graph);
+  world.code.set(plan.id, plan);
+  return deploy(engine, [graph]);
+}

@@ -1,0 +1,86 @@
+/** People who clear, mark, cancel, trigger, pause and deploy while the engine works. */
+import { MINUTE, SECOND } from '../../../dist/src/core/time/duration.js';
+import { readDag } from '../../../dist/src/engine/known-dag.js';
+import { cancel, clear, mark } from '../../../dist/src/engine/requests/amend.js';
+import { setPaused } from '../../../dist/src/engine/requests/deploy.js';
+import { trigger } from '../../../dist/src/engine/requests/trigger.js';
+import { randomSchedule } from '../plans.js';
+import { deployPlan } from './deploy.js';
+import { asPerson } from './person.js';
+
+/** Runs at work are the likeliest, as that is where requests race with the engine. */
+function someRuns({ random, records, clock }, { state, graph }) {
+  if (graph.spec.schedule && random.chance(0.25)) {
+    const from = clock.now() - random.between(5, 40) * MINUTE;
+    return { from: new Date(from), to: new Date(from + 20 * MINUTE) };
+  }
+  const runs = records.runs(state.id);
+  const atWork = runs.filter(({ flights }) => flights.length > 0);
+  return { id: random.pick(atWork.length > 0 && random.chance(0.6) ? atWork : runs.slice(-4))?.id };
+}
+
+function someTasks(world, dag) {
+  const { random } = world;
+  return {
+    ...someRuns(world, dag),
+    tasks: random.chance(0.7) ? random.pick(dag.graph.spec.tasks).id : undefined,
+    upstream: random.chance(0.2),
+    downstream: random.chance(0.5),
+    failed: random.chance(0.15),
+  };
+}
+
+const edits = [
+  function editSchedule({ random }, { options }) {
+    return { options: { ...options, ...(options.schedule && randomSchedule(random)) } };
+  },
+  function addTask({ random, newId }, { tasks }) {
+    const after = random.chance(0.5) ? [random.pick(tasks).id] : [];
+    const task = { id: newId(), after, rule: 'all_success', does: 'succeed', retries: 0, stumbles: 0 };
+    // A task with no parent goes first, which renumbers all the others.
+    return { tasks: after.length > 0 ? [...tasks, task] : [task, ...tasks] };
+  },
+];
+
+const actions = {
+  clear: (world, engine, dag) => clear(engine, dag, someTasks(world, dag)),
+  mark: (world, engine, dag) =>
+    mark(engine, dag, world.random.pick(['success', 'failed', 'skipped']), someTasks(world, dag)),
+  cancel: (world, engine, dag) => cancel(engine, dag, someRuns(world, dag)),
+  trigger: (world, engine, dag) => trigger(engine, dag, world.random.chance(0.4) ? someRuns(world, dag) : {}),
+  'pause or resume': (world, engine, dag) => setPaused(engine, dag, !dag.state.paused),
+  deploy(world, engine, { state }) {
+    const plan = world.code.get(state.id);
+    world.workers.fleet.version = world.newId();
+    return deployPlan(world, engine, { ...plan, ...world.random.pick(edits)(world, plan) });
+  },
+};
+
+function act(world, name, id, patience) {
+  asPerson(world, name, async (engine) => actions[name](world, engine, await readDag(engine, id)), patience);
+}
+
+/** People come in bursts, so that their requests race with each other too. */
+export function planOperators(world, within) {
+  const { random, clock } = world;
+  for (let bursts = random.pick([2, 5, 12]); bursts > 0; bursts--) {
+    const at = random.between(0, within - MINUTE);
+    for (let people = random.between(1, 3); people > 0; people--) {
+      const [name, id] = [random.pick(Object.keys(actions)), random.pick([...world.code.keys()])];
+      clock.after(at + random.between(0, random.pick([100, 30 * SECOND])), () => act(world, name, id));
+    }
+  }
+}
+
+/** A DAG with no schedule has only the runs that somebody triggers. */
+export function planTriggers(world, within) {
+  const { random, clock } = world;
+  for (const { id, options } of world.code.values())
+    for (let left = options.schedule ? 0 : random.between(1, 4); left > 0; left--)
+      clock.after(random.between(0, within / 2), () => act(world, 'trigger', id));
+}
+
+export function resumeAll(world) {
+  for (const { id } of world.records.dags().filter(({ paused }) => paused))
+    world.spawn('person', async (engine) => setPaused(engine, await readDag(engine, id), false));
+}

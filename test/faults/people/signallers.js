@@ -1,0 +1,18 @@
+import { MINUTE } from '../../../dist/src/core/time/duration.js';
+import { readDag } from '../../../dist/src/engine/known-dag.js';
+import { signal } from '../../../dist/src/engine/waits/signals.js';
+import { asPerson } from './person.js';
+
+const awaitsSignal = ({ plan, state }) => plan.signal && (state === 'pending' || state === 'waiting');
+
+/** From now on, somebody signals most of the runs that have a wait for it, before or after that wait has begun. */
+export function keepSignalling(world) {
+  const { records, random, clock } = world;
+  for (const run of records.allRuns()) {
+    if (!records.tasksOf(run).some(awaitsSignal) || random.chance(0.3)) continue;
+    asPerson(world, 'signal', async (engine) =>
+      signal(engine, await readDag(engine, run.dag), 'go', { id: run.id }),
+    );
+  }
+  clock.after(random.between(1, 6 * MINUTE), () => keepSignalling(world));
+}

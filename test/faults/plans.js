@@ -1,0 +1,105 @@
+/** What a seed deploys: its config, and DAGs with the features that it has drawn. */
+import { defaultSettings } from '../../dist/src/core/settings.js';
+import { MINUTE, SECOND } from '../../dist/src/core/time/duration.js';
+import { randomTasks } from './random-dags.js';
+
+export const FEATURES = ['sensors', 'waits', 'jobs', 'pools', 'workers', 'deadlines', 'backfills', 'people'];
+
+const POOLS = { big: { size: 3 }, one: { size: 1 }, rate: { size: 6, per: 3 * MINUTE } };
+/** The longest is later than the next interval's end. */
+const DEADLINES = ['1m', '4m', '9m', '25m'];
+
+const onFailure = { 'task.failed': () => undefined };
+
+/** Many seeds have every feature. The others leave some out, which lets the rest go deeper. */
+export function randomFeatures(random) {
+  const share = random.pick([1, 0.8, 0.5]);
+  return Object.fromEntries(FEATURES.map((name) => [name, random.chance(share)]));
+}
+
+export function randomSettings(random, has) {
+  const workers = {
+    min: random.pick([0, 0, 0, 0, 1]),
+    max: random.between(1, 3),
+    slots: random.between(1, 3),
+    lendable: random.pick([0, 2]),
+    cooldown: random.pick([0, 30 * SECOND, 2 * MINUTE]),
+    spot: random.chance(0.3),
+  };
+  return {
+    ...defaultSettings,
+    pools: POOLS,
+    on: random.some(['run.failed']),
+    workers: has.workers ? workers : { ...workers, min: 0, max: 0, lendable: 0 },
+  };
+}
+
+export function randomSchedule(random) {
+  return {
+    schedule: random.pick(['*/10 * * * *', '*/7 * * * *', '5,20,50 * * * *', '*/15 0-6 * * *']),
+    timezone: random.pick(['UTC', 'America/New_York', 'Asia/Kathmandu']),
+  };
+}
+
+function asWait(random, { id, after, rule, shadow, allowFailure }, other) {
+  const awaits = random.pick([
+    { for: random.pick(['5s', '4m']) },
+    { until: '3m' },
+    { signal: 'go' },
+    other
+      ? { dag: other, task: random.pick([undefined, 't0']), timeout: '25m' }
+      : { signal: 'go', timeout: '4m' },
+  ]);
+  const kept = { id, after, rule, shadow, allowFailure };
+  return { ...kept, ...awaits, kind: 'wait', does: 'succeed', softFail: random.chance(0.5) };
+}
+
+function withFeatures(random, has, task, other) {
+  const kinds = [has.sensors && 'sensor', has.waits && 'wait', has.jobs && 'job', has.jobs && 'job'];
+  const kind = task.does === 'branch' ? undefined : random.pick([undefined, ...kinds]) || undefined;
+  if (kind === 'wait') return asWait(random, task, other);
+  const amounts = random
+    .some(Object.entries(POOLS))
+    .map(([name, { size }]) => [name, random.between(1, Math.min(size, 3))]);
+  return {
+    ...task,
+    kind,
+    /** Calls that answer "later" before it does what it `does`. */
+    checks: random.pick(kind === 'sensor' ? [0, 2, 1000] : [0, 0, 0, 2]),
+    ...(kind && { every: random.pick(['40s', '2m']), timeout: '6m' }),
+    ...(kind === 'sensor' && { softFail: random.chance(0.5) }),
+    /** Its job can never be cancelled. */
+    ...(kind === 'job' && { stubborn: random.chance(0.02) }),
+    ...(has.pools && random.chance(0.6) && { pools: Object.fromEntries(amounts) }),
+    ...(has.workers && random.chance(kind ? 0.25 : 0.7) && { runOn: 'workers' }),
+    ...(random.chance(0.3) && { on: onFailure }),
+  };
+}
+
+/** A DAG whose schedule covers the time from shortly before `from` until `to`. It may wait for an `other`. */
+export function randomPlan(random, has, { id, other, mostTasks, from, to }) {
+  const isScheduled = random.chance(0.9);
+  const hasDeadlines = isScheduled && has.deadlines;
+  const deadline = (chance) => (hasDeadlines && random.chance(chance) ? random.pick(DEADLINES) : undefined);
+  const tasks = randomTasks(random, random.between(1, mostTasks)).map((task) => ({
+    ...withFeatures(random, has, task, other),
+    deadline: deadline(0.25),
+  }));
+  if (random.chance(0.4)) random.pick(tasks).dependsOnPast = true;
+  const scheduled = {
+    ...randomSchedule(random),
+    catchup: random.pick(['missed', 'all', 'latest']),
+    start: new Date(from - 20 * MINUTE),
+    end: new Date(to),
+  };
+  const options = {
+    ...(isScheduled && scheduled),
+    deadline: deadline(0.7),
+    maxActiveRuns: random.pick([1, 1, 2, 3]),
+    maxActiveTasks: random.pick([1, 2, 3, 100]),
+    timeout: random.chance(0.15) ? '8m' : undefined,
+    defaults: { timeout: '4m' },
+    on: random.chance(0.3) ? onFailure : undefined,
+  };
+  return { id, options, tasks };
+}

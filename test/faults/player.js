@@ -1,0 +1,13 @@
+/** A child process that plays the seeds that it is sent, one at a time. */
+import { playSeed } from './scenario.js';
+
+process.on('message', async ({ seed, traced }) => {
+  const trace = [];
+  const before = process.cpuUsage();
+  const outcome = await playSeed(seed, traced ? (line) => trace.push(line) : undefined).then(
+    (totals) => ({ totals }),
+    (error) => ({ failure: error.code === 'ERR_ASSERTION' ? error.message : error.stack }),
+  );
+  const { user, system } = process.cpuUsage(before);
+  process.send({ ...outcome, trace, cpuMs: (user + system) / 1000 });
+});

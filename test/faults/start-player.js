@@ -1,0 +1,31 @@
+import { fork } from 'node:child_process';
+
+/** It ends only a seed that would never end. */
+const HANG = 150_000;
+
+/** Seeds play in a process of their own, where the built code runs as it is, and a crash or a hang is a result. */
+export function startPlayer() {
+  let child;
+  return {
+    /** Resolves to the seed's `totals` or its `failure`, with its `cpuMs` and, if `traced`, its `trace`. */
+    play: (seed, traced = false) =>
+      new Promise((resolve) => {
+        // Most objects die young, and the collector's threads cost more than they save.
+        child ??= fork(new URL('player.js', import.meta.url), {
+          execArgv: ['--min-semi-space-size=32', '--single-threaded-gc'],
+        });
+        const watchdog = setTimeout(() => child.kill(), HANG);
+        function end(result) {
+          clearTimeout(watchdog);
+          child?.off('exit', died);
+          resolve(result);
+        }
+        function died(code) {
+          child = undefined;
+          end({ failure: code === null ? 'It hung.' : 'Its process crashed.', trace: [], cpuMs: 0 });
+        }
+        child.once('message', end).once('exit', died).send({ seed, traced });
+      }),
+    stop: () => void child?.kill(),
+  };
+}

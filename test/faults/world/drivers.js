@@ -1,0 +1,44 @@
+import { SECOND } from '../../../dist/src/core/time/duration.js';
+import { runDriver } from '../../../dist/src/engine/backfills/run-driver.js';
+import { superviseBackfill } from '../../../dist/src/engine/backfills/supervise.js';
+
+const POLL = 30 * SECOND;
+const RESTARTS = 3;
+
+/** A scripted Launcher port, which starts each launch once, and restarts its driver a few times. */
+export function createLauncher(world) {
+  /** By name. Each says why it is `over`, once it is. */
+  const launches = new Map();
+
+  function start(launch, restartsLeft) {
+    function died() {
+      if (restartsLeft > 0) world.clock.after(POLL, () => start(launch, restartsLeft - 1));
+      else launch.over = 'It kept dying.';
+    }
+    async function drive(engine) {
+      try {
+        await runDriver(engine, launch, POLL);
+        launch.over = 'It left.';
+      } catch (error) {
+        died();
+        throw error;
+      }
+    }
+    world.count('work', 'backfill drivers');
+    world.spawn('backfill', drive, { onCrash: died });
+  }
+
+  function ensure({ backfill, number }) {
+    const name = `${backfill}/${number}`;
+    if (!launches.has(name)) start(launches.set(name, { backfill, number }).get(name), RESTARTS);
+    return launches.get(name).over;
+  }
+
+  return {
+    atWork: () => [...launches.values()].filter(({ over }) => over === undefined),
+    driversFor: ({ network }) => ({
+      supervise: (engine, id) =>
+        superviseBackfill(engine, { ensure: (launch) => network.change(() => ensure(launch)) }, id),
+    }),
+  };
+}

@@ -1,0 +1,51 @@
+/** The engine as one process sees it, wired as on AWS. */
+import { timing } from '../../../dist/src/aws/timing.js';
+import { wakingScaler } from '../../../dist/src/engine/workers/wake-scaler.js';
+import { injectedFault } from './faults.js';
+
+const owners = { isGone: () => false, interrupt: () => undefined };
+
+export function engineFor(world, process) {
+  const { random, clock, table, blobs, strikes } = world;
+  const { read, change, sender } = process.network;
+  const skew = Math.trunc(random.between(-world.faults.skew, world.faults.skew) / 2);
+  if (skew !== 0) world.count('faults', 'skewedClock');
+
+  const ownTable = {
+    get: (key) => read(() => table.get(key)),
+    // DynamoDB reads a batch item by item, not as a snapshot.
+    getMany: (keys) => Promise.all(keys.map(ownTable.get)),
+    range: (range) => read(() => table.range(range)),
+    put: (row) => change(() => world.put(row, process), true),
+    delete: (key, version) => change(() => world.delete(key, version, process), true),
+    due: (by) =>
+      read(() => {
+        if (world.faults.lag > 0) world.count('faults', 'laggingIndex');
+        return world.dueIndex.read(by, () => random.between(0, world.faults.lag));
+      }),
+  };
+  return {
+    table: ownTable,
+    // Reads take no time: the caches before them outlive a seed, and must not alter its course.
+    blobs: { ...blobs, put: (key, text) => change(() => blobs.put(key, text)) },
+    clock: {
+      now: () => clock.now() + skew,
+      after: (ms, callback) => clock.after(ms, () => process.alive && callback()),
+    },
+    nudges: sender(world.deliverNudge),
+    work: wakingScaler(sender(world.deliverWork), ownTable, sender(world.workers.onWake)),
+    alerts: {
+      publish: (event) =>
+        strikes('alertRefused') ? Promise.reject(injectedFault) : change(() => world.check('alerted', event)),
+    },
+    drivers: world.launcher?.driversFor(process),
+    supports: () => true,
+    backfillSlots: () => 1,
+    owners,
+    timing,
+    schedules: true,
+    settings: world.settings,
+    actor: process.role,
+    newId: world.newId,
+  };
+}

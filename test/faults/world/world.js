@@ -1,0 +1,151 @@
+/** The product as it runs on AWS: a process for each tick, nudge, workload, request, worker and driver. */
+import { MINUTE } from '../../../dist/src/core/time/duration.js';
+import { serveNudge, tick } from '../../../dist/src/engine/scheduler/tick.js';
+import { handleWorkload } from '../../../dist/src/engine/workloads.js';
+import { handlersOf } from '../../../dist/src/runner/handlers.js';
+import { memoryBlobs } from '../../../dist/src/testing/memory-blobs.js';
+import { memoryTable } from '../../../dist/src/testing/memory-table.js';
+import { virtualClock } from '../../../dist/src/testing/virtual-clock.js';
+import { createLauncher } from './drivers.js';
+import { engineFor } from './engine.js';
+import { injectedFault, noFaults } from './faults.js';
+import { laggingIndex } from './lagging-index.js';
+import { connect, post } from './network.js';
+import { createRecords } from './records.js';
+import { scriptedRunner } from './sandbox.js';
+import { createWorkerPool } from './worker-pool.js';
+
+const TIMERS_A_TURN = 64;
+
+/**
+ * Each of `checkers` is made from the world, and has a method for each happening that it wants to hear of.
+ * With `drivers`, each backfill has a process of its own. `trace` is given a line for each write.
+ */
+export function createWorld({ random, start, settings, checkers, drivers, poll, trace }) {
+  const clock = virtualClock(start);
+  const errors = [];
+  let ids = 0;
+
+  const world = {
+    random,
+    clock,
+    settings,
+    table: memoryTable(),
+    blobs: memoryBlobs(),
+    dueIndex: laggingIndex(clock),
+    records: createRecords(),
+    faults: noFaults,
+    /** Until then, no process reaches any service. */
+    outageUntil: 0,
+    /** The deployed plan of each DAG. */
+    code: new Map(),
+    liveTries: new Set(),
+    /** Remote jobs, by token. */
+    jobs: new Map(),
+    /** How often each thing happened, in groups. */
+    totals: {},
+
+    newId: () => `n${++ids}`,
+    onError: (error) => void (error === injectedFault || errors.push(error)),
+    note: (text) => trace?.(`${new Date(clock.now()).toISOString().slice(11, 23)} ${text}`),
+    count(group, name) {
+      const counts = (world.totals[group] ??= {});
+      counts[name] = (counts[name] ?? 0) + 1;
+    },
+    strikes(fault) {
+      const chance = world.faults[fault];
+      if (chance === 0 || !random.chance(chance)) return false;
+      world.count('faults', fault);
+      return true;
+    },
+
+    /** A broken guarantee ends the simulation, and is never thrown into the engine, which might catch it. */
+    check(happening, ...details) {
+      try {
+        for (const checker of watching) checker[happening]?.(...details);
+      } catch (error) {
+        errors.push(error);
+      }
+    },
+    /** All that must yet happen before the simulation may end. */
+    outstanding: () => watching.flatMap((checker) => checker.outstanding?.() ?? []),
+
+    async put(row, process) {
+      if (!(await world.table.put(row))) return false;
+      world.dueIndex.note(row);
+      const write = world.records.note(row, process);
+      if (trace) world.note(`${process.name} wrote ${write.key} v${row.version} due ${row.due} ${row.body}`);
+      world.check('wrote', write);
+      return true;
+    },
+    async delete({ partition, sort }, version, process) {
+      if (!(await world.table.delete({ partition, sort }, version))) return false;
+      world.dueIndex.note({ partition, sort });
+      world.records.forget({ partition, sort });
+      world.note(`${process.name} deleted ${partition} ${sort}`);
+      return true;
+    },
+
+    /** A process is `harmed` once it has met a fault that may cost it its tries. */
+    spawn(role, main, { longLived = false, timeout, onCrash } = {}) {
+      const process = {
+        role,
+        name: `${role}-${++ids}`,
+        since: clock.now(),
+        longLived,
+        alive: true,
+        harmed: false,
+        halt() {
+          process.alive = false;
+          for (const live of world.liveTries) if (live.process === process) world.liveTries.delete(live);
+        },
+        crash() {
+          world.note(`${process.name} crashed`);
+          process.harmed = true;
+          process.halt();
+          onCrash?.();
+        },
+      };
+      process.network = connect(world, process);
+      const ended = main(engineFor(world, process), process).catch(world.onError);
+      if (timeout) void ended.then(clock.after(timeout, process.crash));
+      return process;
+    },
+
+    deliverNudge(nudge) {
+      const role = nudge.subject?.kind === 'backfill' ? 'backfill' : 'scheduler';
+      world.spawn(role, (engine) => serveNudge(engine, nudge));
+    },
+    deliverWork(workload, { onWorkers, tier }) {
+      if (onWorkers) return world.workers.enqueue(workload, tier);
+      world.spawn('runner', (engine, process) =>
+        handleWorkload(handlersOf(engine, scriptedRunner(world, engine, process)), workload),
+      );
+    },
+
+    /** Node settles all promises between two immediates, and many of those can share a turn of its loop. */
+    async runFor(ms) {
+      const until = clock.now() + ms;
+      const step = () => errors.length === 0 && clock.nextTimer() <= until && clock.stepTowards(until);
+      do {
+        for (let timers = 0; timers < TIMERS_A_TURN; timers++) setImmediate(step);
+        await new Promise(setImmediate);
+        world.throwIfBroken();
+      } while (clock.nextTimer() <= until);
+      clock.stepTowards(until);
+    },
+    throwIfBroken() {
+      if (errors.length > 0) throw errors[0];
+    },
+  };
+  world.workers = createWorkerPool(world, poll);
+  world.launcher = drivers ? createLauncher(world) : undefined;
+  const watching = checkers.map((checkerFor) => checkerFor(world));
+
+  clock.after(MINUTE / 2, function eachMinute() {
+    post(world, () => world.spawn('scheduler', tick));
+    if (settings.workers.max > 0) post(world, () => world.workers.onMinute());
+    clock.after(MINUTE, eachMinute);
+  });
+  return world;
+}
