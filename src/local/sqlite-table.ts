@@ -112,7 +112,13 @@ export function sqliteTable(path: string): SqliteTable {
     async put(row) {
       enforceRecordSize(row);
       const { partition, sort, version, due = null, body } = row;
-      return write(version === 1 ? 'insert' : 'update', [due, body, partition, sort, version]);
+      return write((row.creates ?? version === 1) ? 'insert' : 'update', [
+        due,
+        body,
+        partition,
+        sort,
+        version,
+      ]);
     },
     delete: ({ partition, sort }, version) => write('delete', [partition, sort, version]),
     range: ({ partition, from = '', to = LAST_CHARACTER, descending, limit = -1 }) =>

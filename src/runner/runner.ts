@@ -8,7 +8,7 @@ import { clip } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Nudge } from '../engine/nudges.ts';
 import type { Cancel } from '../engine/ports/clock.ts';
-import { loadJson, savePayload } from '../engine/records/payloads.ts';
+import { loadJson, outputsFolder, savePayload } from '../engine/records/payloads.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
 import { nudge } from '../engine/send-nudge.ts';
 import type { FreeSlot } from '../engine/workloads.ts';
@@ -96,7 +96,7 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
     });
     let end: Conclusion;
     try {
-      end = await conclude(await attempt(assignment, token, lease, log));
+      end = await conclude(ref, await attempt(assignment, token, lease, log));
     } catch (error) {
       onError(error);
       end = {
@@ -176,9 +176,9 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
     return clip(masker.text(reason), limits.errorCharacters);
   }
 
-  async function conclude(result: TryResult): Promise<Conclusion> {
+  async function conclude(ref: TaskRef, result: TryResult): Promise<Conclusion> {
     const saved = async (json?: string): Promise<Payload | undefined> =>
-      json === undefined ? undefined : savePayload(blobs, 'outputs', masker.json(json));
+      json === undefined ? undefined : savePayload(blobs, outputsFolder(ref), masker.json(json));
     switch (result.kind) {
       case 'succeeded':
         return {
