@@ -6,8 +6,9 @@ import { ChangedError, InputError, messageOf, NotFoundError } from '../core/inpu
 import { suggest } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import { ApiError, type ErrorBody, type ErrorCode, statusOf } from './api-error.ts';
+import { deployedDags } from './dag-source.ts';
 import { inputs } from './inputs.ts';
-import { deployedDags, type Operations, operationsOn } from './operations.ts';
+import { type Operations, operationsOn } from './operations.ts';
 import { noFiles, type ProjectFiles } from './project-files.ts';
 import { API_ROOT, type Caller, groups, IAM_ROOT, type Role } from './roles.ts';
 import { PATH_PARAMETER, routes } from './routes.ts';

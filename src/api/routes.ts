@@ -11,42 +11,63 @@ export interface Route {
 export const routes: Record<keyof Operations, Route> = {
   listDags: { method: 'GET', path: '/dags', summary: 'List the DAGs, by id' },
   getDag: { method: 'GET', path: '/dags/{dag}', summary: 'Show a DAG and its latest run' },
+  getGraph: {
+    method: 'GET',
+    path: '/dags/{dag}/graph',
+    summary: 'Show the tasks of a DAG and their parents',
+  },
+  matchTasks: {
+    method: 'GET',
+    path: '/dags/{dag}/matches',
+    summary: 'List the tasks that a pattern matches',
+  },
+  checkRange: { method: 'GET', path: '/dags/{dag}/range', summary: 'Count the intervals between two dates' },
+  listComing: { method: 'GET', path: '/dags/{dag}/next', summary: 'List the coming intervals' },
+  pause: { method: 'POST', path: '/dags/{dag}/pause', summary: 'Start no more scheduled runs' },
+  resume: { method: 'POST', path: '/dags/{dag}/resume', summary: 'Follow the schedule again' },
+
   listRuns: { method: 'GET', path: '/dags/{dag}/runs', summary: "List a DAG's runs, newest first" },
   getRun: {
     method: 'GET',
     path: '/dags/{dag}/run',
     summary: 'Show a run, by default the latest, and a page of its tasks',
   },
-  getTask: { method: 'GET', path: '/dags/{dag}/task', summary: "Show a task's tries in one run" },
-  getCallbackLog: { method: 'GET', path: '/callbacks/{id}/log', summary: "Read a page of a callback's log" },
-  getLog: { method: 'GET', path: '/dags/{dag}/log', summary: "Read a page of a try's log" },
+  getGrid: {
+    method: 'GET',
+    path: '/dags/{dag}/grid',
+    summary: 'List runs with the state of every task, newest first',
+  },
+  getCalendar: {
+    method: 'GET',
+    path: '/dags/{dag}/calendar',
+    summary: 'Count the runs and holes of a year, by date',
+  },
+  getTimeline: {
+    method: 'GET',
+    path: '/dags/{dag}/timeline',
+    summary: 'Show when each try of a run queued and worked',
+  },
   why: { method: 'GET', path: '/dags/{dag}/why', summary: 'Say why a task or a run stands as it does' },
-  listComing: { method: 'GET', path: '/dags/{dag}/next', summary: 'List the coming intervals' },
+  trigger: { method: 'POST', path: '/dags/{dag}/trigger', summary: 'Ask for a run' },
+  signal: { method: 'POST', path: '/dags/{dag}/signals/{name}', summary: 'Send a signal to a run' },
+  cancel: { method: 'POST', path: '/dags/{dag}/cancel', summary: 'Stop the unfinished tasks of runs' },
+
+  getTask: { method: 'GET', path: '/dags/{dag}/task', summary: "Show a task's tries in one run" },
+  getLog: { method: 'GET', path: '/dags/{dag}/log', summary: "Read a page of a try's log" },
+  getOutput: { method: 'GET', path: '/dags/{dag}/output', summary: 'Read the output of a task' },
+  getTrends: {
+    method: 'GET',
+    path: '/dags/{dag}/trends',
+    summary: 'Show how up to eight tasks fared, run after run',
+  },
   listShadows: {
     method: 'GET',
     path: '/dags/{dag}/shadows',
     summary: "List a DAG's shadow tasks and their streaks",
   },
-  listAudit: { method: 'GET', path: '/audit', summary: 'List every change and who made it, newest first' },
-  listEvents: {
-    method: 'GET',
-    path: '/events',
-    summary: 'List events and how their callbacks fared, newest first',
-  },
-  listPools: { method: 'GET', path: '/pools', summary: 'List the pools and their holders' },
-  getWorkers: { method: 'GET', path: '/workers', summary: 'Show the worker pool, and why it last changed' },
-  listConnections: { method: 'GET', path: '/connections', summary: 'List the connections' },
-  getConnectionTest: {
-    method: 'GET',
-    path: '/connections/{name}/tests/{id}',
-    summary: "Show a connection's test",
-  },
-  testConnection: {
-    method: 'POST',
-    path: '/connections/{name}/tests',
-    summary: 'Start a test of a connection, on an executor',
-  },
-  signal: { method: 'POST', path: '/dags/{dag}/signals/{name}', summary: 'Send a signal to a run' },
+  clear: { method: 'POST', path: '/dags/{dag}/clear', summary: 'Run tasks again' },
+  mark: { method: 'POST', path: '/dags/{dag}/mark', summary: 'Record tasks as success, failed or skipped' },
+
   listBackfills: { method: 'GET', path: '/backfills', summary: 'List the backfills, newest first' },
   getBackfill: { method: 'GET', path: '/backfills/{id}', summary: 'Show a backfill and its progress' },
   previewBackfill: {
@@ -64,58 +85,43 @@ export const routes: Record<keyof Operations, Route> = {
     path: '/backfills/{id}/{action}',
     summary: 'Pause, resume, cancel, retry or resize a backfill',
   },
+
+  listEvents: {
+    method: 'GET',
+    path: '/events',
+    summary: 'List events and how their callbacks fared, newest first',
+  },
+  getCallbackLog: { method: 'GET', path: '/callbacks/{id}/log', summary: "Read a page of a callback's log" },
+  listAudit: { method: 'GET', path: '/audit', summary: 'List every change and who made it, newest first' },
+
+  listPools: { method: 'GET', path: '/pools', summary: 'List the pools and their holders' },
+  getWorkers: { method: 'GET', path: '/workers', summary: 'Show the worker pool, and why it last changed' },
+  listScaling: {
+    method: 'GET',
+    path: '/workers/history',
+    summary: 'List changes of the worker pool, newest first',
+  },
+  listConnections: { method: 'GET', path: '/connections', summary: 'List the connections' },
+  testConnection: {
+    method: 'POST',
+    path: '/connections/{name}/tests',
+    summary: 'Start a test of a connection, on an executor',
+  },
+  getConnectionTest: {
+    method: 'GET',
+    path: '/connections/{name}/tests/{id}',
+    summary: "Show a connection's test",
+  },
   rankZones: { method: 'GET', path: '/zones', summary: "Rank zones by a cluster's spot price" },
   getSavings: {
     method: 'GET',
     path: '/dags/{dag}/savings',
     summary: 'Add up what the choice of zone saved, over a page of runs',
   },
+
   getCaller: { method: 'GET', path: '/caller', summary: 'Say who is asking, and their role' },
   listMistakes: { method: 'GET', path: '/mistakes', summary: 'List what is wrong with the DAG files' },
-  listScaling: {
-    method: 'GET',
-    path: '/workers/history',
-    summary: 'List changes of the worker pool, newest first',
-  },
-  getGraph: {
-    method: 'GET',
-    path: '/dags/{dag}/graph',
-    summary: 'Show the tasks of a DAG and their parents',
-  },
-  getGrid: {
-    method: 'GET',
-    path: '/dags/{dag}/grid',
-    summary: 'List runs with the state of every task, newest first',
-  },
-  getCalendar: {
-    method: 'GET',
-    path: '/dags/{dag}/calendar',
-    summary: 'Count the runs and holes of a year, by date',
-  },
-  getTimeline: {
-    method: 'GET',
-    path: '/dags/{dag}/timeline',
-    summary: 'Show when each try of a run queued and worked',
-  },
-  getTrends: {
-    method: 'GET',
-    path: '/dags/{dag}/trends',
-    summary: 'Show how up to eight tasks fared, run after run',
-  },
-  getOutput: { method: 'GET', path: '/dags/{dag}/output', summary: 'Read the output of a task' },
   getCode: { method: 'GET', path: '/dags/{dag}/code', summary: 'Read a source file of a DAG' },
-  matchTasks: {
-    method: 'GET',
-    path: '/dags/{dag}/matches',
-    summary: 'List the tasks that a pattern matches',
-  },
-  checkRange: { method: 'GET', path: '/dags/{dag}/range', summary: 'Count the intervals between two dates' },
-  trigger: { method: 'POST', path: '/dags/{dag}/trigger', summary: 'Ask for a run' },
-  clear: { method: 'POST', path: '/dags/{dag}/clear', summary: 'Run tasks again' },
-  mark: { method: 'POST', path: '/dags/{dag}/mark', summary: 'Record tasks as success, failed or skipped' },
-  cancel: { method: 'POST', path: '/dags/{dag}/cancel', summary: 'Stop the unfinished tasks of runs' },
-  pause: { method: 'POST', path: '/dags/{dag}/pause', summary: 'Start no more scheduled runs' },
-  resume: { method: 'POST', path: '/dags/{dag}/resume', summary: 'Follow the schedule again' },
 };
 
 export const PATH_PARAMETER = /\{(\w+)\}/g;

@@ -1,0 +1,22 @@
+import type { Engine } from '../engine/engine.ts';
+import { type KnownDag, knownDags, readDag } from '../engine/known-dag.ts';
+import type { Page, Paging } from '../engine/page.ts';
+
+/** The input of every operation that is about one DAG. */
+export interface OfDag {
+  dag: string;
+}
+
+/** Where operations find DAGs. A server has only what is deployed; the local CLI also has the files. */
+export interface DagSource {
+  /** For looking at a DAG or stopping it. */
+  deployed(id: string): Promise<KnownDag>;
+  /** For whatever may run its tasks. */
+  newest(id: string): Promise<KnownDag>;
+  list(query: Paging): Promise<Page<KnownDag>>;
+}
+
+export function deployedDags(engine: Engine): DagSource {
+  const read = (id: string): Promise<KnownDag> => readDag(engine, id);
+  return { deployed: read, newest: read, list: (query) => knownDags(engine, query) };
+}

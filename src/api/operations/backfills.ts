@@ -1,0 +1,31 @@
+import { readBackfill } from '../../engine/backfills/backfill-records.ts';
+import {
+  type BackfillSummary,
+  type BackfillView,
+  listBackfills,
+  viewBackfill,
+} from '../../engine/backfills/backfill-view.ts';
+import { type BackfillPreview, previewBackfill } from '../../engine/backfills/preview.ts';
+import { confirmBackfill, steerBackfill, type SteerOptions } from '../../engine/backfills/requests.ts';
+import type { BackfillOptions } from '../../engine/backfills/survey.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { type Page, PAGE, type PageQuery } from '../../engine/page.ts';
+import type { DagSource, OfDag } from '../dag-source.ts';
+
+export interface BackfillOperations {
+  listBackfills: (query: PageQuery) => Promise<Page<BackfillSummary>>;
+  getBackfill: (query: { id: string }) => Promise<BackfillView>;
+  previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
+  confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
+  steerBackfill: (request: { id: string; action: string } & SteerOptions) => Promise<BackfillView>;
+}
+
+export function backfillOperations(engine: Engine, dags: DagSource): BackfillOperations {
+  return {
+    listBackfills: ({ cursor, limit = PAGE.usual }) => listBackfills(engine, { cursor, limit }),
+    getBackfill: async ({ id }) => viewBackfill(engine, await readBackfill(engine, id)),
+    previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
+    confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
+    steerBackfill: ({ id, action, ...options }) => steerBackfill(engine, id, action, options),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Engine } from '../../engine/engine.ts';
+import { type Page, PAGE, type PageQuery } from '../../engine/page.ts';
+import { type ComingRun, comingRuns, type DagView, viewDag } from '../../engine/queries/dag-view.ts';
+import { type GraphPage, matchTasks, type TaskMatches, viewGraph } from '../../engine/queries/graph-view.ts';
+import { checkRange, type RangeCheck } from '../../engine/queries/range-check.ts';
+import { setPaused } from '../../engine/requests/deploy.ts';
+import type { DagSource, OfDag } from '../dag-source.ts';
+
+/** Runs in one page of DAGs, so that it fits a reply. */
+const RUNS_LISTED = 2_000;
+
+interface Paused extends OfDag {
+  paused: boolean;
+}
+
+export interface DagOperations {
+  listDags: (query: PageQuery & { runs?: number }) => Promise<Page<DagView>>;
+  getDag: (query: OfDag) => Promise<DagView>;
+  getGraph: (query: OfDag & Pick<PageQuery, 'cursor'>) => Promise<GraphPage>;
+  matchTasks: (query: OfDag & { tasks?: string }) => Promise<TaskMatches>;
+  checkRange: (query: OfDag & { from: string; to: string }) => Promise<RangeCheck>;
+  listComing: (query: OfDag & PageQuery) => Promise<Page<ComingRun>>;
+  pause: (request: OfDag) => Promise<Paused>;
+  resume: (request: OfDag) => Promise<Paused>;
+}
+
+export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
+  const pause =
+    (paused: boolean): DagOperations['pause'] =>
+    async ({ dag: id }) => {
+      const dag = await dags.deployed(id);
+      await setPaused(engine, dag, paused);
+      return { dag: dag.state.id, paused };
+    };
+  return {
+    async listDags({ cursor, limit = PAGE.usual, runs = 1 }) {
+      const { items, next } = await dags.list({
+        cursor,
+        limit: Math.min(limit, Math.floor(RUNS_LISTED / runs)),
+      });
+      return { items: await Promise.all(items.map((dag) => viewDag(engine, dag, runs))), next };
+    },
+    getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
+    getGraph: async ({ dag, cursor }) => viewGraph((await dags.deployed(dag)).graph, cursor),
+    matchTasks: async ({ dag, tasks }) => matchTasks((await dags.deployed(dag)).graph, tasks),
+    checkRange: async ({ dag, from, to }) => checkRange(engine, await dags.deployed(dag), from, to),
+    listComing: async ({ dag, cursor, limit = PAGE.usual }) =>
+      comingRuns(engine, await dags.newest(dag), { cursor, limit }),
+    pause: pause(true),
+    resume: pause(false),
+  };
+}

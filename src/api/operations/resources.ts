@@ -1,0 +1,50 @@
+/** What tasks draw on: pools, workers, connections and spot capacity. */
+import type { Placement } from '../../core/placement.ts';
+import type { Engine } from '../../engine/engine.ts';
+import {
+  type ConnectionTest,
+  type ConnectionView,
+  listConnections,
+  readConnectionTest,
+  testConnection,
+} from '../../engine/errands/connection-test.ts';
+import { type Page, PAGE, pageByName, type PageQuery } from '../../engine/page.ts';
+import { type PoolView, viewPool } from '../../engine/pools/pool-view.ts';
+import { type ScalingChange, scalingHistory } from '../../engine/queries/scaling-history.ts';
+import { readSavings, type Savings } from '../../engine/spot/savings.ts';
+import { viewWorkers, type WorkersView } from '../../engine/workers/workers-view.ts';
+import type { DagSource, OfDag } from '../dag-source.ts';
+
+export interface ResourceOperations {
+  listPools: (query: PageQuery) => Promise<Page<PoolView>>;
+  getWorkers: (query: Record<string, never>) => Promise<WorkersView>;
+  listScaling: (query: Pick<PageQuery, 'cursor'>) => Promise<Page<ScalingChange>>;
+  listConnections: (query: PageQuery) => Promise<Page<ConnectionView>>;
+  testConnection: (request: { name: string; onWorkers?: boolean }) => Promise<ConnectionTest>;
+  getConnectionTest: (query: { name: string; id: string }) => Promise<ConnectionTest>;
+  /** `types` are joined by commas. */
+  rankZones: (query: { types: string; workers?: number; driver?: string }) => Promise<Page<Placement>>;
+  getSavings: (query: OfDag & PageQuery) => Promise<Savings>;
+}
+
+export function resourceOperations(engine: Engine, dags: DagSource): ResourceOperations {
+  return {
+    async listPools(query) {
+      const { items, next } = await pageByName(
+        Object.keys(engine.settings.pools).map((name) => ({ name })),
+        query,
+      );
+      return { items: await Promise.all(items.map(({ name }) => viewPool(engine, name))), next };
+    },
+    getWorkers: () => viewWorkers(engine),
+    listScaling: ({ cursor }) => scalingHistory(engine, cursor),
+    listConnections: (query) => pageByName(listConnections(engine), query),
+    testConnection: ({ name, onWorkers }) => testConnection(engine, name, onWorkers),
+    getConnectionTest: ({ name, id }) => readConnectionTest(engine, name, id),
+    rankZones: async ({ types, ...cluster }) => ({
+      items: await engine.spot.rank({ ...cluster, types: types.split(',') }),
+    }),
+    getSavings: async ({ dag, cursor, limit = PAGE.usual }) =>
+      readSavings(engine, (await dags.deployed(dag)).state.id, { cursor, limit }),
+  };
+}

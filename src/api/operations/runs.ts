@@ -1,0 +1,44 @@
+import type { Engine } from '../../engine/engine.ts';
+import { type Page, PAGE, type PageQuery } from '../../engine/page.ts';
+import { type CalendarPage, type CalendarQuery, viewCalendar } from '../../engine/queries/calendar.ts';
+import { listRuns } from '../../engine/queries/dag-view.ts';
+import { type Grid, viewGrid } from '../../engine/queries/grid.ts';
+import { type RunTimeline, viewTimeline } from '../../engine/queries/run-timeline.ts';
+import { type RunPage, type RunSummary, viewRunPage } from '../../engine/queries/run-view.ts';
+import { type Explanation, why, type WhyQuery } from '../../engine/queries/why.ts';
+import { cancel, type CancelOptions } from '../../engine/requests/amend.ts';
+import type { Amendment } from '../../engine/requests/amendment.ts';
+import { trigger, type TriggerOptions } from '../../engine/requests/trigger.ts';
+import { type OneRun, readRun } from '../../engine/run-selection.ts';
+import { signal, type Signalled, type SignalOptions } from '../../engine/waits/signals.ts';
+import type { DagSource, OfDag } from '../dag-source.ts';
+
+export interface RunOperations {
+  listRuns: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
+  getRun: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunPage>;
+  getGrid: (query: OfDag & PageQuery) => Promise<Grid>;
+  getCalendar: (query: OfDag & CalendarQuery) => Promise<CalendarPage>;
+  getTimeline: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunTimeline>;
+  why: (query: OfDag & WhyQuery) => Promise<Explanation>;
+  trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
+  signal: (request: OfDag & SignalOptions & { name: string }) => Promise<Signalled>;
+  cancel: (request: OfDag & CancelOptions) => Promise<Amendment>;
+}
+
+export function runOperations(engine: Engine, dags: DagSource): RunOperations {
+  return {
+    listRuns: async ({ dag, cursor, limit = PAGE.usual }) =>
+      listRuns(engine, (await dags.deployed(dag)).state.id, { cursor, limit }),
+    getRun: async ({ dag, cursor, ...run }) =>
+      viewRunPage(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
+    getGrid: async ({ dag, cursor, limit = PAGE.usual }) =>
+      viewGrid(engine, await dags.deployed(dag), { cursor, limit }),
+    getCalendar: async ({ dag, ...query }) => viewCalendar(engine, await dags.deployed(dag), query),
+    getTimeline: async ({ dag, cursor, ...run }) =>
+      viewTimeline(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
+    why: async ({ dag, ...query }) => why(engine, await dags.deployed(dag), query),
+    trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
+    signal: async ({ dag, name, ...options }) => signal(engine, await dags.deployed(dag), name, options),
+    cancel: async ({ dag, ...options }) => cancel(engine, await dags.deployed(dag), options),
+  };
+}

@@ -1,0 +1,41 @@
+import { InputError } from '../../core/input-error.ts';
+import { clip } from '../../core/words.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { type Page, PAGE, pageOf, type PageQuery } from '../../engine/page.ts';
+import type { DagSource, OfDag } from '../dag-source.ts';
+import { type FileMistake, type ProjectFiles, readSource, type SourceView } from '../project-files.ts';
+import type { Role } from '../roles.ts';
+
+const MISTAKE_CHARACTERS = 2_000;
+
+/** What a server knows beyond the engine's records. */
+export interface Surroundings {
+  role: Role;
+  files: ProjectFiles;
+}
+
+export interface ServerOperations {
+  getCaller: (query: object) => Promise<{ name: string; role: Role }>;
+  listMistakes: (query: PageQuery) => Promise<Page<FileMistake>>;
+  getCode: (query: OfDag & { file?: string }) => Promise<SourceView>;
+}
+
+export function serverOperations(
+  engine: Engine,
+  dags: DagSource,
+  { role, files }: Surroundings,
+): ServerOperations {
+  return {
+    getCaller: () => Promise.resolve({ name: engine.actor, role }),
+    async listMistakes({ cursor = '0', limit = PAGE.usual }) {
+      if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not a cursor of this list.`);
+      const rest = [...files.mistakes.entries()].slice(Number(cursor));
+      const { items, next } = await pageOf(rest, limit, ([at]) => String(at));
+      return {
+        items: items.map(([, one]) => ({ ...one, message: clip(one.message, MISTAKE_CHARACTERS) })),
+        next,
+      };
+    },
+    getCode: async ({ dag, file }) => readSource(files, (await dags.deployed(dag)).state.id, file),
+  };
+}
