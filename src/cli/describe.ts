@@ -1,4 +1,4 @@
-/** Runs and tasks in words. */
+/** Runs, tasks and figures in words. */
 import type { BackfillState } from '../core/backfill/backfill.ts';
 import type { TaskState } from '../core/run/phase.ts';
 import type { RunState } from '../core/run/run.ts';
@@ -7,6 +7,7 @@ import { describeInterval } from '../core/time/select-intervals.ts';
 import { localTime } from '../core/time/zone.ts';
 import { clip } from '../core/words.ts';
 import type { RunLabel, RunSummary, RunView } from '../engine/queries/run-view.ts';
+import type { Explanation } from '../engine/queries/why.ts';
 import { oneLine, paint, table } from './terminal.ts';
 
 /** A larger run lists only the tasks that need a look. */
@@ -44,6 +45,14 @@ export function took({ startedAt, endedAt }: { startedAt: string | null; endedAt
   return startedAt && endedAt ? formatDuration(Date.parse(endedAt) - Date.parse(startedAt)) : '';
 }
 
+export function dollars(amount: number, digits: number): string {
+  return `$${amount.toFixed(digits)}`;
+}
+
+export function percent(part: number, whole: number): string {
+  return `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
+}
+
 export function describeCounts(counts: RunSummary['counts']): string {
   return Object.entries(counts)
     .map(([state, count]) => `${count} ${state === 'queued' ? 'active' : state}`)
@@ -66,5 +75,14 @@ export function describeTasks(run: RunView, most = Infinity): string {
   return [
     ...(rows.length > 0 ? [table(['TASK', 'STATE', 'TRIES', 'TOOK', 'RESULT'], rows), ''] : []),
     `${run.dag} ${describeRun(run)}: ${stateWord(run.state)}${ending} (${describeCounts(counts)})`,
+  ].join('\n');
+}
+
+export function describeExplanation(explanation: Explanation): string {
+  const { dag, task, state, reason, causes } = explanation;
+  return [
+    `${[dag, describeRun(explanation), task].filter(Boolean).join(' ')}: ${state === 'none' ? 'not run' : stateWord(state)}`,
+    oneLine(reason),
+    ...causes.map((cause) => `  ${cause.task} (${stateWord(cause.state)}): ${oneLine(cause.reason)}`),
   ].join('\n');
 }

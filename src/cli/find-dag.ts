@@ -1,6 +1,6 @@
 /** Where local commands find DAGs: in the files, and in the state folder. */
 import { existsSync } from 'node:fs';
-import type { DagSource } from '../api/operations.ts';
+import type { DagSource } from '../api/dag-source.ts';
 import { NotFoundError } from '../core/input-error.ts';
 import type { Engine } from '../engine/engine.ts';
 import { asIfDeployed, findDag, type KnownDag, readDag } from '../engine/known-dag.ts';

@@ -1,11 +1,10 @@
-import type { LoadedConfig } from '../local/code.ts';
+import { readDag } from '../engine/known-dag.ts';
 import type { RunLabel } from '../engine/queries/run-view.ts';
 import { why } from '../engine/queries/why.ts';
+import type { LoadedConfig } from '../local/code.ts';
 import { drive, type DriveEnd } from '../local/drive.ts';
 import type { LoadedDag } from '../local/load-dag.ts';
-import { describeExplanation } from './commands/why.ts';
-import { TASKS_LISTED } from './describe.ts';
-import { readDag } from '../engine/known-dag.ts';
+import { describeExplanation, TASKS_LISTED } from './describe.ts';
 import type { Invocation } from './invocation.ts';
 import { showProgress } from './progress.ts';
 import { s3OnDemand } from './s3-on-demand.ts';

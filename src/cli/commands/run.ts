@@ -15,13 +15,12 @@ import { slotsOf } from '../../local/local-engine.ts';
 import type { Workspace } from '../../local/workspace.ts';
 import { formatMistake } from '../../runner/project/inspection.ts';
 import { connect, type Local } from '../connect.ts';
-import { describeRun, describeTasks, TASKS_LISTED } from '../describe.ts';
+import { describeExplanation, describeRun, describeTasks, TASKS_LISTED } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { readJson } from '../read-json.ts';
 import { tell } from '../terminal.ts';
 import { exitCodeOf, waitForRuns } from '../wait-for-runs.ts';
 import type { TriggerOptions } from './trigger.ts';
-import { describeExplanation } from './why.ts';
 
 const POLL_MS = 1000;
 

@@ -2,6 +2,7 @@ import { clip, countOf } from '../../core/words.ts';
 import { itemsOf } from '../../engine/page.ts';
 import type { ShadowView } from '../../engine/queries/shadows.ts';
 import { connect } from '../connect.ts';
+import { namedOrEvery } from '../every-dag.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, oneLine, table } from '../terminal.ts';
 
@@ -12,7 +13,7 @@ export async function shadows(
 ): Promise<number> {
   const { operations } = await connect(invocation);
   const views: ShadowView[] = [];
-  for (const dag of id === undefined ? (await itemsOf(operations.listDags)).map((view) => view.dag) : [id]) {
+  for (const dag of await namedOrEvery(operations, id)) {
     views.push(...(await itemsOf((page) => operations.listShadows({ dag, ...page }))));
   }
   invocation.show(views, () => {

@@ -1,0 +1,40 @@
+import { Option } from 'commander';
+import { limits } from '../../core/limits.ts';
+import type { CommandSyntax } from './command.ts';
+import { conf, downstream, howMany, slots, tasks, wholeNumber, yes } from './options.ts';
+
+const maxRuns = wholeNumber('--max-runs <n>', 'runs at once (default: 16)', 1, limits.activeRuns);
+
+export const backfillCommands: CommandSyntax[] = [
+  {
+    usage: 'backfill <dag>',
+    description: 'Preview a range of past intervals, ask, and run it',
+    options: [
+      new Option('--from <date>', 'the first interval').makeOptionMandatory(),
+      new Option('--to <date>', 'the last interval').makeOptionMandatory(),
+      tasks,
+      new Option('--ignore-dependencies', 'run only those tasks, in their own order'),
+      downstream,
+      new Option('--rerun', 'also what has already succeeded'),
+      conf,
+      maxRuns,
+      wholeNumber('--workers <n>', "on a stack, workers to borrow beyond the pool's max", 0, limits.workers),
+      new Option('--dry-run', 'only show the preview'),
+      yes,
+      new Option('--no-wait', 'only start it'),
+      slots,
+    ],
+    load: async () => (await import('../commands/backfill.ts')).backfill,
+  },
+  {
+    usage: 'backfills [action] [id]',
+    description: 'List backfills, or show, pause, resume, cancel, retry or resize one',
+    options: [
+      maxRuns,
+      howMany('how many to list'),
+      new Option('--no-wait', 'only record a resume or a retry, even if no engine is running'),
+      slots,
+    ],
+    load: async () => (await import('../commands/backfills.ts')).backfills,
+  },
+];

@@ -1,0 +1,29 @@
+import type { CommandSyntax } from './command.ts';
+import { slots, wholeNumber } from './options.ts';
+
+export const projectCommands: CommandSyntax[] = [
+  {
+    usage: 'init',
+    description: 'Write a starter project in this folder',
+    load: async () => (await import('../commands/init.ts')).init,
+  },
+  {
+    usage: 'check',
+    description: 'Load every DAG and report every mistake',
+    load: async () => (await import('../commands/check.ts')).check,
+  },
+  {
+    usage: 'dev',
+    description: 'Follow every schedule, serve the console, and reload files as they change',
+    options: [
+      slots,
+      wholeNumber(
+        '--port <n>',
+        'the port of the console and the API, on loopback; 0 takes any free one (default: 4380)',
+        0,
+        65_535,
+      ),
+    ],
+    load: async () => (await import('../commands/dev.ts')).dev,
+  },
+];
