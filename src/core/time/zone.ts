@@ -10,6 +10,8 @@ interface Zone {
   format: Intl.DateTimeFormat;
   /** The offset at the start of each UTC day asked for so far: Intl takes microseconds to answer. */
   offsetByDay: Map<number, number>;
+  /** For each of those days on which the clocks change, the first instant with the new offset. */
+  changeByDay: Map<number, number>;
 }
 
 const zones = new Map<string, Zone>();
@@ -18,7 +20,7 @@ function zoneNamed(name: string): Zone {
   let zone = zones.get(name);
   if (!zone) {
     const format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
-    zones.set(name, (zone = { format, offsetByDay: new Map() }));
+    zones.set(name, (zone = { format, offsetByDay: new Map(), changeByDay: new Map() }));
   }
   return zone;
 }
@@ -56,12 +58,25 @@ function offsetOnDay(zone: Zone, day: number): number {
   return offset;
 }
 
+function changeOnDay(zone: Zone, day: number): number {
+  const known = zone.changeByDay.get(day);
+  if (known !== undefined) return known;
+  let [before, after] = [day * DAY, (day + 1) * DAY];
+  while (after - before > 1) {
+    const middle = Math.floor((before + after) / 2);
+    if (askOffset(zone, middle) === offsetOnDay(zone, day)) before = middle;
+    else after = middle;
+  }
+  zone.changeByDay.set(day, after);
+  return after;
+}
+
 export function offsetAt(name: string, instant: number): number {
   if (name === 'UTC') return 0;
   const zone = zoneNamed(name);
   const day = Math.floor(instant / DAY);
-  const offset = offsetOnDay(zone, day);
-  return offset === offsetOnDay(zone, day + 1) ? offset : askOffset(zone, instant);
+  const [offset, next] = [offsetOnDay(zone, day), offsetOnDay(zone, day + 1)];
+  return offset === next || instant < changeOnDay(zone, day) ? offset : next;
 }
 
 /** The offsets a day before and a day after a time. They differ only near a clock change. */
