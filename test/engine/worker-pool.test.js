@@ -119,7 +119,7 @@ test('min workers are never drained', async () => {
 });
 
 test('after a deploy new workers take the work, though old ones fill max and finish theirs', async () => {
-  const world = await started({ a: burst(1, 900), b: burst(1, 1) }, { max: 1 });
+  const world = await started({ a: burst(1, 900), b: burst(1, 1) }, { max: 1, surge: 1 });
   await world.runFor('2m');
   world.fleet.version = '2';
   await world.runFor('1m');

@@ -1,5 +1,5 @@
 /** Counts what a seed exercised, and where features met in one call of a task's code. */
-export function countWork({ records, code, count }) {
+export function countWork({ records, count }) {
   return {
     wrote({ kind, ref, before, after, tasks }) {
       if (kind === 'run' && !before) count('work', 'runs');
@@ -14,9 +14,8 @@ export function countWork({ records, code, count }) {
     },
     jobStarted: () => count('work', 'remote jobs'),
     machineLaunched: () => count('work', 'workers'),
-    tryStarted({ request, process }) {
-      const { kind = 'function', pools = {} } =
-        code.get(request.dag).tasks.find(({ id }) => id === request.task) ?? {};
+    tryStarted({ plan, request, process }) {
+      const { kind = 'function', pools = {} } = plan ?? { kind: 'removed task' };
       const traits = [
         kind,
         Object.keys(pools).length > 0 && 'in a pool',

@@ -23,6 +23,7 @@ export function randomSettings(random, has) {
     max: random.between(1, 3),
     slots: random.between(1, 3),
     lendable: random.pick([0, 2]),
+    surge: random.pick([0, 0, 2]),
     cooldown: random.pick([0, 30 * SECOND, 2 * MINUTE]),
     spot: random.chance(0.3),
   };

@@ -6,6 +6,8 @@ export function failuresAreTold({ settings, code }) {
   const events = new Map();
   const heard = new Set();
   const touched = new Set();
+  /** A deploy may remove a task, so its plan is kept from its run. */
+  const plans = new Map();
 
   /** A backfill's failures are recorded and page nobody, so the `live` ones are also counted apart. */
   function count(counts, name, live) {
@@ -14,6 +16,7 @@ export function failuresAreTold({ settings, code }) {
 
   function noteRun({ before, after, role, tasks }) {
     const name = `${after.dag}/${after.id}`;
+    for (const [{ id, plan }] of tasks) plans.set(`${after.dag}/${id}`, plan);
     if (role === 'person') touched.add(name);
     // One write can take in a run's success and then mark it failed, which raises no event.
     const isMarked = role === 'person' && after.notices?.some(({ type }) => type === 'run.succeeded');
@@ -27,8 +30,7 @@ export function failuresAreTold({ settings, code }) {
   function hearersOf({ type, dag, task: id, origin }) {
     if (origin === 'backfill') return [];
     if (type === 'run.failed') return settings.on.includes(type) ? ['config', 'alert'] : ['alert'];
-    const { options, tasks } = code.get(dag);
-    const task = tasks.find((one) => one.id === id);
+    const [{ options }, task] = [code.get(dag), plans.get(`${dag}/${id}`)];
     return [task.on && 'task', options.on && !task.shadow && 'dag'].filter(Boolean);
   }
 

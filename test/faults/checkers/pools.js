@@ -4,7 +4,7 @@ import { LARGEST_SKEW } from '../world/faults.js';
 const HOLDING = ['dispatched', 'remote', 'drawing'];
 
 /** G4, for pools: judged by what is really at work, and by the runs' records, but never by the pools' own. */
-export function poolsHold({ records, clock, liveTries, jobs, code, settings: { pools } }) {
+export function poolsHold({ records, clock, liveTries, jobs, settings: { pools } }) {
   const sent = [];
   const inUse = new Set();
   const total = (plans, name) => plans.reduce((sum, plan) => sum + (plan?.pools?.[name] ?? 0), 0);
@@ -16,11 +16,7 @@ export function poolsHold({ records, clock, liveTries, jobs, code, settings: { p
 
   function checkWork() {
     const atWork = new Map();
-    for (const { name, request } of liveTries)
-      atWork.set(
-        name,
-        code.get(request.dag).tasks.find(({ id }) => id === request.task),
-      );
+    for (const { name, plan } of liveTries) atWork.set(name, plan);
     for (const { name, plan, open } of jobs.values()) if (open) atWork.set(name, plan);
     checkSlots([...atWork.values()], [...atWork.keys()].join());
   }

@@ -6,7 +6,7 @@ import { predict } from '../model.js';
 const RULED = ['skippedByRule', 'skippedByBranch', 'upstreamFailed'];
 
 /** G8: a rule gives only verdicts that no later result could overturn, and a run that no person touched ends as the model says, whatever the faults and the order. */
-export function endsAsPredicted({ records }) {
+export function endsAsPredicted({ records, codeOf }) {
   const touched = new Set();
 
   function checkRun(run) {
@@ -25,7 +25,10 @@ export function endsAsPredicted({ records }) {
       triesOf(id)
         .filter(({ outcome }) => outcome.kind === 'lost')
         .reduce((sum, one) => sum + calls(one), 0);
-    const worn = ({ id, state }) => state === 'failed' && lostCalls(id) >= limits.lostTries;
+    const isMissing = (task) =>
+      !codeOf({ dag: run.dag, task }) && triesOf(task).at(-1).outcome.cause === 'missing';
+    const worn = ({ id, state }) =>
+      state === 'failed' && (lostCalls(id) >= limits.lostTries || isMissing(id));
     assert.deepEqual(
       { state: run.state, tasks: Object.fromEntries(tasks.map(({ id, state }) => [id, state])) },
       predict(tasks.map((task) => (worn(task) ? { ...task.plan, does: 'fail' } : task.plan))),

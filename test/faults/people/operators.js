@@ -1,6 +1,7 @@
-/** People who clear, mark, cancel, trigger, pause and deploy while the engine works. */
+/** People who clear, mark, cancel, trigger, pause, deploy and ask why while the engine works. */
 import { MINUTE, SECOND } from '../../../dist/src/core/time/duration.js';
 import { readDag } from '../../../dist/src/engine/known-dag.js';
+import { why } from '../../../dist/src/engine/queries/why.js';
 import { cancel, clear, mark } from '../../../dist/src/engine/requests/amend.js';
 import { setPaused } from '../../../dist/src/engine/requests/deploy.js';
 import { trigger } from '../../../dist/src/engine/requests/trigger.js';
@@ -40,6 +41,11 @@ const edits = [
     // A task with no parent goes first, which renumbers all the others.
     return { tasks: after.length > 0 ? [...tasks, task] : [task, ...tasks] };
   },
+  function removeTask({ random }, { tasks }) {
+    const isNamed = (id) => tasks.some(({ after, follow }) => after.includes(id) || follow?.includes(id));
+    const removed = tasks.length > 1 && random.pick(tasks.filter(({ id }) => !isNamed(id)));
+    return { tasks: tasks.filter((task) => task !== removed) };
+  },
 ];
 
 const actions = {
@@ -49,6 +55,7 @@ const actions = {
   cancel: (world, engine, dag) => cancel(engine, dag, someRuns(world, dag)),
   trigger: (world, engine, dag) => trigger(engine, dag, world.random.chance(0.4) ? someRuns(world, dag) : {}),
   'pause or resume': (world, engine, dag) => setPaused(engine, dag, !dag.state.paused),
+  why: (world, engine, dag) => why(engine, dag, { id: someRuns(world, dag).id }),
   deploy(world, engine, { state }) {
     const plan = world.code.get(state.id);
     world.workers.fleet.version = world.newId();

@@ -20,7 +20,9 @@ const CHANCES = {
   alertRefused: 0.3,
   callbackFailed: 0.3,
   jobCallRefused: 0.3,
-  jobCallHung: 0.15,
+  jobCallHung: 0.1,
+  /** A job is launched, and its caller never hears of it. */
+  jobStartCutShort: 0.5,
   launchRefused: 0.4,
   workerDidNotStart: 0.2,
 };

@@ -4,13 +4,16 @@ import { nameOf } from './records.js';
 
 const BUSY = new Error('The service is busy.');
 
-/** The job of a task, whose try `fails` or not. `pass` lets time go by, and never resolves for a caller that is killed. */
-export function remoteJob(world, plan, fails, pass) {
+/**
+ * A task's job, for a try that `fails` or not, or for an errand that `cancels` it.
+ * `pass` lets time go by, and never resolves for a caller that is killed.
+ */
+export function remoteJob(world, plan, { fails, cancels }, pass) {
   const { random, clock, jobs, strikes } = world;
   const travel = () => pass(strikes('jobCallHung') ? Infinity : random.between(0, 5 * SECOND));
   const call = (act) => async (ctx, state) => {
     await travel();
-    const reply = act(ctx, state);
+    const reply = await act(ctx, state);
     await travel();
     return reply;
   };
@@ -29,16 +32,17 @@ export function remoteJob(world, plan, fails, pass) {
     start: call((ctx) => {
       const known = jobs.get(ctx.token);
       if (known) {
-        if (!strikes('jobCallRefused')) return ctx.token;
+        if (!(cancels ? strikes('jobCallRefused') : random.chance(0.4))) return ctx.token;
         // Once it has said that it is in doubt, a job's code must not throw.
         if (known.doubted) return ctx.later('5s');
         world.count('work', 'repeated starts that threw');
         throw BUSY;
       }
       // A first start that throws spends a retry, so only a try that is to fail may meet one.
-      if (fails && random.chance(0.2)) throw BUSY;
+      if (fails && !cancels && random.chance(0.2)) throw BUSY;
       if (plan.pools?.rate && random.chance(0.3)) return { ...ctx.later('5s'), draws: { again: true } };
       const job = launch(ctx);
+      if (strikes('jobStartCutShort')) return pass(Infinity);
       job.doubted = strikes('lostReply');
       return job.doubted ? ctx.later('5s') : ctx.token;
     }),

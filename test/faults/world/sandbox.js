@@ -36,7 +36,7 @@ function scriptedSandbox(world, process, clock) {
 
   /** It goes through the runner's own code for jobs. */
   function callJob(task, fails, request, { services }, pass) {
-    const body = remoteJob(world, task, fails && !request.call, pass);
+    const body = remoteJob(world, task, { fails, cancels: request.call !== undefined }, pass);
     const tasks = new Map([[`${request.dag}/${task.id}`, { kind: 'job', options: {}, body }]]);
     const around = { services, signal: () => signal, now: clock.now, print: () => undefined };
     return perform({ tasks }, request, around);
@@ -58,9 +58,8 @@ function scriptedSandbox(world, process, clock) {
     return { kind: 'succeeded', output: JSON.stringify(follow ?? (random.chance(0.2) ? LARGE_OUTPUT : 1)) };
   }
 
-  async function play(request, hooks, pass) {
+  async function play(task, request, hooks, pass) {
     if (request.call?.kind === 'callback') return callBack(request.call, pass);
-    const task = world.code.get(request.dag).tasks.find(({ id }) => id === request.task);
     if (!task) return missingCode(request);
     // Only recorded failures count, so that a lost try does not change how the task ends.
     const failures = world.records.task(request).tries.filter(({ outcome }) => outcome?.kind === 'failed');
@@ -73,7 +72,8 @@ function scriptedSandbox(world, process, clock) {
   return {
     codeVersion: () => undefined,
     start(request, hooks) {
-      const live = { name: nameOf(request), request, process };
+      const plan = world.codeOf(request);
+      const live = { name: nameOf(request), plan, request, process };
       let [end, ended] = [undefined, false];
       const result = new Promise((resolve) => {
         end = (answer) => {
@@ -89,7 +89,7 @@ function scriptedSandbox(world, process, clock) {
       }
       hooks.began();
       const pass = (ms) => new Promise((resolve) => clock.after(ms, () => ended || resolve()));
-      play(request, hooks, pass).then(end, world.onError);
+      play(plan, request, hooks, pass).then(end, world.onError);
       return {
         result,
         stop: (reason) =>

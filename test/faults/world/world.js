@@ -39,6 +39,7 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     outageUntil: 0,
     /** The deployed plan of each DAG. */
     code: new Map(),
+    codeOf: ({ dag, task }) => world.code.get(dag)?.tasks.find(({ id }) => id === task),
     liveTries: new Set(),
     /** Remote jobs, by token. */
     jobs: new Map(),
