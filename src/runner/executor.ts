@@ -43,6 +43,8 @@ export function createExecutor({
   let filling: Promise<void> | undefined;
   let draining = false;
 
+  const takesMore = (): boolean => inSlots.size < slots + ERRAND_SLOTS && !draining;
+
   function start(message: Message<Workload>): void {
     const background = Number(message.tier === tiers.background);
     const errand = Number(message.tier === tiers.callback);
@@ -67,7 +69,7 @@ export function createExecutor({
 
   async function fill(): Promise<void> {
     try {
-      while (inSlots.size < slots + ERRAND_SLOTS && !draining) {
+      while (takesMore()) {
         const seen = wakes;
         const busy = inSlots.size - Math.min(errands, ERRAND_SLOTS);
         const lastSlot = busy === slots - 1;
@@ -88,7 +90,8 @@ export function createExecutor({
 
   function wake(): void {
     wakes++;
-    if (!draining) filling ??= fill().catch(onError);
+    // A fill with nothing to do would end before it is noted here, and so seem to go on for ever.
+    if (takesMore()) filling ??= fill().catch(onError);
   }
 
   return {
