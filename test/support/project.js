@@ -8,6 +8,7 @@ import { onTestFinished, vi } from 'vitest';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 const BIN = join(REPOSITORY, 'bin/millrace.js');
+const SIGKILL_BIT = 1n << 8n;
 
 /**
  * The first line of each file from `dagFile`. A task calls `note(file, text)` to add a line to a
@@ -30,10 +31,11 @@ export function until(check) {
   return vi.waitUntil(check, { timeout: 90_000, interval: 25 });
 }
 
-/** A process that has ended, but that nobody has reaped, is not alive. */
+/** A process that has ended but is not reaped, or that has a SIGKILL pending, runs no more and is not alive. */
 export function isAlive(pid) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  return /^\s*[^Z\s]/.test(stdout);
+  const { stdout } = spawnSync('ps', ['-o', 'stat=,pending=', '-p', String(pid)], { encoding: 'utf8' });
+  const [state, pending] = stdout.trim().split(/\s+/);
+  return /^[^Z]/.test(state) && (BigInt(`0x${pending}`) & SIGKILL_BIT) === 0n;
 }
 
 /** Each task's state, or another of its fields, by id. */

@@ -1,0 +1,20 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** A new folder. Should this process be killed before it calls `remove`, a guard removes the folder. */
+export function temporaryFolder(): { path: string; remove: () => void } {
+  const path = realpathSync(mkdtempSync(join(tmpdir(), 'millrace-')));
+  const guard = spawn('/bin/sh', ['-c', 'read -r _; rm -rf "$1"', 'millrace', path], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  return {
+    path,
+    remove() {
+      rmSync(path, { recursive: true, force: true });
+      guard.stdin.end();
+    },
+  };
+}
