@@ -5,7 +5,6 @@ import { join, relative } from 'node:path';
 import { InputError } from '../core/input-error.ts';
 import { defaultSettings, type Settings } from '../core/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
-
 import { createPool, type Pool } from '../runner/process/pool.ts';
 import type { Bundle } from '../runner/process/process-sandbox.ts';
 import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
@@ -22,6 +21,8 @@ export interface LoadedConfig {
   /** Its callbacks and its connections' tests run from this. */
   bundle?: Bundle;
   file?: string;
+  /** The files that went into it. */
+  inputs: string[];
   mistakes: Mistake[];
 }
 
@@ -32,6 +33,8 @@ export interface Code {
   loadProject(wanted?: string): Promise<Project>;
   /** It is loaded once. */
   loadConfig(): Promise<LoadedConfig>;
+  /** Loads it again, as it is now. */
+  readConfig(): Promise<LoadedConfig>;
   close(): Promise<void>;
 }
 
@@ -51,7 +54,7 @@ export function openCode({ root, dags }: Paths): Code {
 
   async function readConfig(): Promise<LoadedConfig> {
     const [file, ...others] = configFilesIn(root).filter((path) => existsSync(path));
-    if (file === undefined) return { settings: defaultSettings, mistakes: [] };
+    if (file === undefined) return { settings: defaultSettings, inputs: [], mistakes: [] };
     const loaded = await loadFile(file, 'config');
     const { mistakes } = assembleProject([loaded], root);
     for (const other of others)
@@ -60,6 +63,7 @@ export function openCode({ root, dags }: Paths): Code {
       settings: loaded.settings ?? defaultSettings,
       bundle: loaded.bundle,
       file: relative(root, file),
+      inputs: loaded.inputs,
       mistakes,
     };
   }
@@ -86,6 +90,7 @@ export function openCode({ root, dags }: Paths): Code {
     loadFile,
     loadProject,
     loadConfig,
+    readConfig,
     async close() {
       await pool.close();
       rmSync(folder, { recursive: true, force: true });

@@ -1,18 +1,23 @@
 /** The standing local engine: it follows every schedule, and reloads files as they change. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Graph } from '../core/graph.ts';
+import type { Settings } from '../core/settings.ts';
 import type { DagSpec } from '../core/spec.ts';
 import { NO_DAG } from '../engine/call.ts';
 import type { Engine } from '../engine/engine.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { deploy, retireOthers } from '../engine/requests/deploy.ts';
+import { takeOver } from '../engine/scheduler/tick.ts';
 import type { Host } from '../runner/host.ts';
 import type { Project } from '../runner/project/project.ts';
-import { type Code, requireConfig } from './code.ts';
+import { type Code, type LoadedConfig, requireConfig } from './code.ts';
 import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
 import { watchProject } from './watch-project.ts';
 import type { Workspace } from './workspace.ts';
 
 const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.';
+/** They size the slots and place the data root, under tasks that are running. */
+const FIXED_AT_START: (keyof Settings)[] = ['local', 'backfillShare'];
 
 export interface DevOptions extends Pick<
   LocalEngineOptions,
@@ -20,6 +25,8 @@ export interface DevOptions extends Pick<
 > {
   /** `engine` is the running one, whose requests take effect at once. */
   onProject(project: Project, engine: Engine): void;
+  /** A changed config is in force. `pending` names its settings that hold only from the next start. */
+  onConfig(pending: string[]): void;
 }
 
 /** Resolves to the function that stops it. */
@@ -28,13 +35,28 @@ export async function startDev(
   code: Code,
   options: DevOptions,
 ): Promise<() => Promise<void>> {
-  const config = await requireConfig(code);
+  const first = await requireConfig(code);
+  // The engine keeps this object, and looks in it for each callback's code.
+  const config = { ...first };
   const graphs = new WeakMap<DagSpec, Graph>();
   let dags: Project['dags'] = new Map();
   let complete = false;
   let host: Host | undefined;
 
-  async function onProject(project: Project, isComplete: boolean): Promise<void> {
+  async function adopt(next: LoadedConfig): Promise<void> {
+    config.bundle = next.bundle;
+    config.settings = next.settings;
+    if (!host) return;
+    host.engine.settings = next.settings;
+    // A pool that has grown may have room for those in its line.
+    await takeOver(host.engine);
+    options.onConfig(
+      FIXED_AT_START.filter((name) => !isDeepStrictEqual(first.settings[name], next.settings[name])),
+    );
+  }
+
+  async function onProject(project: Project, latest: LoadedConfig, isComplete: boolean): Promise<void> {
+    if (latest.bundle?.version !== config.bundle?.version) await adopt(latest);
     dags = project.dags;
     complete ||= isComplete;
     const current = [...dags.values()].map(({ spec }) => {

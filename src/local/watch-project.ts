@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import { watch } from 'chokidar';
 import { stop as stopBundler } from 'esbuild';
 import type { LoadedFile } from '../runner/project/file-loader.ts';
-import { findDagFiles } from '../runner/project/find-files.ts';
+import { configFilesIn, findDagFiles } from '../runner/project/find-files.ts';
 import { assembleProject, type Project } from '../runner/project/project.ts';
-import type { Code } from './code.ts';
+import type { Code, LoadedConfig } from './code.ts';
 import type { Paths } from './workspace.ts';
 
 /** An editor saves in several steps. */
@@ -14,8 +14,8 @@ const SETTLE_MS = 100;
 const STRAGGLER_MS = 2000;
 
 export interface ProjectListener {
-  /** `complete` is false while some file is still loading. Calls do not overlap. */
-  onProject(project: Project, complete: boolean): Promise<void>;
+  /** `config` is the last good one. `complete` is false while some file is still loading. Calls do not overlap. */
+  onProject(project: Project, config: LoadedConfig, complete: boolean): Promise<void>;
   onError: (error: unknown) => void;
 }
 
@@ -25,27 +25,51 @@ export async function watchProject(
   code: Code,
   listener: ProjectListener,
 ): Promise<() => Promise<void>> {
-  const { settings } = await code.loadConfig();
+  let goodConfig = await code.loadConfig();
+  let lastConfig = goodConfig;
+  let configLoading: Promise<LoadedConfig> | undefined;
   const loaded = new Map<string, LoadedFile>();
   const loading = new Map<string, Promise<LoadedFile>>();
   const changed = new Set<string>();
   // Each path is watched from its folder, as a checkout may remove it and make it anew.
-  const outside = new Set([dirname(dags)]);
+  const outside = new Set([dirname(dags), root, ...configFilesIn(root)]);
   let publishing = Promise.resolve();
   let settling: NodeJS.Timeout | undefined;
   let straggling: NodeJS.Timeout | undefined;
   let stopped = false;
 
+  const isComplete = (): boolean => loading.size === 0 && !configLoading;
+
   function publish(): void {
     clearTimeout(straggling);
     straggling = undefined;
     if (stopped) return;
-    const complete = loading.size === 0;
+    const complete = isComplete();
     if (complete) void stopBundler();
     const files = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     publishing = publishing
-      .then(() => listener.onProject(assembleProject(files, root, settings), complete))
+      .then(() => {
+        const project = assembleProject(files, root, goodConfig.settings);
+        project.mistakes.unshift(...lastConfig.mistakes);
+        return listener.onProject(project, goodConfig, complete);
+      })
       .catch(listener.onError);
+  }
+
+  function afterLoad(inputs: readonly string[]): void {
+    inputs.forEach(watchHelper);
+    if (isComplete()) publish();
+    else straggling ??= setTimeout(publish, STRAGGLER_MS);
+  }
+
+  async function loadConfig(): Promise<void> {
+    const attempt = (configLoading = code.readConfig());
+    const result = await attempt;
+    if (configLoading !== attempt || stopped) return;
+    configLoading = undefined;
+    lastConfig = result;
+    if (result.mistakes.length === 0) goodConfig = result;
+    afterLoad(result.inputs);
   }
 
   async function load(file: string): Promise<void> {
@@ -55,9 +79,7 @@ export async function watchProject(
     if (loading.get(file) !== attempt || stopped) return;
     loading.delete(file);
     loaded.set(file, withLastGood(result, loaded.get(file)));
-    result.inputs.forEach(watchHelper);
-    if (loading.size === 0) publish();
-    else straggling ??= setTimeout(publish, STRAGGLER_MS);
+    afterLoad(result.inputs);
   }
 
   function reload(): void {
@@ -70,8 +92,11 @@ export async function watchProject(
         last?.mistakes.length === 0 && !last.inputs.some((input) => changed.has(input)) && !changed.has(file);
       if (!current) load(file).catch(listener.onError);
     }
+    const configInputs = [...configFilesIn(root), ...lastConfig.inputs];
+    if (lastConfig !== goodConfig || configInputs.some((input) => changed.has(input)))
+      loadConfig().catch(listener.onError);
     changed.clear();
-    if (loading.size === 0) publish();
+    if (isComplete()) publish();
   }
 
   function watchHelper(file: string): void {
@@ -83,13 +108,14 @@ export async function watchProject(
   const isInDags = (path: string): boolean => `${path}/`.startsWith(`${dags}/`);
   const ignored = (path: string): boolean =>
     isInDags(path) ? /\/(node_modules|\.[^/]+)(\/|$)/.test(path.slice(dags.length)) : !outside.has(path);
-  const watcher = watch(dirname(dags), { ignoreInitial: true, ignored });
+  const watcher = watch([...new Set([dirname(dags), root])], { ignoreInitial: true, ignored });
   watcher.on('error', listener.onError).on('all', (_event, path) => {
     changed.add(path);
     clearTimeout(settling);
     settling = setTimeout(reload, SETTLE_MS);
   });
   await new Promise<void>((resolve) => watcher.on('ready', resolve));
+  goodConfig.inputs.forEach(watchHelper);
   reload();
 
   return async () => {

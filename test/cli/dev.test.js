@@ -49,6 +49,26 @@ test('dev follows added, edited, broken and deleted files, and their helpers', a
   expect(await dev.ended).toMatchObject({ code: 0, stdout: '{"stopped":true}\n' });
 });
 
+test('dev follows the config, keeps the last good one, and names what needs a new start', async () => {
+  const task = `d.task('a', { pools: { db: 1 } }, async (ctx) => note('hosts', (await ctx.connection('db')).host));`;
+  const config = (host, more = '') =>
+    `export default { pools: { db: { slots: 1 } }, connections: { db: { type: 'tcp', host: '${host}', port: 1 } }, ${more} };`;
+  const project = createProject({ 'dags/main.ts': dagFile('main', task, `{ schedule: '@yearly' }`) });
+  const dev = project.start('dev', '--port', '0');
+  await dev.said('No DAG has loaded');
+  project.write('millrace.config.ts', config('first'));
+  await project.noted('hosts');
+
+  const heard = `on: { 'run.succeeded': () => process.getBuiltinModule('node:fs').writeFileSync('heard', '') }`;
+  project.write('millrace.config.ts', config('second', `local: { slots: 2 }, ${heard}`));
+  await dev.said('Start "millrace dev" again for the change of local.');
+  project.write('millrace.config.ts', config('third', 'pols: {}'));
+  await dev.said('millrace.config.ts: There is no option "pols"');
+  await project.run('trigger', 'main');
+  expect(await project.noted('hosts', 2)).toEqual(['first', 'second']);
+  await until(() => project.exists('heard'));
+});
+
 test('dev carries out resume, clear, cancel and mark from other commands', async () => {
   const tasks = `
     d.shell('slow', 'echo $$ >> pids; sleep 600');

@@ -59,6 +59,11 @@ export async function dev(
       slots,
       watcher: progress.watcher,
       onStep,
+      onConfig(pending) {
+        const rest =
+          pending.length > 0 ? ` Start "millrace dev" again for the change of ${pending.join(' and ')}.` : '';
+        progress.note(`Reloaded the config.${rest}`);
+      },
       onProject({ dags, mistakes }, running) {
         engine = running;
         files = { root: workspace.paths.root, dags, mistakes };
