@@ -1,5 +1,6 @@
 /** Turns a user's file, with its helpers, into one module. Its hash is the code's version. */
-import { writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { rename, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type BuildFailure, type Metafile, type Plugin } from 'esbuild';
@@ -77,9 +78,9 @@ export async function bundleFile(file: string, root: string, into: string): Prom
     if (!exports.includes('default') && !usesMillrace) return { inputs, mistakes: [] };
     const path = join(into, `${version}.mjs`);
     // The same bundle may be there already, and a child may be reading it.
-    await writeFile(path, contents, { flag: 'wx' }).catch((error: unknown) => {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    });
+    const staged = `${path}.${randomUUID()}`;
+    await writeFile(staged, contents);
+    await rename(staged, path);
     return { bundle: { path, version }, inputs, mistakes: [] };
   } catch (error) {
     if (!(error instanceof Error && 'errors' in error)) throw error;
