@@ -49,7 +49,8 @@ export function describePreview(preview: BackfillPreview): string {
       ['Task instances', runs && some.join(', ') + more],
       [
         'At once',
-        runs && `${countOf(atOnce.runs, 'run')}${limits.length > 0 ? `, but only ${listOf(limits, 3)}` : ''}`,
+        runs &&
+          `${countOf(atOnce.runs, 'run')}${limits.length > 0 ? `, and at most ${listOf(limits, 3)}` : ''}`,
       ],
       [
         'Time',

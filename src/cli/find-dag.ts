@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { DagSource } from '../api/dag-source.ts';
 import { NotFoundError } from '../core/input-error.ts';
+import { countOf } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import { asIfDeployed, findDag, type KnownDag, readDag } from '../engine/known-dag.ts';
 import { pageOf } from '../engine/page.ts';
@@ -9,6 +10,7 @@ import { allDags } from '../engine/records/dags.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import type { Code } from '../local/code.ts';
 import { loadDag, type LoadedDag } from '../local/load-dag.ts';
+import { tell } from './terminal.ts';
 
 export interface LocalDags extends DagSource {
   /** The DAG as its file has it now. Each is loaded once. */
@@ -28,7 +30,10 @@ export function localDags(engine: Engine, folder: string, code: () => Code): Loc
   /** Every DAG that has a file or a history, by id. */
   async function everyDag(): Promise<KnownDag[]> {
     const stored = await allDags(engine.table);
-    const inFiles = stored.length === 0 || existsSync(folder) ? (await code().loadProject()).dags : undefined;
+    const project = stored.length === 0 || existsSync(folder) ? await code().loadProject() : undefined;
+    const inFiles = project?.dags;
+    if (project?.mistakes.length)
+      tell(`The DAG files have ${countOf(project.mistakes.length, 'mistake')}. See "millrace check".`);
     const dags: KnownDag[] = [];
     for (const id of [...new Set([...stored.map((state) => state.id), ...(inFiles?.keys() ?? [])])].sort()) {
       const spec = inFiles?.get(id)?.spec;

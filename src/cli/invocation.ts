@@ -16,6 +16,8 @@ export interface Invocation {
   paths: Paths;
   json: boolean;
   url: string | undefined;
+  /** The options that lead another command to the same project or server, ready for a shell. */
+  place: string[];
   code(): Code;
   workspace(): Promise<Workspace>;
   /** Prints a command's result: as JSON, or in words. */
@@ -26,6 +28,7 @@ export interface Invocation {
 
 export async function withInvocation(
   options: GlobalOptions,
+  place: string[],
   action: (invocation: Invocation) => Promise<number>,
 ): Promise<number> {
   const paths = { root: process.cwd(), dags: resolve(options.dags), home: resolve(options.home) };
@@ -37,6 +40,7 @@ export async function withInvocation(
       paths,
       json,
       url: options.url,
+      place,
       code: () => (code ??= openCode(paths)),
       workspace: () =>
         (workspace ??= import('../local/workspace.ts').then((module) =>

@@ -47,8 +47,14 @@ function addCommand(
   );
   command.action(async () => {
     const given = command.opts<GlobalOptions>();
-    process.exitCode = await withInvocation(given, async (invocation) =>
+    process.exitCode = await withInvocation(given, placeOf(command), async (invocation) =>
       (await load())(invocation, given as never, ...(command.processedArgs as never[])),
     );
   });
+}
+
+function placeOf(command: Command): string[] {
+  return ['url', 'dags', 'home']
+    .filter((name) => command.getOptionValueSource(name) === 'cli')
+    .map((name) => `--${name} '${String(command.getOptionValue(name)).replaceAll("'", "'\\''")}'`);
 }

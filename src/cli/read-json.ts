@@ -9,7 +9,7 @@ export function readJson(option: string, typed: string | undefined): unknown {
     return typed === undefined ? undefined : JSON.parse(typed.trim());
   } catch (error) {
     throw new InputError(
-      `${option} is not JSON: ${messageOf(error)}. Keys and strings need straight double quotes: ${option} '{"region": "eu"}'.`,
+      `${option} is not JSON: ${messageOf(error)}. Use straight double quotes, and no comment or trailing comma: ${option} '{"region": "eu"}'.`,
     );
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { InputError } from '../core/input-error.ts';
+import { readText } from '../runner/read-text.ts';
 import type { Secrets } from '../runner/try-services.ts';
 import { variableFor } from '../runner/variable-for.ts';
 
@@ -13,8 +13,9 @@ export function envSecrets(root: string): Secrets {
     async get(name) {
       const variable = variableFor(name);
       const names = [name, variable, variable.toUpperCase()];
-      const saved = existsSync(file) ? parse(await readFile(file)) : {};
-      const secret = [process.env, saved].flatMap((source) => names.map((one) => source[one])).find(isFilled);
+      const findIn = (source: NodeJS.Dict<string>): string | undefined =>
+        names.map((one) => source[one]).find(isFilled);
+      const secret = findIn(process.env) ?? findIn(existsSync(file) ? parse(await readText(file)) : {});
       if (secret !== undefined) return secret;
       throw new InputError(`There is no secret "${name}". Set ${variable} in the environment or in .env.`);
     },

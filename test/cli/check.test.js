@@ -8,7 +8,7 @@ const mistake = (file, line, text) =>
 test('reports every mistake at once, in reading order, each with its line and its fix', async () => {
   const project = createProject({
     'dags/many.ts': `import { dag } from 'millrace';
-      export default dag('many', { schedule: '61 * * * *', timezone: 'America/NewYork', start: '03/04/2023' }, (d) => {
+      export default dag('many', { schedule: '61 * * * *', timezone: 'America/NewYork', start: '03/04/2023', retries: 2 }, (d) => {
         d.task('a', { after: ['c'] }, () => 1);
         d.task('b', { after: ['a'], retrys: 2 }, () => 1);
         d.task('c', { after: ['b'], timeout: '5 parsecs' }, () => 1);
@@ -22,6 +22,7 @@ test('reports every mistake at once, in reading order, each with its line and it
   expect(code).toBe(2);
   expect(value.mistakes).toEqual([
     mistake('millrace.config.ts', undefined, 'Did you mean "slots"?'),
+    mistake('dags/many.ts', 2, 'write defaults: { retries: … }'),
     mistake('dags/many.ts', 2, 'the minute must be from 0 to 59'),
     mistake('dags/many.ts', 2, 'Did you mean "America/New_York"?'),
     mistake('dags/many.ts', 2, '"03/04/2023" is ambiguous'),
@@ -45,6 +46,7 @@ test('a file that is broken, throws, exits or hangs stops no other', async () =>
     'dags/hangs.js': 'for (;;); export default 1;',
     'dags/imports.ts': `import { DAG } from 'millrace'; export default DAG;`,
     'dags/lacks.ts': `\nexport { default } from 'not-installed';`,
+    'dags/notepad.ts': Buffer.from(`\uFEFF${good('notepad')}`, 'utf16le'),
     'dags/syntax.ts': '\n\nconst x = {;',
     'dags/throws.js': `export default 1;\nthrow new Error('boom');`,
     'dags/works.ts': good('works'),
@@ -57,6 +59,7 @@ test('a file that is broken, throws, exits or hangs stops no other', async () =>
     mistake('dags/hangs.js', undefined, 'timed out'),
     mistake('dags/imports.ts', undefined, "'millrace' does not provide an export named 'DAG'"),
     mistake('dags/lacks.ts', 2, 'install the package'),
+    mistake('dags/notepad.ts', undefined, 'not UTF-8'),
     mistake('dags/syntax.ts', 3, 'Expected identifier'),
     mistake('dags/throws.js', 2, 'boom'),
   ]);

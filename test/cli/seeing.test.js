@@ -12,16 +12,21 @@ test('status, why and logs tell what became of a failed run, even once its file 
   const run = await project.run('run', '--date', ' 2023-09-19 17:30 ');
   expect(run.code).toBe(1);
   expect(run.stdout).toMatch(/main 2023-09-19 \(2023-09-19 17:30.* to 2023-09-20 17:30.*\): failed/);
+  const advised = (command) => new RegExp(`millrace (${command} .*)`).exec(run.stderr)[1].split(' ');
+  expect((await project.json(...advised('clear'), '--dry-run')).value.tasks).toEqual(['load', 'report']);
   project.write('dags/main.ts', 'const = ;');
 
   const words = async (...args) => (await project.run(...args)).stdout;
-  expect(await words('status')).toMatch(/main +30 17 \* \* \* America\/New_York .* 2023-09-19 failed/);
+  expect(await project.run('status')).toMatchObject({
+    stdout: expect.stringMatching(/main +30 17 \* \* \* America\/New_York .* 2023-09-19 failed/),
+    stderr: expect.stringContaining('1 mistake. See "millrace check"'),
+  });
   expect(await words('status', 'main')).toContain('1 failed, 1 upstream_failed');
   expect(await words('status', 'main', '--date', '2023-09-19T17:30-04:00')).toMatch(
     /load +failed +2 .* no file/,
   );
   expect(await words('why', 'main', 'report', '--date', '2023-09-19')).toMatch(/load \(failed\): .*no file/);
-  expect(await words('logs', 'main', 'load', '--try', '1')).toMatch(/^try 1\nError: no file/);
+  expect(await words(...advised('logs'), '--try', '1')).toMatch(/^try 1\nError: no file/);
   expect((await project.json('logs', 'main', 'load')).value).toMatchObject({
     try: 2,
     text: expect.stringMatching(/^try 2\n/),

@@ -16,3 +16,8 @@ test.each([
 test('an empty value is no secret', async () => {
   await expect(secretIn('VENDOR_KEY=\n')).rejects.toThrow('Set VENDOR_KEY in the environment or in .env');
 });
+
+test.each(['utf16le', 'latin1'])('a .env in %s is refused by name, and not misread', async (encoding) => {
+  const text = `${encoding === 'utf16le' ? '\uFEFF' : ''}VENDOR_KEY=pä55\n`;
+  await expect(secretIn(Buffer.from(text, encoding))).rejects.toThrow('.env is not UTF-8');
+});

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes } from '../terminal.ts';
 
@@ -22,7 +23,7 @@ export function init(invocation: Invocation): Promise<number> {
   const filled = (text: string): string =>
     text
       .replace("'STACK'", `'${stack}'`)
-      .replace("'./dags'", () => JSON.stringify(`./${relative(root, dags)}`));
+      .replace("'./dags'", () => inspect(`./${relative(root, dags)}`, { breakLength: Infinity }));
   const written: string[] = [];
   const kept: string[] = [];
   for (const [template, path] of files) {

@@ -17,6 +17,7 @@ import { formatMistake } from '../../runner/project/inspection.ts';
 import { connect, type Local } from '../connect.ts';
 import { describeExplanation, describeRun, describeTasks, TASKS_LISTED } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
+import { tellNextSteps } from '../next-steps.ts';
 import { readJson } from '../read-json.ts';
 import { tell } from '../terminal.ts';
 import { exitCodeOf, waitForRuns } from '../wait-for-runs.ts';
@@ -44,6 +45,8 @@ export async function run(
     : runThere(invocation, operations, named, request));
   const view = await wholeRun((cursor) => operations.getRun({ dag: asked.dag, id: asked.run, cursor }));
   invocation.show(view, () => describeTasks(view, TASKS_LISTED));
+  const tasks = Object.entries(view.tasks).map(([task, { state }]) => ({ task, state }));
+  if (view.state === 'failed') tellNextSteps(invocation, view, tasks);
   return exitCodeOf(end, [view.state]);
 }
 

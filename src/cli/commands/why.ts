@@ -2,6 +2,7 @@ import type { OneRun } from '../../engine/run-selection.ts';
 import { connect } from '../connect.ts';
 import { describeExplanation, NO_ENGINE } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
+import { tellNextSteps } from '../next-steps.ts';
 import { exitCodes } from '../terminal.ts';
 
 export async function why(
@@ -14,5 +15,6 @@ export async function why(
   const explanation = await operations.why({ dag, date, id, task });
   if (explanation.unfinished && !isServed(explanation)) explanation.reason += ` ${NO_ENGINE}`;
   invocation.show(explanation, describeExplanation);
+  tellNextSteps(invocation, explanation, [explanation, ...explanation.causes]);
   return exitCodes.done;
 }

@@ -32,7 +32,7 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
   if (dag.misuse) report(dag.misuse);
   else if (dag.tasks.length === 0) report('The DAG has no task. Declare one with d.task or d.shell.');
 
-  const options = readOptions(dagShape, dag.options, report);
+  const options = readOptions(dagShape, withoutTaskOptions(dag.options, report), report);
   const defaults = readOptions(defaultsShape, options.defaults ?? {}, report, 'defaults.');
   const spec: DagSpec = {
     id: dag.id,
@@ -58,6 +58,16 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
     );
   }
   return mistakes.length > 0 ? { mistakes } : { spec, mistakes };
+}
+
+/** A task's option on the DAG is no misspelling, so it gets advice of its own. */
+function withoutTaskOptions(given: unknown, report: Report): unknown {
+  if (!isRecord(given)) return given;
+  const isMisplaced = (name: string): boolean =>
+    Object.hasOwn(defaultsShape, name) && !Object.hasOwn(dagShape, name);
+  for (const name of Object.keys(given).filter(isMisplaced))
+    report(`"${name}" is an option of a task. To give it to every task, write defaults: { ${name}: … }.`);
+  return Object.fromEntries(Object.entries(given).filter(([name]) => !isMisplaced(name)));
 }
 
 function scheduleOf(

@@ -9,7 +9,7 @@ const SOURCE = /(?<!\.(d|test|spec))\.m?[jt]s$/;
 export function findDagFiles(path: string): string[] {
   if (!existsSync(path)) {
     throw new InputError(
-      `There is no ${path}. Start a project with "millrace init", or name the folder with --dags.`,
+      `There is no ${path}. Go to the project's folder, name the DAGs' folder with --dags, or start a project with "millrace init".`,
     );
   }
   if (!statSync(path).isDirectory()) return [path];

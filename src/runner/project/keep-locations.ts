@@ -1,5 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { type BuildFailure, type Loader, type Plugin, transform } from 'esbuild';
+import { InputError } from '../../core/input-error.ts';
+import { readText } from '../read-text.ts';
 
 const define = {
   'import.meta.url': '__here.url',
@@ -23,17 +24,19 @@ export function keepLocations(urlOf: (path: string) => string): Plugin {
     name: 'keep-locations',
     setup(plugin) {
       plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
-        const source = await readFile(path, 'utf8');
-        if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
-        const loader: Loader = path.endsWith('ts') ? 'ts' : 'js';
-        const banner = declareHere(urlOf(path));
         try {
+          const source = await readText(path);
+          if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
+          const loader: Loader = path.endsWith('ts') ? 'ts' : 'js';
+          const banner = declareHere(urlOf(path));
           return {
             contents: (
               await transform(source, { loader, define, banner, sourcefile: path, sourcemap: 'inline' })
             ).code,
           };
         } catch (error) {
+          if (error instanceof InputError)
+            return { errors: [{ text: error.message, location: { file: path } }] };
           return { errors: (error as BuildFailure).errors };
         }
       });

@@ -1,0 +1,16 @@
+import type { RunLabel } from '../engine/queries/run-view.ts';
+import type { Invocation } from './invocation.ts';
+import { tell } from './terminal.ts';
+
+/** After a failure: the commands that show its cause, and that repeat only what it spoiled. */
+export function tellNextSteps(
+  { json, place }: Invocation,
+  { dag, run }: RunLabel,
+  tasks: readonly { task?: string; state: string }[],
+): void {
+  const failed = tasks.find(({ task, state }) => task !== undefined && state === 'failed')?.task;
+  if (json || failed === undefined) return;
+  const where = ['--id', run, ...place].join(' ');
+  tell(`To read its log:     millrace logs ${dag} ${failed} ${where}`);
+  tell(`Once it is mended:   millrace clear ${dag} --failed ${where}`);
+}
