@@ -35,18 +35,33 @@ export class Cluster extends Construct {
     };
   }
 
-  /** Lets a role launch tasks of one definition here, and look at and stop the cluster's tasks. */
-  grantLaunch({ grantPrincipal }: IGrantable, definition: ecs.TaskDefinition): void {
-    const allow = (actions: string[], resources: string[], conditions: Record<string, unknown>): void => {
-      grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
-    };
-    const here = { ArnEquals: { 'ecs:cluster': this.ecs.clusterArn } };
+  /** Lets a role look at and stop the cluster's tasks. */
+  grantStop(grantee: IGrantable): void {
     const tasks = { service: 'ecs', resource: 'task', resourceName: `${this.ecs.clusterName}/*` };
-    allow(['ecs:RunTask'], [definition.taskDefinitionArn], here);
-    allow(['ecs:DescribeTasks', 'ecs:StopTask'], [Stack.of(this).formatArn(tasks)], here);
-    allow(['ecs:ListTasks'], ['*'], here);
-    allow(['iam:PassRole'], [definition.taskRole.roleArn, definition.obtainExecutionRole().roleArn], {
-      StringEquals: { 'iam:PassedToService': 'ecs-tasks.amazonaws.com' },
-    });
+    this.allow(grantee, ['ecs:DescribeTasks', 'ecs:StopTask'], [Stack.of(this).formatArn(tasks)]);
+    this.allow(grantee, ['ecs:ListTasks'], ['*']);
+  }
+
+  /** Lets a role launch tasks of one definition here, too. */
+  grantLaunch(grantee: IGrantable, definition: ecs.TaskDefinition): void {
+    this.grantStop(grantee);
+    this.allow(grantee, ['ecs:RunTask'], [definition.taskDefinitionArn]);
+    this.allow(
+      grantee,
+      ['iam:PassRole'],
+      [definition.taskRole.roleArn, definition.obtainExecutionRole().roleArn],
+      {
+        StringEquals: { 'iam:PassedToService': 'ecs-tasks.amazonaws.com' },
+      },
+    );
+  }
+
+  private allow(
+    { grantPrincipal }: IGrantable,
+    actions: string[],
+    resources: string[],
+    conditions: Record<string, unknown> = { ArnEquals: { 'ecs:cluster': this.ecs.clusterArn } },
+  ): void {
+    grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
   }
 }

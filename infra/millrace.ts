@@ -14,11 +14,11 @@ import { Backfills } from './backfills.ts';
 import { Cluster } from './cluster.ts';
 import { addDashboard } from './dashboard.ts';
 import { addDeadlineAlarms } from './deadline-alarms.ts';
+import { Deployer } from './deployer.ts';
 import type { Shared } from './engine-function.ts';
 import { withPackages } from './packaging/with-packages.ts';
 import type { MillraceProps } from './props.ts';
 import { Queues } from './queues.ts';
-import { Registration } from './registration.ts';
 import { Runner } from './runner.ts';
 import { Scaler } from './scaler.ts';
 import { Scheduler } from './scheduler.ts';
@@ -64,12 +64,8 @@ export class Millrace extends Construct implements IGrantable {
       new Backfills(this, 'Backfills', shared, api.httpApi.apiEndpoint).superviseFrom(scheduler.function);
       addDeadlineAlarms(alarms, packages.alarmedDags);
       const workers = new Workers(this, 'Workers', shared, runner);
-      new Scaler(this, 'Scaler', shared, workers, api.httpApi.apiEndpoint);
-      // A new spec is stored only once the code that it needs is in place.
-      new Registration(this, 'Registration', shared).resource.node.addDependency(
-        runner.function,
-        scheduler.function,
-      );
+      const scaler = new Scaler(this, 'Scaler', shared, workers, api.httpApi.apiEndpoint);
+      new Deployer(this, 'Deployer', shared, [runner.function, scheduler.function, scaler.function]);
       return [runner, api] as const;
     });
 

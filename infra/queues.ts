@@ -1,6 +1,6 @@
 import { Duration } from 'aws-cdk-lib';
 import { type IGrantable, PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { variables } from '../src/aws/layout.ts';
 import type { Alarms } from './alarms.ts';
@@ -12,6 +12,12 @@ export const RUNNER_TIMEOUT = Duration.minutes(15);
 
 /** A throttled function counts as a receive, so a message gets many before it is called dead. */
 const RECEIVES = 10;
+
+/** Otherwise a FIFO queue takes 300 sends a second in all, and every task that ends makes one. */
+const HIGH_THROUGHPUT = {
+  deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
+  fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
+};
 
 export type QueueName = Extract<keyof typeof variables, `${string}Queue`>;
 
@@ -35,6 +41,7 @@ export class Queues extends Construct {
       const visibilityTimeout = timeout.plus(Duration.seconds(30));
       return new Queue(this, name, {
         ...common,
+        ...(fifo && HIGH_THROUGHPUT),
         visibilityTimeout,
         deadLetterQueue: { queue: dead, maxReceiveCount: RECEIVES },
       });

@@ -1,6 +1,7 @@
 import { Duration } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
 import { variables, WORKER_QUEUES } from '../src/aws/layout.ts';
@@ -10,6 +11,8 @@ import type { Workers } from './workers.ts';
 
 /** The function that adds and drains workers, on a tick and when work meets an empty pool. */
 export class Scaler extends Construct {
+  readonly function: lambda.Function;
+
   constructor(scope: Construct, id: string, shared: Shared, { definition }: Workers, consoleUrl: string) {
     super(scope, id);
     const { props, queues, alarms, cluster } = shared;
@@ -26,6 +29,7 @@ export class Scaler extends Construct {
       },
       ...neverRepeat,
     });
+    this.function = scaler;
     const counted = queues.grant(scaler, ['sqs:GetQueueAttributes'], WORKER_QUEUES);
     for (const [name, url] of Object.entries(counted)) scaler.addEnvironment(name, url);
     cluster.grantLaunch(scaler, definition);

@@ -25,7 +25,11 @@ export class Workers extends Construct {
       environment: {
         ...environment,
         ...queues.grantSend(role, 'nudgeQueue'),
-        ...queues.grant(role, ['sqs:ReceiveMessage', 'sqs:DeleteMessage'], WORKER_QUEUES),
+        ...queues.grant(
+          role,
+          ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:ChangeMessageVisibility'],
+          WORKER_QUEUES,
+        ),
       },
     });
   }

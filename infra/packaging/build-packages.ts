@@ -14,6 +14,7 @@ import { bundleFetchScript, bundlePrograms } from './bundle-programs.ts';
 import { copyProjectFiles } from './copy-project-files.ts';
 import { enforceLambdaSize } from './enforce-lambda-size.ts';
 import { installPackages } from './install-packages.ts';
+import { openToAll } from './open-to-all.ts';
 import { type PackageRequest, type Packages, type Program, programs } from './package-request.ts';
 
 export async function buildPackages(typed: PackageRequest): Promise<Packages> {
@@ -32,7 +33,10 @@ export async function buildPackages(typed: PackageRequest): Promise<Packages> {
     writeFileSync(join(bin(program), SETTINGS_FILE), JSON.stringify(config.settings));
   addConsole({ ...project, root: request.root }, bin('api'));
   await addTaskCode(request, project, config, folders.runner);
-  for (const program of programs) enforceLambdaSize(folders[program]);
+  for (const program of programs) {
+    enforceLambdaSize(folders[program]);
+    openToAll(folders[program]);
+  }
   const alarmedDags = [...project.dags.values()]
     .filter(({ spec }) => [spec, ...spec.tasks].some(({ deadline }) => deadline?.alarm))
     .map(({ spec }) => spec.id);

@@ -1,23 +1,19 @@
 import {
   ConflictException,
-  DescribeTasksCommand,
   type ECSClient,
-  paginateListTasks,
   RunTaskCommand,
   type RunTaskRequest,
-  StopTaskCommand,
   type Task,
 } from '@aws-sdk/client-ecs';
 import { messageOf } from '../core/input-error.ts';
 import type { Sighting } from '../core/scaling/roster.ts';
 import type { Compute } from '../engine/ports/compute.ts';
-import { inBatches } from './batches.ts';
 import { isNamed } from './client-options.ts';
+import { describeTasks, listTasks, stopTask } from './ecs-tasks.ts';
 import { MAIN_CONTAINER, type Placement, variables } from './layout.ts';
 
 /** It sets workers apart from the cluster's other tasks. */
 const STARTED_BY = 'millrace-scaler';
-const DESCRIBE_BATCH = 100;
 /** After any other error, a task may have been started. */
 const REFUSALS = [
   'AccessDeniedException',
@@ -27,6 +23,7 @@ const REFUSALS = [
   'InvalidParameterException',
   'PlatformTaskDefinitionIncompatibilityException',
   'PlatformUnknownException',
+  'UnsupportedFeatureException',
 ];
 
 /** Workers as standalone Fargate tasks. Any change to their code or size makes a new `taskDefinition`. */
@@ -63,27 +60,10 @@ export function ecsCompute(client: ECSClient, placement: Placement, taskDefiniti
       }
     },
     async list(handles) {
-      const all = new Set(handles);
-      for await (const { taskArns = [] } of paginateListTasks({ client }, { cluster, startedBy: STARTED_BY }))
-        for (const arn of taskArns) all.add(arn);
-      const sightings: Sighting[] = [];
-      await inBatches([...all], DESCRIBE_BATCH, async (batch) => {
-        const { tasks = [] } = await client.send(new DescribeTasksCommand({ cluster, tasks: batch }));
-        sightings.push(...tasks.flatMap(sightingOf));
-        return [];
-      });
-      return sightings;
+      const listed = await listTasks(client, { cluster, startedBy: STARTED_BY });
+      return (await describeTasks(client, cluster, [...handles, ...listed])).flatMap(sightingOf);
     },
-    async stop(task) {
-      try {
-        await client.send(
-          new StopTaskCommand({ cluster, task, reason: 'Millrace removed it from the pool.' }),
-        );
-      } catch (error) {
-        // ECS does not know the task yet, or no longer.
-        if (!isNamed(error, 'InvalidParameterException')) throw error;
-      }
-    },
+    stop: (task) => stopTask(client, cluster, task, 'Millrace removed it from the pool.'),
   };
 }
 

@@ -51,6 +51,12 @@ export const variables = {
 /** By tier. */
 export const WORKER_QUEUES = ['workerCallbackQueue', 'workerLiveQueue', 'workerBackgroundQueue'] as const;
 
+/** The steps of `cdk deploy` and `cdk destroy` that the deployer's function takes. */
+export const customResources = {
+  dags: 'Custom::MillraceDags',
+  emptyCluster: 'Custom::MillraceEmptyCluster',
+} as const;
+
 /** The one container of a task definition that runs one of our programs. */
 export const MAIN_CONTAINER = 'main';
 

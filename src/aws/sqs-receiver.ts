@@ -1,4 +1,5 @@
 import {
+  ChangeMessageVisibilityCommand,
   DeleteMessageCommand,
   GetQueueAttributesCommand,
   ReceiveMessageCommand,
@@ -13,8 +14,15 @@ export interface Receiver<Body> extends Omit<Queue<Body>, 'send'> {
   depths(): Promise<number[]>;
 }
 
-/** `urls` has each tier's queue. A message is deleted at once: the lease is in the table, and a lost one is sent again. */
-export function sqsReceiver<Body>(client: SQSClient, urls: readonly string[]): Receiver<Body> {
+/**
+ * `urls` has each tier's queue. A message is deleted at once: the lease is in the table, and a lost one is sent again.
+ * Once the receiver is `leaving`, what an open poll still brings is put back for another.
+ */
+export function sqsReceiver<Body>(
+  client: SQSClient,
+  urls: readonly string[],
+  leaving?: AbortSignal,
+): Receiver<Body> {
   let foundEmpty: number | undefined;
 
   async function take(QueueUrl: string, tier: number, most: number, wait: boolean): Promise<Message<Body>[]> {
@@ -25,6 +33,13 @@ export function sqsReceiver<Body>(client: SQSClient, urls: readonly string[]): R
         WaitTimeSeconds: Number(wait),
       }),
     );
+    if (leaving?.aborted) {
+      for (const { ReceiptHandle } of Messages)
+        await client.send(
+          new ChangeMessageVisibilityCommand({ QueueUrl, ReceiptHandle, VisibilityTimeout: 0 }),
+        );
+      return [];
+    }
     return Promise.all(
       Messages.map(async ({ Body = '', MessageId: key = '', ReceiptHandle }) => {
         // One that cannot be read stays, and ends among the dead letters.
@@ -51,7 +66,7 @@ export function sqsReceiver<Body>(client: SQSClient, urls: readonly string[]): R
       foundEmpty = undefined;
       for (const [tier, url] of urls.slice(0, lastTier + 1).entries()) {
         const messages = await take(url, tier, most, wait);
-        if (messages.length > 0) return messages;
+        if (messages.length > 0 || leaving?.aborted) return messages;
       }
       foundEmpty = lastTier;
       return [];

@@ -14,12 +14,17 @@ export interface Route {
   group?: string;
 }
 
+/** Of the characters that SQS refuses, JSON escapes all but these two. */
+function textOf(body: unknown): string {
+  return JSON.stringify(body).replaceAll('\ufffe', '\\ufffe').replaceAll('\uffff', '\\uffff');
+}
+
 /** SQS has no priorities, so a tier is a queue, and a rank orders only the sending. */
 export function sqsSender<Body>(client: SQSClient, routeOf: (message: Message<Body>) => Route): Sender<Body> {
   async function sendBatch(QueueUrl: string, batch: Message<Body>[]): Promise<Message<Body>[]> {
     const Entries = batch.map((message, at) => {
       const { group } = routeOf(message);
-      const entry = { Id: String(at), MessageBody: JSON.stringify(message.body) };
+      const entry = { Id: String(at), MessageBody: textOf(message.body) };
       // FIFO would drop a message that repeats one from five minutes ago, though that one is long served.
       if (group !== undefined)
         return { ...entry, MessageGroupId: hashOf(group), MessageDeduplicationId: randomUUID() };

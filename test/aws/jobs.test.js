@@ -101,6 +101,21 @@ test('a container is stopped on a clear, before its next try, and on its timeout
   ]);
 });
 
+test('a container whose host is taken away is launched again, whatever its exit code, and spends no retry', async () => {
+  const before = bed.fargate.tasks.length;
+  await box(
+    'retired',
+    `cd ${bed.scratch.folder()}; [ -e up ] && exit; trap 'exit 0' TERM; touch up; echo is up; sleep 600 >&- 2>&- & wait`,
+  );
+  await bed.minutesUntil(() => bed.fargate.tasks.length > before);
+  await bed.until(() => bed.fargate.logs.some(({ line }) => line === 'is up'));
+  await bed.fargate.stop(bed.fargate.tasks[before], 'TerminationNotice', 'ECS is performing maintenance.');
+  const task = await ended('box', 'retired');
+  const [stopped, second] = bed.fargate.tasks.slice(before);
+  expect(stopped.containers[0].exitCode).toBe(0);
+  expect(task).toMatchObject({ state: 'success', tries: 1, output: { taskArn: second.taskArn } });
+});
+
 test('every call was allowed, and task code may launch and stop nothing but its containers', async () => {
   expect(bed.calls.filter(({ allowed }) => !allowed)).toEqual([]);
   const { role, input } = bed.calls.find(({ operation }) => operation === 'RunTask');

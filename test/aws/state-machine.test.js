@@ -82,3 +82,10 @@ test('a bad ARN, or a size that Fargate lacks, is a mistake at load', async () =
   );
   await expect(withJob(container({ image: 'debian', cpu: 3 }))).rejects.toThrow('cpu must be one of');
 });
+
+test("a container's secret that ECS could not find by its name is a mistake at load", () => {
+  const mistakesOf = (name) => container({ image: 'debian', secrets: { KEY: name } }).mistakes;
+  expect(mistakesOf('slack-secret')).toEqual([expect.stringContaining('give its whole ARN')]);
+  expect(mistakesOf('slack-token')).toEqual([]);
+  expect(mistakesOf('arn:aws:secretsmanager:us-east-1:123456789012:secret:slack-secret-AbC123')).toEqual([]);
+});

@@ -70,10 +70,13 @@ export default dag('removed', { schedule: '@daily' }, (d) => { d.task('only', ()
 
 let bed;
 beforeAll(async () => {
+  // What such a user writes, Lambda could not read as it is.
+  const umask = process.umask(0o077);
   bed = await startBed(project, {
     now: '2030-01-01T12:00Z',
     props: () => ({ environment: { GREETING: 'hello' } }),
   });
+  process.umask(umask);
   await bed.settle();
 });
 afterAll(() => bed?.close());
@@ -157,6 +160,11 @@ test('a large conf, output and log pass through the bucket', async () => {
   expect(folders).toEqual(expect.arrayContaining(['conf', 'outputs', 'logs']));
 });
 
+test('a conf with characters that SQS refuses reaches its task', async () => {
+  const text = '\ufffe\uffff\0';
+  expect((await runToEnd(bed, 'large', { text })).tasks.gives.output).toBe(text.repeat(20));
+});
+
 test.each([0, 10])('a file of %i bytes is published over the last, and fetched', async (bytes) => {
   const { tasks } = await runToEnd(bed, 'publishes', { target: 'day=1/a b+é.bin', bytes });
   expect(tasks.get.output).toEqual([bytes, bytes ? 1 : null, 'absent']);
@@ -213,7 +221,8 @@ test('deleting the stack touches no data', async () => {
   const before = bed.calls.length;
   await bed.destroy();
   expect(bed.lambda.invocations.at(-1).event.RequestType).toBe('Delete');
-  expect(bed.calls).toHaveLength(before);
+  const own = bed.calls.slice(before).filter(({ role }) => role.includes('Deployer'));
+  expect(new Set(own.map(({ operation }) => operation))).toEqual(new Set(['ListTasks']));
 });
 
 test('every call was allowed by its role, and no function logged an error', () => {

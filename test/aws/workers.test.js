@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startBed } from './bed/bed.js';
-import { ended, expectAllAllowed, expectNoErrors, mapTasks, runToEnd, viewRun } from './helpers.js';
+import { ended, expectAllAllowed, expectNoErrors, mapTasks, viewRun } from './helpers.js';
 
 const project = {
   'millrace.config.ts': `export default {
@@ -128,17 +128,25 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   await began();
 
   const reclaimed = await holder();
+  const live = bed.stack.one('AWS::SQS::Queue', /WorkersTier1(?!Dead)/);
+  // Its open poll is answered only once the task that it hands back has been sent out again.
+  let poll;
+  const stop = bed.intercept((call) => {
+    if (poll || call.operation !== 'ReceiveMessage' || call.input.QueueUrl !== live.Ref) return undefined;
+    poll = call;
+    return bed.until(() => bed.queues.visible(live.Arn) > 0).then(() => undefined);
+  });
+  await bed.until(() => poll);
   await fargate.reclaim(reclaimed);
+  stop();
   expect(reclaimed.containers[0].exitCode).toBe(0);
   await bed.settle();
   await bed.tick();
-  const tries = await runsAgain();
-  // The leaving worker's last poll may catch the new dispatch, which it then hands back unrun.
-  expect(tries).toBeOneOf([2, 3]);
+  expect(await runsAgain()).toBe(2);
 
   await fargate.kill(await holder());
   open();
-  expect((await ended(bed, 'one', run)).tasks.a).toMatchObject({ state: 'success', tries: tries + 1 });
+  expect((await ended(bed, 'one', run)).tasks.a).toMatchObject({ state: 'success', tries: 3 });
   expect(
     messagesTo('WorkerEventsArn')
       .map(({ reason }) => reason)
@@ -149,12 +157,21 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
 
 test('after a deploy the old worker leaves, and a new one runs the new files', async () => {
   const [old] = bed.fargate.alive();
-  await bed.deploy({ ...project, 'gate.sh': 'echo 2 > "$MILLRACE_OUTPUT"' });
+  await bed.deploy({ ...project, 'gate.sh': `${project['gate.sh']}\necho 2 > "$MILLRACE_OUTPUT"` });
   await bed.tick();
   bed.advance('10s');
   await bed.until(() => old.lastStatus === 'STOPPED');
   expect(old).toMatchObject({ stopCode: 'EssentialContainerExited', containers: [{ exitCode: 0 }] });
-  expect((await runToEnd(bed, 'one')).tasks.a.output).toBe(2);
+  const { run, open } = await gated('one');
+  open();
+  expect((await ended(bed, 'one', run)).tasks.a.output).toBe(2);
+});
+
+test('the stack can be deleted while a worker is busy', async () => {
+  await (await gated('one')).began();
+  const [busy] = bed.fargate.alive();
+  await bed.destroy();
+  expect(busy).toMatchObject({ lastStatus: 'STOPPED', stoppedReason: 'Its stack is being deleted.' });
 });
 
 test('each role kept to its rights', () => {

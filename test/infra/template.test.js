@@ -81,6 +81,13 @@ describe('the default stack', () => {
     expect(tiersOf(stack)).toEqual([10, 100, 100]);
   });
 
+  test('lifts the limit of 300 nudges a second', () => {
+    expect(stack.one('AWS::SQS::Queue', /Nudges(?!Dead)/).properties).toMatchObject({
+      DeduplicationScope: 'messageGroup',
+      FifoThroughputLimit: 'perMessageGroupId',
+    });
+  });
+
   test('fixes no name that could collide', () => {
     const named = stack.all.flatMap(({ type, properties }) =>
       Object.keys(properties)

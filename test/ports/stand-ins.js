@@ -7,7 +7,7 @@ import dynalite from 'dynalite';
 import { buildApp } from 'fauxqs';
 import { tableLayout as layout } from '../../src/aws/layout.ts';
 
-const settingsFor = (port) => ({
+export const settingsFor = (port) => ({
   endpoint: `http://127.0.0.1:${port}`,
   region: 'us-east-1',
   credentials: { accessKeyId: 'test', secretAccessKey: 'test' },

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { ECSClient } from '@aws-sdk/client-ecs';
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
 import { messageOf } from '../../core/input-error.ts';
 import type { DagSpec } from '../../core/spec.ts';
@@ -6,7 +7,9 @@ import { clip } from '../../core/words.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { graphFor } from '../../engine/records/specs.ts';
 import { deploy, retireOthers } from '../../engine/requests/deploy.ts';
-import { SPECS_FILE } from '../layout.ts';
+import { clientOptions } from '../client-options.ts';
+import { emptyCluster } from '../empty-cluster.ts';
+import { customResources, SPECS_FILE } from '../layout.ts';
 import { logError } from '../report.ts';
 
 const ABSENT = 'The last deploy did not include it.';
@@ -14,7 +17,7 @@ const ANSWER_TIMEOUT_MS = 30_000;
 
 /**
  * Registers the specs that lie beside `program`, as a step of `cdk deploy`. A failure fails the
- * deploy, and CloudFormation's rollback registers the old specs again.
+ * deploy, and CloudFormation's rollback registers the old specs again. As a step of `cdk destroy`, it empties the cluster.
  */
 export function deployerHandler(
   base: Engine,
@@ -30,11 +33,21 @@ export function deployerHandler(
     await retireOthers(engine, graphs, ABSENT);
   }
 
-  return async ({ RequestType, ResponseURL, StackId, RequestId, LogicalResourceId }) => {
+  return async ({
+    RequestType,
+    ResourceType,
+    ResourceProperties,
+    ResponseURL,
+    StackId,
+    RequestId,
+    LogicalResourceId,
+  }) => {
     let result = { Status: 'SUCCESS', Reason: '' };
     try {
       // The table outlives the stack, just as it is.
-      if (RequestType !== 'Delete') await register();
+      if (ResourceType === customResources.dags && RequestType !== 'Delete') await register();
+      if (ResourceType === customResources.emptyCluster && RequestType === 'Delete')
+        await emptyCluster(new ECSClient(clientOptions()), String(ResourceProperties.cluster));
     } catch (error) {
       logError(error);
       result = { Status: 'FAILED', Reason: clip(messageOf(error), 500) };

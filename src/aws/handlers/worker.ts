@@ -12,7 +12,7 @@ export function serveAsWorker(engine: Engine, program: string): Promise<void> {
   return runWorker(engine, {
     id: setting('worker'),
     runner: awsRunner(engine, program),
-    queue: { ...workerQueues(), ...engine.work },
+    queue: { ...workerQueues(interruption.signal), ...engine.work },
     interrupted: interruption.signal,
     onError: logError,
   });

@@ -23,6 +23,10 @@ const OVERRIDE_CHARACTERS = 8192;
 /** ECS may not list a task for this long after its launch. */
 const VISIBLE_WITHIN = 5 * MINUTE;
 const SKIP_CODE = 99;
+/** AWS took the host away. */
+const INTERRUPTIONS = ['TerminationNotice', 'SpotInterruption', 'InfrastructureHealth'];
+/** ECS is given a partial ARN, and Secrets Manager would take such an ending for the ARN's random part. */
+const LIKE_A_WHOLE_ARN = /^(?!arn:).*-[a-z\d]{6}$/i;
 
 export interface ContainerOptions<I extends Interval | null = Interval> {
   /** A public image, or one in ECR. */
@@ -151,7 +155,10 @@ function homeOf(): ContainerHome {
   return JSON.parse(home) as ContainerHome;
 }
 
-function mistakesIn({ image, cpu, memory, diskGb, architecture }: ContainerSpec, options: object): string[] {
+function mistakesIn(
+  { image, cpu, memory, diskGb, architecture, secrets }: ContainerSpec,
+  options: object,
+): string[] {
   const sizes = FARGATE_SIZES.get(cpu)?.map((gb) => gb * 1024);
   return [
     ...Object.keys(options)
@@ -168,6 +175,12 @@ function mistakesIn({ image, cpu, memory, diskGb, architecture }: ContainerSpec,
     !['x86_64', 'arm64'].includes(architecture) && 'container: architecture must be "x86_64" or "arm64".',
     typeof (options as ContainerOptions).command === 'string' &&
       'container: command must be a list, such as ["python", "train.py"].',
+    ...Object.values(secrets)
+      .filter((name) => LIKE_A_WHOLE_ARN.test(name))
+      .map(
+        (name) =>
+          `container: ECS cannot find the secret "${name}" by its name, which ends in a hyphen and six characters. Rename it, or give its whole ARN.`,
+      ),
   ].filter((mistake) => typeof mistake === 'string');
 }
 
@@ -204,6 +217,11 @@ async function follow(
       task: { ...known, logToken, stopped },
     });
     return { ...next, reason: `Its container is ${task.lastStatus ?? 'unknown'}.` };
+  }
+  // Its exit code says only how it took the SIGTERM.
+  if (INTERRUPTIONS.includes(task.stopCode ?? '')) {
+    console.log(`AWS stopped the container, so it is launched again. ${task.stoppedReason ?? ''}`.trim());
+    return ctx.later('0s', { launches: state.launches + 1 });
   }
   const { exitCode, reason } = task.containers?.find(({ name }) => name === CONTAINER_NAME) ?? {};
   if (exitCode === 0) return { exitCode, taskArn: known.arn };

@@ -5,7 +5,7 @@ import { parseDuration } from '../../../dist/src/core/time/duration.js';
 import { assetPublisher } from './assets.js';
 import { callersOf } from './callers.js';
 import { openClock } from './clock.js';
-import { createResources, runCustomResources } from './cloudformation.js';
+import { createResources, deleteResources, runCustomResources } from './cloudformation.js';
 import { openEventSources } from './event-sources.js';
 import { openFargate } from './fargate.js';
 import { openFrontDoor } from './front-door.js';
@@ -66,7 +66,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     dynamodb: dynamodb({ port: standIns.dynalitePort, stack }),
     sqs: sqs({ port: standIns.fauxqsPort, traced: sources.traced }),
     s3: s3({ port: standIns.fauxqsPort, allows }),
-    sns: sns({ port: standIns.fauxqsPort }),
+    sns: sns({ port: standIns.fauxqsPort, stack }),
     secretsmanager: secretsManager({ secrets }),
     lambda: lambdaApi({ stack, settings, lambda }),
     ec2: ec2({ market }),
@@ -115,13 +115,13 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
       await sources.deploy(resolved, deployed.iam);
       await runCustomResources(lambda, resolved, before);
     },
-    /** Tells each custom resource that the stack is being deleted. */
-    destroy: () => runCustomResources(lambda, undefined, stack()),
+    destroy: () => deleteResources({ lambda, fargate, tick: bed.tick }, stack()),
 
     /** Fires each scheduled rule once. */
-    async tick() {
-      for (const { Arn, properties } of stack().ofType('AWS::Events::Rule')) {
-        if (!properties.ScheduleExpression || properties.State !== 'ENABLED') continue;
+    async tick(deleted = new Set()) {
+      for (const rule of stack().ofType('AWS::Events::Rule')) {
+        const { Arn, properties } = rule;
+        if (deleted.has(rule) || !properties.ScheduleExpression || properties.State !== 'ENABLED') continue;
         const time = new Date(clock.now()).toISOString();
         const event = {
           id: randomUUID(),

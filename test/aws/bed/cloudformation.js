@@ -7,6 +7,8 @@ import { CreateQueueCommand } from '@aws-sdk/client-sqs';
 import { serve } from './http.js';
 import { STACK } from './synthesize.js';
 
+const HOLDS_TASKS = /^AWS::(ECS::Cluster|EC2::(Subnet|SecurityGroup|VPCGatewayAttachment)$)/;
+
 const creators = {
   async 'AWS::DynamoDB::Table'({ dynamodb }, { Ref: TableName, properties }) {
     await dynamodb.send(new CreateTableCommand({ ...properties, TableName }));
@@ -33,14 +35,31 @@ export async function createResources(clients, stack, before) {
 
 /** As in CloudFormation, a resource whose properties are unchanged is left alone. */
 export async function runCustomResources(lambda, stack, before) {
-  const custom = (resolved) => resolved?.all.filter(({ type }) => type.startsWith('Custom::')) ?? [];
-  for (const resource of custom(stack)) {
+  for (const resource of stack.all.filter(({ type }) => type.startsWith('Custom::'))) {
     const old = before?.named(resource.id)?.properties;
     if (JSON.stringify(old) !== JSON.stringify(resource.properties))
       await request(lambda, old ? 'Update' : 'Create', resource, old);
   }
-  for (const resource of custom(before))
-    if (!stack?.named(resource.id)) await request(lambda, 'Delete', resource);
+}
+
+/**
+ * Deletes each resource after all that depend on it, and otherwise in the order that is least kind: custom resources
+ * first, each followed by a tick of the rules that are left, and the cluster and its network next. Data is left as it is.
+ */
+export async function deleteResources({ lambda, fargate, tick }, stack) {
+  const rank = ({ type }) => [/^Custom::/, /^AWS::(EC2|ECS)::/, /./].findIndex((kind) => kind.test(type));
+  const left = stack.all.toSorted((a, b) => rank(a) - rank(b));
+  const deleted = new Set();
+  async function remove(resource) {
+    if (deleted.has(resource)) return;
+    deleted.add(resource);
+    for (const other of left) if (other.needs.includes(resource.id)) await remove(other);
+    if (resource.type.startsWith('Custom::'))
+      await request(lambda, 'Delete', resource).then(() => tick(deleted));
+    if (HOLDS_TASKS.test(resource.type) && fargate.alive().length > 0)
+      throw new Error(`${resource.id} cannot be deleted while tasks run.`);
+  }
+  for (const resource of left) await remove(resource);
 }
 
 async function request(lambda, RequestType, { id, type, properties }, OldResourceProperties) {

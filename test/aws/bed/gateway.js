@@ -1,5 +1,6 @@
 /** API Gateway's HTTP API, with the template's routes and authorizers, and payload 2.0. */
 import { randomUUID } from 'node:crypto';
+import { unescape } from 'node:querystring';
 import { ACCOUNT, arnOf } from './account.js';
 import { jsonReply, serve } from './http.js';
 import { signerOf } from './signatures.js';
@@ -15,7 +16,9 @@ function matches(routeKey, method, path) {
 }
 
 function eventOf({ method, url, headers, body }, { RouteKey, ApiId }, authorizer) {
-  const [rawPath, rawQueryString = ''] = url.split('?');
+  const [path, rawQueryString = ''] = url.split('?');
+  // Despite its name, an HTTP API decodes it.
+  const rawPath = unescape(path);
   const query = new URLSearchParams(rawQueryString);
   const joined = Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name).join()]));
   const isBase64Encoded = body.length > 0 && !/json|^text/.test(headers['content-type']);

@@ -27,7 +27,8 @@ export function iamOf(stack) {
       serviceControlPolicies: [],
       resourceControlPolicies: [],
     };
-    const result = await runSimulation({ request, ...policies }, {});
+    const resourcePolicy = stack.named(resource)?.properties.KeyPolicy;
+    const result = await runSimulation({ request, ...policies, resourcePolicy }, {});
     if (result.resultType === 'error')
       throw new Error(`Cannot judge ${action}: ${JSON.stringify(result.errors)}`);
     return result.overallResult === 'Allowed';

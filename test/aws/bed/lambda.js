@@ -1,4 +1,6 @@
 /** Lambda: warm and cold instances, the account's quota, payload limits and recursive-loop detection. */
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { offlineEnvironment } from './account.js';
 import { startInstance } from './lambda-instance.js';
 
@@ -17,6 +19,14 @@ function lineageOf(traces) {
     }
   }
   return lineage;
+}
+
+/** A function's user owns none of its files. */
+function refuseUnreadable(folder) {
+  for (const name of readdirSync(folder, { recursive: true })) {
+    const stats = statSync(join(folder, name));
+    if (stats.isFile() && !(stats.mode & 0o004)) throw new Error(`Lambda could not read ${name}.`);
+  }
 }
 
 export function openLambda({ scratch, clock, settings }) {
@@ -68,6 +78,7 @@ export function openLambda({ scratch, clock, settings }) {
           throw new Error(`${name} has over 4 KB of variables.`);
         const version = JSON.stringify(properties);
         if (functions.get(name)?.version === version) continue;
+        refuseUnreadable(assetOf(Code));
         functions.set(name, {
           name,
           version,

@@ -42,6 +42,10 @@ const attributes = {
   'AWS::ApiGatewayV2::Api': (id, properties, apiUrl) => ({ ApiEndpoint: apiUrl }),
 };
 
+/** The logical ids that properties refer to. */
+const namedIn = (properties) =>
+  [...JSON.stringify(properties).matchAll(/"(?:Ref":|Fn::GetAtt":\[)"(\w+)"/g)].map(([, id]) => id);
+
 export function resolveTemplate({ Resources, Outputs = {} }, apiUrl = 'http://127.0.0.1:9') {
   function attributesOf(id) {
     if (id in pseudoParameters) return { Ref: pseudoParameters[id] };
@@ -79,7 +83,7 @@ export function resolveTemplate({ Resources, Outputs = {} }, apiUrl = 'http://12
     id,
     type: Type,
     deletionPolicy: DeletionPolicy,
-    dependsOn: DependsOn ?? [],
+    needs: [DependsOn ?? [], namedIn(Properties)].flat(),
     properties: resolve(Properties),
     ...attributesOf(id),
   }));

@@ -1,7 +1,7 @@
 import { arnOf } from '../account.js';
 import { forward } from '../http.js';
 
-export function sns({ port }) {
+export function sns({ port, stack }) {
   return {
     read({ body }) {
       const { Action, ...input } = Object.fromEntries(new URLSearchParams(String(body)));
@@ -9,7 +9,11 @@ export function sns({ port }) {
         action: `sns:${Action.replace(/Batch$/, '')}`,
         resource: input.TopicArn ?? arnOf('sns', input.Name),
       };
-      return { operation: Action, input, needs: [need] };
+      const key = Action === 'Publish' && stack().named(input.TopicArn).properties.KmsMasterKeyId;
+      const ofKey = key
+        ? ['kms:GenerateDataKey', 'kms:Decrypt'].map((action) => ({ action, resource: key }))
+        : [];
+      return { operation: Action, input, needs: [need, ...ofKey] };
     },
     answer(call, request) {
       if (call.operation === 'Publish') call.units.snsPublish = 1;
