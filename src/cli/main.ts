@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { ExplainedError, InputError, messageOf } from '../core/input-error.ts';
+import { explainFullDisk } from '../local/full-disk.ts';
 import { createProgram } from './program.ts';
 import { exitCodes, printJson, tell } from './terminal.ts';
 
@@ -21,6 +22,6 @@ export async function main(args: readonly string[]): Promise<void> {
   try {
     await createProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
-    process.exitCode = report(error, args);
+    process.exitCode = report(explainFullDisk(error), args);
   }
 }

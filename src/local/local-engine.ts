@@ -13,6 +13,7 @@ import { type Bundle, processSandbox } from '../runner/process/process-sandbox.t
 import type { TryWatcher } from '../runner/runner.ts';
 import type { LoadedConfig } from './code.ts';
 import { envSecrets } from './env-secrets.ts';
+import { explainFullDisk, roomWaiter } from './full-disk.ts';
 import type { Scope } from './presence.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -41,7 +42,10 @@ export function slotsOf({ config, slots }: Pick<LocalEngineOptions, 'config' | '
 
 /** Wires the local adapters into a running engine, which at once takes up all that is unfinished in its scope. */
 export function startLocalEngine({ paths, engine, presence }: Workspace, options: LocalEngineOptions): Host {
-  const { config, scope, onError } = options;
+  const { config, scope } = options;
+  const onError = (error: unknown): void => options.onError(explainFullDisk(error));
+  const data = resolve(paths.root, config.settings.local.data);
+  const stopping = new AbortController();
   const owner = engine.newId();
   const withdraw = presence.announce(owner, scope);
   const host = createHost(
@@ -61,8 +65,10 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
         code === NO_DAG ? config.bundle : options.bundleOf(code),
       ),
       secrets: envSecrets(paths.root),
-      data: withS3(folderStore(resolve(paths.root, config.settings.local.data)), options.s3),
+      data: withS3(folderStore(data), options.s3),
       scratch: join(paths.home, 'scratch'),
+      awaitRoom: roomWaiter([paths.home, data], stopping.signal, onError),
+      onError,
     },
   );
   takeOver(host.engine).catch(onError);
@@ -71,6 +77,7 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
     ...host,
     async stop() {
       clearInterval(ticker);
+      stopping.abort();
       await host.stop();
       withdraw();
     },

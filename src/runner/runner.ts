@@ -17,6 +17,7 @@ import { createMasker } from './masker.ts';
 import type { Sandbox, TryRequest, TryResult } from './sandbox.ts';
 import { openTryLog, type TryLog } from './try-log.ts';
 import { clearLeftovers, type Resources, type TaskSetting, tryServices } from './try-services.ts';
+import { type AwaitRoom, writePatiently } from './write-patiently.ts';
 
 /** Told of tries as they go, for a display. */
 export interface TryWatcher {
@@ -30,6 +31,8 @@ export interface RunnerOptions extends Resources {
   owner: string;
   sandbox: Sandbox;
   watcher?: TryWatcher;
+  /** For a runner that shares its disk with the state. */
+  awaitRoom?: AwaitRoom;
   onError: (error: unknown) => void;
 }
 
@@ -62,10 +65,12 @@ type Ending = Extract<TryResult, { kind: 'failed' | 'lost' }>;
 type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote'>;
 
 const HANDED_BACK: Ending = { kind: 'lost', cause: 'stopped', reason: 'Its runner was stopped.' };
+const NO_ROOM: Ending = { kind: 'lost', cause: 'stopped', reason: 'The disk was full.' };
 
-export function createRunner(engine: Engine, options: RunnerOptions): Runner {
+export function createRunner(given: Engine, options: RunnerOptions): Runner {
+  const { owner, sandbox, watcher, awaitRoom, onError } = options;
+  const engine = awaitRoom ? writePatiently(given, awaitRoom) : given;
   const { clock, blobs } = engine;
-  const { owner, sandbox, watcher, onError } = options;
   // A warm process remembers secrets from try to try, so the masks last as long as the runner.
   const masker = createMasker();
   const running = new Map<string, { lease: HeldLease; stop(ending: Ending): void }>();
@@ -94,6 +99,7 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
       echo: watcher?.logged,
       onError,
     });
+    const began = clock.now();
     let end: Conclusion;
     try {
       end = await conclude(ref, await attempt(assignment, token, lease, log));
@@ -103,6 +109,8 @@ export function createRunner(engine: Engine, options: RunnerOptions): Runner {
         outcome: { kind: 'lost', cause: 'died', reason: cleaned(`Its runner failed: ${messageOf(error)}`) },
       };
     }
+    const cameToGrief = end.outcome.kind === 'failed' || end.outcome.kind === 'lost';
+    if (cameToGrief && (await awaitRoom?.(began))) end = { outcome: NO_ROOM };
     const endedAt = clock.now();
     const goesOn = end.outcome.kind === 'later' || end.outcome.kind === 'lost';
     const logged = await log.close(goesOn);

@@ -10,6 +10,7 @@ import type { Masker } from './masker.ts';
 
 const CHUNK_CHARACTERS = 512 * 1024;
 const SLOWEST_FLUSH = 30 * SECOND;
+const UNSAVED = '\n[A part of the log could not be saved.]\n';
 
 export interface TryLog {
   write(text: string): void;
@@ -96,7 +97,11 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
       if (goesOn || unsaved.length > INLINE_CHARACTERS) flush();
       await saving;
       const log = goesOn && !unsure && chunks > 0 ? { chunks, characters: total } : options.extent;
-      return { logEnd: unsaved.slice(-INLINE_CHARACTERS) || undefined, log };
+      const logEnd =
+        unsaved.length > INLINE_CHARACTERS
+          ? UNSAVED + unsaved.slice(UNSAVED.length - INLINE_CHARACTERS)
+          : unsaved;
+      return { logEnd: logEnd || undefined, log };
     },
   };
 }
