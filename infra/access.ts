@@ -4,7 +4,14 @@ import { blobPrefixes as blobs, partitions, subjectPartitions } from '../src/eng
 import type { StorageAccess } from './storage.ts';
 
 const { dags, audit, events, durations, roster, heartbeats } = partitions;
-const { errand: errands, pool: pools, backfill: backfills, deadlines, deadlineCursor } = subjectPartitions;
+const {
+  errand: errands,
+  pool: pools,
+  backfill: backfills,
+  deadlines,
+  deadlineCursor,
+  sweep,
+} = subjectPartitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, waiters, signals, watchers] = [
   prefixed('runs'),
@@ -31,8 +38,10 @@ export const access = {
       deadlineCursor,
       durations,
       roster,
+      sweep,
     ],
     writeRecords: [
+      sweep,
       dags,
       runs,
       tasks,
@@ -100,3 +109,12 @@ export const access = {
     writeObjects: [blobs.specs],
   },
 } satisfies Record<string, StorageAccess>;
+
+/** The scheduler gets this too, if the config has a `retention`. No role can delete an audit entry or published data. */
+export const sweepAccess: StorageAccess = {
+  readRecords: [],
+  writeRecords: [],
+  deleteRecords: [runs, tasks, signals, events, errands, backfills, deadlines],
+  readObjects: [],
+  deleteObjects: [blobs.logs, blobs.outputs, blobs.plans],
+};

@@ -14,6 +14,7 @@ export interface StorageAccess {
   readDue?: boolean;
   readObjects: readonly string[];
   writeObjects?: readonly string[];
+  deleteObjects?: readonly string[];
 }
 
 /** The table and the bucket. Both outlive the stack. */
@@ -76,6 +77,7 @@ export class Storage extends Construct {
     if (access.readDue) allow(['dynamodb:Query'], [`${this.table.tableArn}/index/${layout.dueIndex}`]);
     allow(['s3:GetObject'], objects(access.readObjects));
     allow(['s3:PutObject', 's3:AbortMultipartUpload'], objects(access.writeObjects));
+    allow(['s3:DeleteObject'], objects(access.deleteObjects));
     // Without it, S3 answers "forbidden" for an object that is merely absent.
     allow(['s3:ListBucket'], [this.bucket.bucketArn]);
   }

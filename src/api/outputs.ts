@@ -49,6 +49,7 @@ const dag = z.object({
   next: coming.nullable(),
   deadlines: z.array(deadline),
   gaps: z.array(interval),
+  expiredUntil: z.string().optional().describe('Retention has deleted runs of intervals up to this time'),
   runs: z.array(summary),
 });
 

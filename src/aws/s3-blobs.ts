@@ -15,7 +15,12 @@ export function s3Blobs(client: S3Client, Bucket: string): Blobs {
   return {
     async put(Key, text) {
       await client.send(
-        new PutObjectCommand({ Bucket, Key, Body: text, ContentType: 'text/plain; charset=utf-8' }),
+        new PutObjectCommand({
+          Bucket,
+          Key,
+          Body: Buffer.from(text),
+          ContentType: 'text/plain; charset=utf-8',
+        }),
       );
     },
     async get(Key) {

@@ -11,6 +11,15 @@ export interface Place {
   open?: { interval: Interval; noPast?: boolean };
 }
 
+/** The intent to delete a run, if it still has this version, and then all that belongs to it. */
+export interface Doomed {
+  run: string;
+  life?: number;
+  version: number;
+  /** Where a named run is listed. */
+  position?: string;
+}
+
 export interface DagState {
   id: string;
   /** The hash of the deployed spec. */
@@ -31,6 +40,13 @@ export interface DagState {
   /** The latest stretches that the schedule passed over, oldest first. */
   gaps: { start: number; end: number }[];
   places: Place[];
+  doomed?: Doomed[];
+  /** The highest version of any run that was doomed: the `life` of a new one. */
+  life?: number;
+  /** The end of the latest interval whose run was doomed. */
+  expiredUntil?: number;
+  /** A backfill is being confirmed, so no run is doomed before this time. */
+  heldUntil?: number;
 }
 
 export function deployed(before: DagState | undefined, { spec, hash }: Graph, now: number): DagState {

@@ -8,7 +8,7 @@ export interface Progress {
   /** `sent` has a dispatch out. `resting` is between two. */
   state: 'sent' | 'resting' | 'done' | 'failed';
   fence: number;
-  /** When to look into the dispatch, or to send the next. For one that has failed, when it was given up. */
+  /** When to look into the dispatch, or to send the next. For one that is over, when it ended. */
   at: number;
   failures: number;
   resends?: number;
@@ -66,7 +66,7 @@ function absorbed(progress: Progress, { now, record, tries }: ErrandFacts): Prog
   const { outcome, startedAt = now } = record.tries.at(-1) ?? {};
   if (!outcome) return { ...progress, at: record.lease?.until ?? now };
   if (outcome.kind === 'succeeded' || outcome.kind === 'skipped')
-    return { ...progress, state: 'done', reason: undefined };
+    return { ...progress, state: 'done', at: now, reason: undefined };
   if (outcome.kind === 'later' && now - startedAt < HOUR) {
     return { ...progress, state: 'resting', at: outcome.at ?? now + 10 * SECOND, continues: true };
   }

@@ -1,4 +1,5 @@
 import type { DagState } from './dag-state.ts';
+import { explainExpiry } from './retention.ts';
 import { whyQueued } from './run/explain.ts';
 import { comingIntervals } from './schedule.ts';
 import type { DagSpec } from './spec.ts';
@@ -15,6 +16,8 @@ export function explainAbsence(
   now: number,
 ): string {
   const { schedule } = spec;
+  const expiry = explainExpiry(state, interval);
+  if (expiry) return `${expiry} ${state.absent ?? BY_HAND}`;
   if (state.absent) return state.absent;
   if (!schedule || !interval) return `The DAG has no schedule. ${BY_HAND}`;
   const { begin, end = Infinity, catchup } = schedule;

@@ -24,6 +24,8 @@ export interface WorkerSettings {
   slots: number;
   /** The most workers that all backfills together may borrow beyond `max`. */
   lendable: number;
+  /** How far past `max` the pool may go after a deploy, while old workers finish their tasks. */
+  surge: number;
   /** How long a surplus worker stays idle before it leaves. */
   cooldown: number;
   spot: boolean;
@@ -36,6 +38,8 @@ export interface Settings {
   backfillShare: number;
   workers: WorkerSettings;
   connections: Record<string, ConnectionSpec>;
+  /** How long finished history is kept. With none, it is kept for ever. */
+  retention?: number;
   /** The types that the config has callbacks for. */
   on: EventType[];
 }
@@ -45,7 +49,7 @@ export const defaultSettings: Settings = {
   pools: {},
   backfillShare: 0.8,
   // A new account may run 6 vCPUs on Fargate.
-  workers: { min: 0, max: 4, slots: 4, lendable: 20, cooldown: 120_000, spot: false },
+  workers: { min: 0, max: 4, slots: 4, lendable: 20, surge: 0, cooldown: 120_000, spot: false },
   connections: {},
   on: [],
 };

@@ -20,6 +20,8 @@ export interface WorkersConfig {
   slots?: number;
   /** The most workers that all backfills together may borrow beyond `max`. Default: 20. */
   lendable?: number;
+  /** How far past `max` the pool may go after a deploy, while old workers finish their tasks. Default: 0. */
+  surge?: number;
   /** How long a surplus worker stays idle before it leaves. Default: `2m`. */
   cooldown?: Duration;
   /** Use Fargate Spot, and on-demand when there is none. Default: false. */
@@ -42,6 +44,8 @@ export interface Config {
   /** The worker pool on AWS. */
   workers?: WorkersConfig;
   connections?: Readonly<Record<string, ConnectionConfig>>;
+  /** How long finished runs, their logs and events are kept, such as `90d`. At least a day. Default: for ever. */
+  retention?: Duration;
   /** Callbacks for the events of every DAG, and of backfills and workers. */
   on?: Callbacks;
 }

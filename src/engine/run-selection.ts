@@ -1,6 +1,7 @@
 /** From what a person typed to the runs that it names. Every command selects in this one way. */
 import { idMistake, normalId } from '../core/ids.ts';
 import { InputError, NotFoundError } from '../core/input-error.ts';
+import { explainExpiry } from '../core/retention.ts';
 import type { Run } from '../core/run/run.ts';
 import { parseMoment } from '../core/time/moment.ts';
 import { type Calendar, describeInterval, selectOne, selectRange } from '../core/time/select-intervals.ts';
@@ -74,7 +75,8 @@ export function requireEnded(dag: KnownDag, target: Target, now: number): void {
 export function noSuchRun(dag: KnownDag, targets: readonly Target[]): NotFoundError {
   const [first, last] = [targets[0], targets.at(-1)].map((target) => target && describeTarget(dag, target));
   const which = !first ? 'yet' : first === last ? `for ${first}` : `from ${first} to ${last}`;
-  return new NotFoundError(`${dag.state.id} has no run ${which}. Start one with "millrace run".`);
+  const advice = explainExpiry(dag.state, targets[0]?.interval) ?? 'Start one with "millrace run".';
+  return new NotFoundError(`${dag.state.id} has no run ${which}. ${advice}`);
 }
 
 /** The run that was named, or else the latest. */

@@ -1,6 +1,7 @@
 /** The types of workload that a runner supports, and what each wants of it. */
 import { findTask, type Graph, taskAt } from '../core/graph.ts';
 import { itemAt } from '../core/item-at.ts';
+import { staleAfter } from '../core/retention.ts';
 import type { Settings } from '../core/settings.ts';
 import { suggest } from '../core/words.ts';
 import { NO_DAG } from '../engine/call.ts';
@@ -14,6 +15,7 @@ import {
 } from '../engine/errands/errand-types.ts';
 import { hashOf } from '../engine/records/format.ts';
 import { loadJson } from '../engine/records/payloads.ts';
+import { runRecords } from '../engine/records/runs.ts';
 import { loadGraph } from '../engine/records/specs.ts';
 import { type TaskWork, taskWorkload } from '../engine/task-workload.ts';
 import { type Handler, handlerFor } from '../engine/workloads.ts';
@@ -24,15 +26,28 @@ export const workloadTypes = [taskWorkload.name, ...Object.keys(errandTypes)];
 
 export function handlersOf(engine: Engine, runner: Runner): Handler[] {
   return [
-    handlerFor(taskWorkload, async (work, freeSlot) =>
-      runner.run(await taskAssignment(engine, work), freeSlot),
-    ),
+    handlerFor(taskWorkload, async (work, freeSlot) => {
+      if (!isStale(engine, work) || (await isStillOut(engine, work)))
+        await runner.run(await taskAssignment(engine, work), freeSlot);
+    }),
     ...(Object.keys(errandTypes) as ErrandType[]).map((type) =>
-      handlerFor(errandWorkload(type), async (work, freeSlot) =>
-        runner.run(await errandAssignment(engine, work), freeSlot),
-      ),
+      handlerFor(errandWorkload(type), async (work, freeSlot) => {
+        // An errand that is still owed has been sent again since.
+        if (!isStale(engine, work)) await runner.run(await errandAssignment(engine, work), freeSlot);
+      }),
     ),
   ];
+}
+
+/** The record whose number would have refused it may have expired. */
+function isStale({ clock, settings }: Engine, { queuedAt }: { queuedAt: number }): boolean {
+  return clock.now() - queuedAt > staleAfter(settings);
+}
+
+/** A run's numbers never repeat, even if it expires and is made again. */
+async function isStillOut({ table }: Engine, work: TaskWork): Promise<boolean> {
+  const run = (await runRecords.read(table, work))?.value;
+  return run?.flights.some(({ fence }) => fence === work.fence) ?? false;
 }
 
 async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Promise<Assignment> {

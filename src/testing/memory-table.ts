@@ -33,10 +33,11 @@ export function memoryTable(): MemoryTable {
   return {
     get: (key) => Promise.resolve(get(key)),
     getMany: (keys) => Promise.resolve(keys.map(get)),
-    put: ({ creates, ...row }) =>
+    put: ({ partition, sort, version, body, due, creates }) =>
       new Promise((resolve) => {
+        const row = { partition, sort, version, body, due };
         enforceRecordSize(row);
-        resolve(replace(row, creates ? 0 : row.version - 1, row));
+        resolve(replace(row, creates ? 0 : version - 1, row));
       }),
     delete: (key, version) => Promise.resolve(replace(key, version, undefined)),
     range({ partition, from = '', to, descending, limit = Infinity }) {

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { s3Blobs } from '../../src/aws/s3-blobs.ts';
 import { folderBlobs } from '../../src/local/folder-blobs.ts';
 import { memoryBlobs } from '../../src/testing/memory-blobs.ts';
@@ -29,8 +29,10 @@ describe.each(Object.keys(adapters))('blobs in %s', (adapter) => {
   });
 
   test.each(['', '\ufeff価格 😀\r\n\0'])('the text %j comes back as it went in', async (text) => {
+    const warn = vi.spyOn(console, 'warn');
     await blobs.put(`logs/ab/${text.length}.log`, text);
     expect(await blobs.get(`logs/ab/${text.length}.log`)).toBe(text);
+    expect(warn).not.toHaveBeenCalled();
   });
 
   test('a folder is deleted a few blobs at a time, and its neighbours stay', async () => {

@@ -63,6 +63,14 @@ describe.each(Object.keys(adapters))('the table on %s', (adapter) => {
     expect(await table.get(first)).toMatchObject({ version: 2, body: 'second' });
   });
 
+  test('creates a record at a later version only if there is none', async () => {
+    const reborn = row(fresh(), 'a', { version: 7 });
+    expect(await table.put({ ...reborn, creates: true })).toBe(true);
+    expect(await table.put({ ...reborn, version: 8, creates: true })).toBe(false);
+    expect(await table.get(reborn)).toEqual(reborn);
+    expect(await table.put({ ...reborn, version: 8, creates: false })).toBe(true);
+  });
+
   test('lets one of many writers win each version', async () => {
     const partition = fresh();
     for (const version of [1, 2, 3]) {

@@ -82,6 +82,7 @@ function describeDag(dag: DagView): string {
       (one) => `Deadline of ${one.task ?? 'the run'} for ${one.date}: ${describeDeadline(dag, one)}.`,
     ),
     ...dag.gaps.map(({ start, end }) => `Gap: the schedule passed over ${time(start)} to ${time(end)}.`),
+    ...(dag.expiredUntil ? [`Runs up to ${time(dag.expiredUntil)} have expired.`] : []),
     rows.length > 0 ? table(['RUN', 'STATE', 'TOOK', 'TASKS'], rows) : 'It has no run yet.',
   ].join('\n');
 }

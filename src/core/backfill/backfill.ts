@@ -61,6 +61,8 @@ export interface Backfill extends Outline {
   launch: { number: number; ended: number };
   /** Its end is yet to be told (G7). */
   untold?: boolean;
+  /** It is being deleted, and can no longer be retried. */
+  expired?: boolean;
 }
 
 export function hasEnded({ state }: Pick<Backfill, 'state'>): boolean {

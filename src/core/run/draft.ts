@@ -42,6 +42,11 @@ export function closeDraft({ run, phases, flights }: Draft): Run {
   return { ...run, phases: decoder.decode(phases), flights: [...flights.values()] };
 }
 
+/** Whether the run is yet to be written for the first time. */
+export function isNew({ run, version }: Draft): boolean {
+  return version === (run.life ?? 0) + 1;
+}
+
 export function phaseOf(draft: Draft, task: number): Phase {
   return phaseOfCode(draft.phases[task]);
 }

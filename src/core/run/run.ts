@@ -120,6 +120,8 @@ export interface Run {
   createdAt: number;
   startedAt?: number;
   endedAt?: number;
+  /** When its tasks last came to rest, if that was after `endedAt`, as with a slow shadow. */
+  restedAt?: number;
   /** The ticket of the last place that it took. */
   ticket: number;
   /** The schedule began here, or came here across a gap, so a missing previous run is no blocker. */

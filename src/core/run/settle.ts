@@ -23,6 +23,7 @@ export function settle(draft: Draft): void {
   if (state !== run.state || run.endedAt === undefined) run.endedAt = draft.now;
   if (run.state === 'running' && (state === 'success' || state === 'failed'))
     notice(draft, state === 'success' ? 'run.succeeded' : 'run.failed');
+  if (draft.wasAtWork && run.endedAt < draft.now) run.restedAt = draft.now;
   run.startedAt ??= draft.now;
   run.state = state;
   run.placeless = undefined;

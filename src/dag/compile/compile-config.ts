@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { idMistake } from '../../core/ids.ts';
 import { limits } from '../../core/limits.ts';
+import { SHORTEST_RETENTION } from '../../core/retention.ts';
 import { type ConnectionSpec, defaultSettings, type PoolSpec, type Settings } from '../../core/settings.ts';
 import type { Config, WorkersConfig } from '../config.ts';
 import { expected, isRecord, readOptions, type Report, shown, wholeNumber } from './read-options.ts';
@@ -15,6 +16,10 @@ const configShape = {
   ),
   workers: z.unknown(),
   connections: z.unknown(),
+  retention: duration.refine(
+    (ms) => ms >= SHORTEST_RETENTION,
+    'It must be at least a day. Leave it out to keep everything.',
+  ),
   on: callbacks,
 } satisfies Record<keyof Config, z.ZodType>;
 const localShape = { slots: wholeNumber(1, limits.slots), data: text };
@@ -24,6 +29,7 @@ const workersShape = {
   max: wholeNumber(0, limits.workers),
   slots: wholeNumber(1, limits.slots),
   lendable: wholeNumber(0, limits.workers),
+  surge: wholeNumber(0, limits.workers),
   cooldown: duration,
   spot: flag,
 } satisfies Record<keyof WorkersConfig, z.ZodType>;
@@ -44,6 +50,7 @@ export function compileConfig(given: unknown, report: Report): Settings {
     backfillShare: options.backfillShare ?? defaultSettings.backfillShare,
     workers,
     connections: named('connections', options.connections, readConnection, report),
+    retention: options.retention,
     on: options.on ?? [],
   };
 }

@@ -6,6 +6,7 @@ import { NO_DAG } from '../call.ts';
 import type { Engine } from '../engine.ts';
 import { type Nudge, subjectKey } from '../nudges.ts';
 import { decode } from '../records/format.ts';
+import { blobPrefixes } from '../records/keys.ts';
 import { loadJson } from '../records/payloads.ts';
 import { type Stored, storeOf } from '../records/store.ts';
 
@@ -13,6 +14,10 @@ import { type Stored, storeOf } from '../records/store.ts';
 export const backfillRecords = storeOf<string, Backfill>((id) =>
   subjectKey({ dag: NO_DAG, subject: { kind: 'backfill', id } }),
 );
+
+export function planFolder(id: string): string {
+  return `${blobPrefixes.plans}${id}/`;
+}
 
 export function isBackfillId(id: string): boolean {
   return /^\d{8}T\d{6}Z-\w{1,20}$/.test(id);
@@ -34,7 +39,8 @@ export function backfillIdOf(requestId: string): string {
 
 export async function storedBackfill({ table }: Engine, typed: string): Promise<Stored<Backfill>> {
   const stored = isBackfillId(typed.trim()) ? await backfillRecords.read(table, typed.trim()) : undefined;
-  if (!stored) throw new NotFoundError(`There is no backfill "${typed}". "millrace backfills" lists them.`);
+  if (!stored || stored.value.expired)
+    throw new NotFoundError(`There is no backfill "${typed}". "millrace backfills" lists them.`);
   return stored;
 }
 

@@ -108,7 +108,7 @@ export async function previewBackfill(
   };
   return {
     ...facts,
-    notes: notesOn(facts),
+    notes: notesOn(facts, intervals.filter(({ expired }) => expired).length),
     instances: await pageOfInstances(graph, intervals, labelFor, options),
   };
 }
@@ -151,14 +151,17 @@ async function recentDurations(
   return undefined;
 }
 
-function notesOn({
-  taskInstances,
-  leftAlone,
-  upstream,
-  stale,
-  notEnded,
-  skippedDates,
-}: Omit<BackfillPreview, 'notes' | 'instances'>): string[] {
+function notesOn(
+  {
+    taskInstances,
+    leftAlone,
+    upstream,
+    stale,
+    notEnded,
+    skippedDates,
+  }: Omit<BackfillPreview, 'notes' | 'instances'>,
+  expired: number,
+): string[] {
   const instances = (amount: number): string => countOf(amount, 'task instance');
   return [
     taskInstances === 0 &&
@@ -174,6 +177,8 @@ function notesOn({
       `It also takes upstream tasks that have not succeeded: ${listOf(upstream.tasks)} (${instances(upstream.taskInstances)}). --ignore-dependencies leaves them out.`,
     stale.taskInstances > 0 &&
       `It leaves these dependents stale: ${listOf(stale.tasks)} (${instances(stale.taskInstances)}). --downstream with --rerun runs them too.`,
+    expired > 0 &&
+      `Counted as never run, as their history is past the config's retention: ${countOf(expired, 'interval')}. What was published for them will be replaced.`,
     notEnded > 0 && `Left out, as not ended yet: ${countOf(notEnded, 'interval')}.`,
     skippedDates > 0 && `Recorded as skipped, as among skipDates: ${countOf(skippedDates, 'interval')}.`,
   ].filter((note) => note !== false);

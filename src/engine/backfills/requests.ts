@@ -9,12 +9,20 @@ import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { audit } from '../records/audit.ts';
 import { encode } from '../records/format.ts';
+import { blobPrefixes } from '../records/keys.ts';
 import { savePayload } from '../records/payloads.ts';
 import { nextVersion } from '../records/store.ts';
 import { reserve } from '../requests/reserve.ts';
+import { holdHistory } from '../retention/hold-history.ts';
 import { targetAt } from '../run-selection.ts';
 import { nudge } from '../send-nudge.ts';
-import { backfillNudge, backfillRecords, readBackfill, storedBackfill } from './backfill-records.ts';
+import {
+  backfillNudge,
+  backfillRecords,
+  planFolder,
+  readBackfill,
+  storedBackfill,
+} from './backfill-records.ts';
 import { type BackfillView, viewBackfill } from './backfill-view.ts';
 import { digestOf } from './preview.ts';
 import { tellEnd } from './step-backfill.ts';
@@ -35,6 +43,7 @@ export async function confirmBackfill(
   const known = await backfillRecords.read(engine.table, id);
   if (known?.value.dag === dag.state.id) return viewBackfill(engine, known.value);
 
+  await holdHistory(engine, dag.state.id);
   const now = engine.clock.now();
   const surveyed = await survey(engine, dag, options, Math.min(parseMoment(time).wall, now));
   const { outline, intervals, plan, conf, maxRuns, workers } = surveyed;
@@ -66,8 +75,8 @@ export async function confirmBackfill(
     id,
     dag: dag.state.id,
     who: engine.actor,
-    plan: await savePayload(engine.blobs, 'conf', encode(plan)),
-    conf: conf === undefined ? undefined : await savePayload(engine.blobs, 'conf', conf),
+    plan: await savePayload(engine.blobs, planFolder(id), encode(plan)),
+    conf: conf === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, conf),
     state: 'running',
     maxRuns,
     workers,
@@ -107,6 +116,7 @@ export async function steerBackfill(
     const now = engine.clock.now();
     const next = { ...steered(before, action, now), maxRuns: maxRuns ?? before.maxRuns };
     if (encode(next) === encode(before)) return announce(engine, known);
+    if (action === 'retry') await holdHistory(engine, before.dag);
     if (!audited)
       await audit(engine, before.dag, { action: `${action} backfill`, details: { id: known, maxRuns } });
     // A retry would otherwise overtake the news of the end before it.

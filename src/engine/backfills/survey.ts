@@ -9,6 +9,7 @@ import {
 } from '../../core/backfill/plan.ts';
 import { InputError } from '../../core/input-error.ts';
 import { limits } from '../../core/limits.ts';
+import { mayHaveExpired } from '../../core/retention.ts';
 import { onGraph, phaseAt, type Run } from '../../core/run/run.ts';
 import { requireMatches, selectTasks } from '../../core/select-tasks.ts';
 import { dateOf, type Interval, keyAt } from '../../core/time/timeline.ts';
@@ -46,6 +47,8 @@ export interface Surveyed {
   plan: IntervalPlan;
   /** Its date is in `skipDates`: it runs nothing, and is recorded as skipped if it has no run. */
   holiday?: 'recorded' | 'unrecorded';
+  /** It has no run, but may once have had one. */
+  expired?: boolean;
 }
 
 export interface Survey {
@@ -125,7 +128,7 @@ export async function survey(
 /** Runs that stand alike share one plan, so the work grows with the intervals and not with their tasks. */
 async function planEach(
   { table, blobs }: Engine,
-  { graph }: KnownDag,
+  { state, graph }: KnownDag,
   selection: Selection,
   intervals: Interval[],
 ): Promise<Surveyed[]> {
@@ -153,7 +156,7 @@ async function planEach(
     const plan = known.get(keyAt(interval.start));
     if (holidays.has(dateOf(interval, graph.spec.datedBy)))
       return { interval, plan: NOTHING, holiday: plan ? 'recorded' : 'unrecorded' };
-    return { interval, plan: plan ?? fresh };
+    return { interval, plan: plan ?? fresh, expired: !plan && mayHaveExpired(state, interval) };
   });
 }
 

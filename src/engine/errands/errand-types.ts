@@ -32,6 +32,7 @@ export type Order = RunnerErrand | { type: 'alert'; event: MillraceEvent };
 
 export interface ErrandWork extends ErrandRef, RunnerErrand {
   fence: number;
+  queuedAt: number;
   continues?: boolean;
 }
 

@@ -49,7 +49,13 @@ export async function stepErrand(engine: Engine, ref: ErrandRef, resend: boolean
     const { fence, continues } = progress;
     if (send)
       await engine.work.send([
-        workloadMessage(errandWorkload(order.type), { ...ref, ...order, fence, continues }),
+        workloadMessage(errandWorkload(order.type), {
+          ...ref,
+          ...order,
+          fence,
+          continues,
+          queuedAt: clock.now(),
+        }),
       ]);
     if (isOver(progress) && order.about) await nudge(engine, { dag: order.about.dag, run: order.about.run });
     return;

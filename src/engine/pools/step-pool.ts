@@ -1,5 +1,5 @@
 import { isSameRun, type Pool, type Terms } from '../../core/pool.ts';
-import { refOf } from '../../core/run/run.ts';
+import { refOf, type RunRef } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
 import { targetOf } from '../nudges.ts';
 import { runRecords } from '../records/runs.ts';
@@ -19,9 +19,17 @@ export async function stepPool(engine: Engine, name: string): Promise<void> {
   const runs = (await runRecords.readMany(table, [...refs.values()])).filter(
     (stored) => stored !== undefined,
   );
+  // After a long outage, a run may expire before what it leaked is taken back.
+  const standing = new Set(runs.map(({ value }) => targetOf(refOf(value))));
+  const hasExpired = (ref: RunRef): boolean => refs.has(targetOf(ref)) && !standing.has(targetOf(ref));
+  const leaked = new Set(shares.filter(hasExpired).map(({ token }) => token));
 
   const tidy = (current: Pool, terms: Terms): Pool =>
-    runs.reduce((left, { value, version }) => withoutLeftovers(left, terms, name, value, version), current);
+    runs.reduce((left, { value, version }) => withoutLeftovers(left, terms, name, value, version), {
+      ...current,
+      shares: current.shares.filter(({ token }) => !leaked.has(token)),
+      line: current.line.filter((waiter) => !hasExpired(waiter)),
+    });
   await updatePool(engine, name, tidy, true);
   for (const { value: run, version } of runs) {
     // A step took this share and died. A write under its version makes sure that it can never be used.

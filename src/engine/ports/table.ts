@@ -14,6 +14,8 @@ export interface Row extends Key {
 export interface Write extends Row {
   /** It creates the record at a version above 1, to go on from one that was deleted. */
   creates?: boolean;
+  /** A power cut may undo it, until a later write is confirmed. The end of a process cannot. */
+  unsynced?: boolean;
 }
 
 export interface Range {

@@ -1,4 +1,5 @@
 /** A year of a DAG by date: how its runs ended, and which intervals have none. */
+import { mayHaveExpired } from '../../core/retention.ts';
 import type { Run, RunState } from '../../core/run/run.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { dateOf, firstFrom, type Interval, intervalsFrom, keyAt } from '../../core/time/timeline.ts';
@@ -13,7 +14,7 @@ const PAGE_SIZE = 2_000;
 export interface CalendarDay {
   date: string;
   runs: Partial<Record<RunState, number>>;
-  /** Intervals that have ended, come after the DAG's first run, and have no run. */
+  /** Intervals that have ended, come after the DAG's first run, and have no run, unless it may have expired. */
   missing: number;
   /** Its last run in this page. */
   run?: string;
@@ -93,7 +94,8 @@ async function scheduled(
     for await (const run of runsOf(table, id, { from: keys[0], to: keys.at(-1), page: PAGE_SIZE }))
       runs.set(run.id, run);
   }
-  return { items: items.map((one) => ({ date: dateOf(one, datedBy), run: runs.get(keyOf(one)) })), next };
+  const known = items.filter((one) => runs.has(keyOf(one)) || !mayHaveExpired(dag.state, one));
+  return { items: known.map((one) => ({ date: dateOf(one, datedBy), run: runs.get(keyOf(one)) })), next };
 }
 
 async function unscheduled(

@@ -52,6 +52,8 @@ export interface DagView {
   deadlines: DeadlineView[];
   /** The latest stretches that the schedule passed over. */
   gaps: IntervalView[];
+  /** Retention has deleted runs of intervals up to this time. */
+  expiredUntil?: string;
   /** Newest first. */
   runs: RunSummary[];
 }
@@ -113,6 +115,7 @@ export async function viewDag(engine: Engine, dag: KnownDag, recentRuns: number)
     next: (state.absent ? undefined : (await comingRuns(engine, dag, { limit: 1 })).items[0]) ?? null,
     deadlines: await viewDeadlines(engine, dag),
     gaps: state.gaps.map(intervalView),
+    expiredUntil: state.expiredUntil === undefined ? undefined : isoOf(state.expiredUntil),
     runs: (await listRuns(engine, state.id, { limit: recentRuns })).items,
   };
 }

@@ -23,7 +23,14 @@ export const subjectPartitions = {
   backfill: 'backfills',
   deadlines: 'deadlines',
   deadlineCursor: 'deadline-cursors',
+  sweep: 'sweep',
 } as const;
 export type SubjectKind = keyof typeof subjectPartitions;
 
-export const blobPrefixes = { specs: 'specs/', conf: 'conf/', outputs: 'outputs/', logs: 'logs/' } as const;
+export const blobPrefixes = {
+  specs: 'specs/',
+  conf: 'conf/',
+  outputs: 'outputs/',
+  logs: 'logs/',
+  plans: 'conf/plans/',
+} as const;

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Payload } from '../../core/payload.ts';
 import type { RunRef } from '../../core/run/run.ts';
 import type { Blobs } from '../ports/blobs.ts';
@@ -16,7 +15,7 @@ export function outputsFolder(ref: RunRef): string {
 
 export async function savePayload(blobs: Blobs, folder: string, json: string): Promise<Payload> {
   if (json.length <= INLINE_CHARACTERS) return { json };
-  const blob = posix.join(folder, `${hashOf(json)}.json`);
+  const blob = `${folder}${hashOf(json)}.json`;
   await blobs.put(blob, json);
   return { blob };
 }

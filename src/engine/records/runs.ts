@@ -33,11 +33,14 @@ export function positionOf({ id, interval, createdAt }: Pick<Run, 'id' | 'interv
   return interval ? id : `${keyAt(createdAt)}#${String(createdAt % 60_000).padStart(5, '0')}#${id}`;
 }
 
+export function pointerKey(dag: string, position: string): Key {
+  return { partition: PARTITION + dag, sort: BY_TIME + position };
+}
+
 /** Comes before a named run is first written. A pointer that leads to no such run is passed over. */
 export async function pointToRun(table: Table, run: Run): Promise<void> {
   await table.put({
-    partition: PARTITION + run.dag,
-    sort: BY_TIME + positionOf(run),
+    ...pointerKey(run.dag, positionOf(run)),
     version: 1,
     body: encode({}),
   });
@@ -82,7 +85,7 @@ export async function firstRunOf(table: Table, dag: string, range: RunRange): Pr
 }
 
 /** Every unfinished run has a due time, so the index lists them without a look at history. */
-export async function unfinishedRuns(table: Table, dag: string): Promise<RunRef[]> {
+export async function unfinishedRuns(table: Table, dag?: string): Promise<RunRef[]> {
   const due = await table.due(Number.MAX_SAFE_INTEGER);
-  return due.flatMap((key) => runRefOf(key) ?? []).filter((ref) => ref.dag === dag);
+  return due.flatMap((key) => runRefOf(key) ?? []).filter((ref) => dag === undefined || ref.dag === dag);
 }

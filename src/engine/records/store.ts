@@ -12,7 +12,8 @@ export interface Store<Ref, T> {
   fromRow(row: Row): Stored<T>;
   read(table: Table, ref: Ref): Promise<Stored<T> | undefined>;
   readMany(table: Table, refs: readonly Ref[]): Promise<(Stored<T> | undefined)[]>;
-  write(table: Table, ref: Ref, next: Stored<T> & Pick<Write, 'creates'>): Promise<boolean>;
+  write(table: Table, ref: Ref, next: Stored<T> & Pick<Write, 'creates' | 'unsynced'>): Promise<boolean>;
+  delete(table: Table, ref: Ref, version: number): Promise<boolean>;
   /** Applies `change` until a write of it wins. It may return undefined to leave the record alone. */
   update(
     table: Table,
@@ -42,10 +43,19 @@ export function storeOf<Ref, T>(
       if (refs.length === 0) return [];
       return (await table.getMany(refs.map(keyOf))).map((row) => row && store.fromRow(row));
     },
-    write(table, ref, { value, version, due, creates }) {
+    write(table, ref, { value, version, due, creates, unsynced }) {
       const { partition, sort } = keyOf(ref);
-      return table.put({ partition, sort, version, body: encode(packing.pack(value)), due, creates });
+      return table.put({
+        partition,
+        sort,
+        version,
+        body: encode(packing.pack(value)),
+        due,
+        creates,
+        unsynced,
+      });
     },
+    delete: (table, ref, version) => table.delete(keyOf(ref), version),
     async update(table, ref, change, due) {
       for (;;) {
         const stored = await store.read(table, ref);

@@ -1,7 +1,7 @@
 /** Clear, mark and cancel. Each selects in the same way, and can be previewed. */
 import type { Graph } from '../../core/graph.ts';
 import { InputError } from '../../core/input-error.ts';
-import type { Draft } from '../../core/run/draft.ts';
+import { type Draft, isNew } from '../../core/run/draft.ts';
 import * as requests from '../../core/run/requests.ts';
 import { blankRun, type Request, type Run } from '../../core/run/run.ts';
 import { requireMatches, selectTasks, type TaskSelection } from '../../core/select-tasks.ts';
@@ -104,7 +104,7 @@ async function amend(engine: Engine, dag: KnownDag, options: AmendOptions, how: 
   for (const target of touched) {
     let last: [Draft, number[]] | undefined;
     const apply = (draft: Draft): boolean => {
-      if (last && draft.version > 1 && draft.run.request.id === request.id) return false;
+      if (last && !isNew(draft) && draft.run.request.id === request.id) return false;
       const tasks = touch(draft);
       // After a lost reply there is nothing left to cancel, and the first count is the true one.
       if (tasks.length > 0 || how.origin) last = [draft, tasks];

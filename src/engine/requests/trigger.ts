@@ -1,4 +1,4 @@
-import type { Draft } from '../../core/run/draft.ts';
+import { type Draft, isNew } from '../../core/run/draft.ts';
 import { InputError } from '../../core/input-error.ts';
 import { enforceLimit, limits } from '../../core/limits.ts';
 import { join, rerun } from '../../core/run/requests.ts';
@@ -9,6 +9,7 @@ import { clip } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { type RunSummary, summaryOf } from '../queries/run-view.ts';
+import { blobPrefixes } from '../records/keys.ts';
 import { savePayload } from '../records/payloads.ts';
 import { type OneRun, requireEnded, selectTargets, type Target, targetAt } from '../run-selection.ts';
 import { changeRun } from '../scheduler/change-run.ts';
@@ -40,12 +41,12 @@ export async function trigger(
     action: origin,
     details: { run: target.run, conf: json && clip(json, AUDITED_CONF) },
   });
-  const conf = json === undefined ? undefined : await savePayload(engine.blobs, 'conf', json);
+  const conf = json === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, json);
   const request: Request = { id: engine.newId(), origin, at: now, conf };
   const blank = blankRun(graph, target.run, target.interval, request);
   const apply = (draft: Draft): boolean => {
     const { run } = draft;
-    if (run.request.id === request.id && draft.version > 1) return false;
+    if (run.request.id === request.id && !isNew(draft)) return false;
     run.request = draft.wasAtWork ? { ...request, conf: conf ?? run.request.conf } : request;
     (draft.wasAtWork ? join : rerun)(draft);
     return true;

@@ -6,11 +6,11 @@ import { closeDraft, type Draft, openDraft } from '../../core/run/draft.ts';
 import { mayMove, onGraph, type Run, type RunRef } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
 import type { Engine } from '../engine.ts';
-
 import { nudge } from '../send-nudge.ts';
+import { dagRecords } from '../records/dags.ts';
 import { pointToRun, runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
-import { nextVersion, type Stored } from '../records/store.ts';
+import type { Stored } from '../records/store.ts';
 import { inFlight, inspectTasks } from './inspect-tasks.ts';
 
 export interface RunChange {
@@ -27,14 +27,19 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
   const { table } = engine;
   for (;;) {
     const stored = await runRecords.read(table, ref);
-    const draft = await draftOf(engine, stored, change);
+    // Read after the run: a deletion is noted in the DAG's record before it is carried out.
+    const blank =
+      !stored && change.blank
+        ? { ...change.blank, life: (await dagRecords.read(table, ref.dag))?.value.life }
+        : undefined;
+    const draft = await draftOf(engine, stored, { newest: change.newest, blank });
     if (!draft || !change.apply(draft)) return stored?.value;
     settle(draft);
     noteDeliveries(draft);
     const run = { ...closeDraft(draft), touched: true };
     if (!stored && !run.interval) await pointToRun(table, run);
-    if (!(await runRecords.write(table, ref, { value: run, version: draft.version, due: draft.now })))
-      continue;
+    const next = { value: run, version: draft.version, due: draft.now, creates: !stored };
+    if (!(await runRecords.write(table, ref, next))) continue;
     await inspectTasks(engine, run, draft.graph, []);
     await nudge(engine, ref);
     return run;
@@ -50,7 +55,7 @@ export async function draftOf(
   const run = stored?.value ?? blank;
   if (!run) return undefined;
   const own = run.spec === newest?.hash ? newest : await loadGraph(engine.blobs, run.spec);
-  const draft = openDraft(run, own, engine.clock.now(), nextVersion(stored));
+  const draft = openDraft(run, own, engine.clock.now(), (stored?.version ?? run.life ?? 0) + 1);
   if (run.flights.length > 0 || run.revocations.length > 0) {
     const records = await inspectTasks(engine, run, own, inFlight(run, own, Infinity));
     absorb(draft, records, engine.timing);

@@ -1,8 +1,10 @@
 import type { Graph } from '../../core/graph.ts';
+import { mayHaveExpired } from '../../core/retention.ts';
 import { looksToPast, type Past } from '../../core/run/past.ts';
 import type { Run } from '../../core/run/run.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import type { Engine } from '../engine.ts';
+import { dagRecords } from '../records/dags.ts';
 import { runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 
@@ -17,7 +19,9 @@ export async function readPast({ table, blobs }: Engine, run: Run, graph: Graph)
   })) {
     if (earlier.interval?.end !== later.interval?.start) {
       const expected = earlier.interval && !later.noPast && graph.spec.schedule?.catchup !== 'latest';
-      return { kind: expected ? 'missing' : 'none' };
+      const state = expected ? (await dagRecords.read(table, run.dag))?.value : undefined;
+      const isMissing = state && !mayHaveExpired(state, { end: later.interval?.start ?? Infinity });
+      return { kind: isMissing ? 'missing' : 'none' };
     }
     if (earlier.state !== 'skipped')
       return { kind: 'run', run: earlier, graph: await loadGraph(blobs, earlier.spec) };

@@ -9,6 +9,7 @@ import { stepPool } from '../pools/step-pool.ts';
 import type { Key } from '../ports/table.ts';
 import { partitions, type SubjectKind } from '../records/keys.ts';
 import { runRefOf } from '../records/runs.ts';
+import { rouseSweep, stepSweep } from '../retention/step-sweep.ts';
 import { stepDag } from './step-dag.ts';
 import { stepRun } from './step-run.ts';
 
@@ -19,6 +20,7 @@ const steps: Record<
   deadlineCursor: (engine, { dag }) => stepCursor(engine, dag),
   deadlines: (engine, { dag, id }) => stepDeadlines(engine, { dag, run: id }),
   errand: stepErrand,
+  sweep: stepSweep,
   pool: (engine, { id }) => stepPool(engine, id),
   backfill: (engine, { id }, resend, news) =>
     engine.drivers
@@ -36,7 +38,9 @@ function nudgeFor(key: Key): Nudge[] {
  * Nudges all that is due before the next tick, each at its time. Whatever a lost message left undone is among it.
  * Resolves to how long the oldest has been due, if there is any.
  */
-export async function tick({ table, clock, timing, nudges }: Engine): Promise<number | undefined> {
+export async function tick(engine: Engine): Promise<number | undefined> {
+  const { table, clock, timing, nudges } = engine;
+  await rouseSweep(engine);
   const due = await table.due(clock.now() + timing.tick);
   const now = clock.now();
   const messages = due.flatMap((key) =>
@@ -47,7 +51,9 @@ export async function tick({ table, clock, timing, nudges }: Engine): Promise<nu
 }
 
 /** Takes up everything unfinished at once, for an engine whose queues began empty. */
-export async function takeOver({ table, nudges }: Engine): Promise<void> {
+export async function takeOver(engine: Engine): Promise<void> {
+  const { table, nudges } = engine;
+  await rouseSweep(engine);
   const unfinished = (await table.due(Number.MAX_SAFE_INTEGER)).flatMap(nudgeFor);
   await nudges.send(unfinished.map((one) => nudgeMessage({ ...one, resend: true })));
 }

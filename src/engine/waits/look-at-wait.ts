@@ -1,6 +1,7 @@
 import { awaitedIntervals, shortfall, wakeTime } from '../../core/awaited.ts';
 import { type Graph, taskAt } from '../../core/graph.ts';
 import type { Payload } from '../../core/payload.ts';
+import { mayHaveExpired } from '../../core/retention.ts';
 import { type Flight, refOf, type Run, type RunRef } from '../../core/run/run.ts';
 import { describeInterval } from '../../core/time/select-intervals.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
@@ -63,7 +64,9 @@ async function lookAtDag(
       const theirs = runs[at]?.value;
       const short = theirs
         ? shortfall(theirs, await loadGraph(engine.blobs, theirs.spec), task)
-        : 'has no run';
+        : mayHaveExpired(other.state, interval)
+          ? 'has no run, or one that has expired. Mark or backfill it there'
+          : 'has no run';
       if (short === undefined) continue;
       const which = describeInterval(interval, dateOf(interval, other.graph.spec.datedBy));
       return {

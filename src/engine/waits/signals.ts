@@ -11,7 +11,7 @@ import { listOf, suggest } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
 import { labelOf, type RunLabel } from '../queries/run-view.ts';
-import { partitions } from '../records/keys.ts';
+import { blobPrefixes, partitions } from '../records/keys.ts';
 import { savePayload } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
@@ -20,11 +20,12 @@ import { changeDag } from '../requests/deploy.ts';
 import { type OneRun, selectTargets, type Target, targetAt } from '../run-selection.ts';
 import { changeRun } from '../scheduler/change-run.ts';
 
-export const signalRecords = storeOf<RunRef & { name: string }, { payload?: Payload }>(
-  ({ dag, run, name }) => ({
-    partition: `${partitions.signals}${dag}#${run}`,
-    sort: name,
-  }),
+export function signalPartitionOf({ dag, run }: RunRef): string {
+  return `${partitions.signals}${dag}#${run}`;
+}
+
+export const signalRecords = storeOf<RunRef & { name: string }, { payload?: Payload; sentAt?: number }>(
+  (ref) => ({ partition: signalPartitionOf(ref), sort: ref.name }),
 );
 
 export interface SignalOptions extends OneRun {
@@ -70,9 +71,9 @@ export async function signal(
     { action: 'signal', details: { run: target.run, signal: name } },
     (state) => state,
   );
-  const payload = json === undefined ? undefined : await savePayload(engine.blobs, 'conf', json);
+  const payload = json === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, json);
   const ref = { dag: id, run: target.run };
-  await signalRecords.update(engine.table, { ...ref, name }, () => ({ payload }));
+  await signalRecords.update(engine.table, { ...ref, name }, () => ({ payload, sentAt: engine.clock.now() }));
   // The write makes the run due, and spoils any step that has just looked and found no signal.
   const stands = await changeRun(engine, ref, { apply: (draft) => draft.wasAtWork });
   const request = { id: '', origin: 'trigger' as const, at: engine.clock.now() };

@@ -19,14 +19,14 @@ interface Watcher extends RunRef {
   awaits?: string;
 }
 
-function partitionOf({ dag, run }: RunRef): string {
+export function watcherPartitionOf({ dag, run }: RunRef): string {
   return `${partitions.watchers}${dag}#${run}`;
 }
 
 const watchers = storeOf<Key, Watcher>((key) => key);
 
 export async function watch({ table }: Engine, blocker: RunRef, watcher: Watcher): Promise<void> {
-  const key = { partition: partitionOf(blocker), sort: hashOf(JSON.stringify(watcher)) };
+  const key = { partition: watcherPartitionOf(blocker), sort: hashOf(JSON.stringify(watcher)) };
   await watchers.update(table, key, (known) => (known ? undefined : watcher));
   await runRecords.update(table, blocker, (run) =>
     run && !run.watched ? { ...run, watched: true } : undefined,
@@ -34,7 +34,7 @@ export async function watch({ table }: Engine, blocker: RunRef, watcher: Watcher
 }
 
 export async function watchersOf({ table }: Engine, run: Run): Promise<(Key & Stored<Watcher>)[]> {
-  return (await table.range({ partition: partitionOf(refOf(run)) })).map((row) => ({
+  return (await table.range({ partition: watcherPartitionOf(refOf(run)) })).map((row) => ({
     ...row,
     ...watchers.fromRow(row),
   }));
