@@ -1,10 +1,12 @@
-import { PutObjectCommand } from '@aws-sdk/client-s3';
+import { ScanCommand } from '@aws-sdk/client-dynamodb';
+import { ListObjectsV2Command, PutObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startBed } from './bed/bed.js';
-import { expectAllAllowed, expectNoErrors, mapTasks, published, viewRun } from './helpers.js';
+import { expectAllAllowed, expectNoErrors, mapTasks, published, runToEnd, viewRun } from './helpers.js';
 
 const project = {
   'millrace.config.ts': `export default {
+  retention: '1d',
   pools: { one: { slots: 1 } },
   connections: { own: { type: 'own', test: (connection, tools) => tools.secret('token') } },
 };`,
@@ -14,6 +16,7 @@ import { s3Key, s3Prefix } from 'millrace/aws';
 const inbox = (key) => (ctx) => 's3://' + ctx.conf.bucket + '/data/in/' + key;
 export default [
   dag('up', { schedule: '@daily', startPaused: true }, (d) => d.task('t', () => 1)),
+  dag('wordy', (d) => d.task('t', () => (console.log('x'.repeat(500)), 'y'.repeat(500)))),
   dag('all', (d) => {
     d.sensor('key', s3Key(inbox('a')));
     d.sensor('prefix', s3Prefix(inbox(''), { atLeast: 2 }));
@@ -80,6 +83,35 @@ test('every kind of waiting works on the stack, within its roles', async () => {
     state: 'failed',
     reason: expect.stringMatching(/token/),
   });
+  expectAllAllowed(bed);
+  expectNoErrors(bed);
+});
+
+test('history past the retention goes from the table and the bucket, and published data stays', async () => {
+  const { dynamodb, s3 } = bed.sdk();
+  const [TableName, Bucket] = ['AWS::DynamoDB::Table', 'AWS::S3::Bucket'].map(
+    (type) => bed.stack.one(type).Ref,
+  );
+  async function kindsStored() {
+    const { Items } = await dynamodb.send(new ScanCommand({ TableName }));
+    const { Contents } = await s3.send(new ListObjectsV2Command({ Bucket }));
+    const kinds = [
+      ...Items.map(({ pk }) => pk.S.split('#', 2).join('#')),
+      ...Contents.map(({ Key }) => Key.split('/')[0]),
+    ];
+    return [...new Set(kinds)].sort();
+  }
+  await runToEnd(bed, 'wordy');
+  const history = ['run#all', 'task#all', 'signal#all', 'events', 'errands', 'logs', 'outputs'];
+  expect(await kindsStored()).toEqual(expect.arrayContaining(history));
+
+  bed.advance('25h');
+  await bed.tick();
+  await bed.settle();
+  const left = await kindsStored();
+  expect(left.filter((kind) => history.includes(kind))).toEqual([]);
+  expect(left).toEqual(expect.arrayContaining(['audit', 'data', 'run#up']));
+  expect((await runToEnd(bed, 'wordy')).tasks.t.output).toHaveLength(500);
   expectAllAllowed(bed);
   expectNoErrors(bed);
 });
