@@ -1,12 +1,12 @@
 /** A project's code on this machine: its files, as last loaded, and the processes that run them. */
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import { InputError } from '../core/input-error.ts';
 import { defaultSettings, type Settings } from '../core/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
 import { createPool, type Pool } from '../runner/process/pool.ts';
 import type { Bundle } from '../runner/process/process-sandbox.ts';
+import { temporaryFolder } from '../runner/process/temporary-folder.ts';
 import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
 import { configFilesIn, findDagFiles } from '../runner/project/find-files.ts';
 import { formatMistake, type Mistake } from '../runner/project/inspection.ts';
@@ -43,9 +43,9 @@ export function openCode({ root, dags }: Paths): Code {
   const pool = createPool(root);
   // It starts up while the bundler does.
   pool.warm(1, 'inspector');
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'millrace-')));
+  const folder = temporaryFolder();
   const loader = import('../runner/project/file-loader.ts').then((module) =>
-    module.createFileLoader(pool, root, folder),
+    module.createFileLoader(pool, root, folder.path),
   );
   const loadFile: FileLoader = async (file, holds) => (await loader)(file, holds);
 
@@ -93,7 +93,7 @@ export function openCode({ root, dags }: Paths): Code {
     readConfig,
     async close() {
       await pool.close();
-      rmSync(folder, { recursive: true, force: true });
+      folder.remove();
     },
   };
 }

@@ -2,7 +2,7 @@ import { authorized } from '../sign-in/session.ts';
 import { type Name, routes } from './routes.ts';
 import type { ErrorBody, Input, Output } from './types.ts';
 
-export class CallError extends Error {
+class CallError extends Error {
   /** 0 if there was no reply. */
   readonly status: number;
 
