@@ -1,20 +1,33 @@
-import { spawnSync } from 'node:child_process';
+/** The README and the pages of docs/, taken apart. */
 import { readdirSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
+import { REPOSITORY } from '../support/project.js';
 
-export const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const FENCE = /^```(\w*)\n(.*?)^```$/gms;
 
-const names = ['README.md', ...readdirSync(inRepo('docs')).map((name) => `docs/${name}`)];
-
-/** The text of each page, by its path. */
-export const pages = new Map(
-  names.filter((name) => name.endsWith('.md')).map((name) => [name, readFileSync(inRepo(name), 'utf8')]),
-);
-
-export function node(args, cwd) {
-  return spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+function pageAt(path) {
+  const text = readFileSync(join(REPOSITORY, path), 'utf8');
+  const prose = text.replace(FENCE, '');
+  return {
+    path,
+    text,
+    prose,
+    blocks: [...text.matchAll(FENCE)].map(([, language, code]) => ({ language, code })),
+    /** What stands between backticks in its prose. */
+    spans: [...prose.matchAll(/`([^`]+)`/g)].map(([, span]) => span.replace(/\s+/g, ' ')),
+  };
 }
 
-export function millrace(args, cwd) {
-  return node([inRepo('bin/millrace.js'), ...args], cwd);
+const docs = readdirSync(join(REPOSITORY, 'docs')).filter((name) => name.endsWith('.md'));
+
+export const pages = ['README.md', ...docs.map((name) => `docs/${name}`)].map(pageAt);
+
+export const pageOf = (path) => pages.find((page) => page.path === path);
+
+/** The arguments of each `millrace` line in a page's code blocks. */
+export function commandLinesOf({ blocks }) {
+  return blocks
+    .flatMap(({ code }) => [...code.replaceAll('\\\n', ' ').matchAll(/^(?:\$ )?(?:npx )?millrace (.*)/gm)])
+    .map(([, line]) => line.replace(/ [#|>].*/, '').match(/"[^"]*"|'[^']*'|\S+/g))
+    .map((words) => words.map((word) => word.replace(/^(["'])(.*)\1$/, '$2')));
 }

@@ -1,42 +1,89 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+/** Every code sample, as a file of one new project. */
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { inRepo, millrace, node, pages } from './pages.js';
+import { basename, dirname, join } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { compileConfig } from '../../src/dag/compile/compile-config.ts';
+import { REPOSITORY } from '../support/project.js';
+import { commandLinesOf, pageOf, pages } from './pages.js';
 
-const samples = [...pages.values()].flatMap((text) =>
-  [...text.matchAll(/^```[jt]s\n(.*?)^```$/gms)].map(([, code]) => code),
+/** The folder of a sample, by the first of these that it holds. */
+const FOLDERS = {
+  "from 'vitest'": 'dags',
+  "from 'millrace/testing'": 'simulations',
+  "from 'millrace/cdk'": 'apps',
+  'export default dag(': 'dags',
+  'export default defineConfig(': 'configs',
+};
+
+const samples = pages.flatMap(({ path, blocks }) =>
+  blocks.flatMap(({ language, code }, at) => {
+    if (!['ts', 'js', 'python'].includes(language)) return [];
+    const [, folder = 'fragments'] = Object.entries(FOLDERS).find(([mark]) => code.includes(mark)) ?? [];
+    const named = /^(?:\/\/|#) (dags\/\S+|\S+\.py)\n/.exec(code)?.[1];
+    return { code, file: named ?? `${folder}/${basename(path, '.md')}-${at}.ts` };
+  }),
 );
-const having = (text) => samples.filter((code) => code.includes(text));
-const dags = having('export default dag(');
+const filesLike = (pattern) => samples.map(({ file }) => file).filter((file) => pattern.test(file));
+const configs = filesLike(/^configs/);
+
 const project = mkdtempSync(join(tmpdir(), 'millrace-docs-'));
-
-beforeAll(() => {
-  for (const folder of ['dags', 'node_modules']) mkdirSync(join(project, folder));
-  symlinkSync(inRepo(''), join(project, 'node_modules/millrace'));
-  symlinkSync(inRepo('node_modules/@types'), join(project, 'node_modules/@types'));
-  cpSync(inRepo('templates/tsconfig.json'), join(project, 'tsconfig.json'));
-  dags.forEach((code, at) => writeFileSync(join(project, `dags/sample-${at}.ts`), code));
-  writeFileSync(join(project, 'millrace.config.ts'), having('export default defineConfig(')[0]);
-});
-
 afterAll(() => rmSync(project, { recursive: true, force: true }));
 
-test('every DAG sample, and the config sample, passes millrace check', () => {
-  const report = JSON.parse(millrace(['check', '--json'], project).stdout);
-  expect(report).toMatchObject({ ok: true, mistakes: [] });
-  expect(report.dags).toHaveLength(dags.length);
+function write(file, text) {
+  mkdirSync(dirname(join(project, file)), { recursive: true });
+  writeFileSync(join(project, file), text);
+}
+
+for (const { file, code } of samples) write(file, code);
+// The DAGs need the configs' pools. The README's commands need the usual data root.
+write(
+  'millrace.config.ts',
+  `${configs.map((file, at) => `import config${at} from './${file}';`).join('\n')}
+  export default { ${configs.map((_, at) => `...config${at}`).join()}, local: {} };`,
+);
+cpSync(join(REPOSITORY, 'templates/tsconfig.json'), join(project, 'tsconfig.json'));
+mkdirSync(join(project, 'node_modules'));
+symlinkSync(REPOSITORY, join(project, 'node_modules/millrace'));
+for (const name of ['@types', 'aws-cdk-lib', 'vitest'])
+  symlinkSync(join(REPOSITORY, 'node_modules', name), join(project, 'node_modules', name));
+
+const node = (program, ...args) =>
+  spawnSync(process.execPath, [join(REPOSITORY, program), ...args], { cwd: project, encoding: 'utf8' });
+const millrace = (...args) => node('bin/millrace.js', ...args);
+
+test('every sample is a whole file of a kind that is checked here', () => {
+  expect(filesLike(/^fragments/)).toEqual([]);
 });
 
 test('they pass the type checker with the settings of a new project', () => {
-  const tsc = inRepo('node_modules/typescript/bin/tsc');
-  expect(node([tsc], project)).toMatchObject({ status: 0, stdout: '' });
+  expect(node('node_modules/typescript/bin/tsc')).toMatchObject({ status: 0, stdout: '' });
 });
 
-test('every simulation sample passes its own assertions', () => {
-  const simulations = having('millrace/testing');
-  expect(simulations).not.toEqual([]);
-  for (const code of simulations) {
-    expect(node(['--input-type=module', '--eval', code], project)).toMatchObject({ status: 0, stderr: '' });
-  }
+test('every DAG passes millrace check, beside the configs', () => {
+  const report = JSON.parse(millrace('check', '--json').stdout);
+  expect(report).toMatchObject({ ok: true, mistakes: [] });
+  expect(report.dags.map(({ file }) => file).sort()).toEqual(filesLike(/^dags.*(?<!test)\.ts$/).sort());
+});
+
+test.each(configs)('%s has no mistake', async (file) => {
+  const mistakes = [];
+  compileConfig((await import(join(project, file))).default, (mistake) => mistakes.push(mistake));
+  expect(mistakes).toEqual([]);
+});
+
+test.each(filesLike(/^simulations/))('%s passes its own assertions', async (file) => {
+  await expect(import(join(project, file))).resolves.toBeDefined();
+});
+
+describe.each(filesLike(/\.test\.ts$/))('%s', async (file) => {
+  await import(join(project, file));
+});
+
+test("the README's commands run its pipeline, Python step included", () => {
+  for (const args of commandLinesOf(pageOf('README.md')).filter(([, dag]) => dag === 'orders'))
+    expect(millrace(...args, '--dags', 'dags/orders.ts'), args.join(' ')).toMatchObject({ status: 0 });
+  for (const date of ['2024-03-04', '2024-03-07'])
+    expect(readFileSync(join(project, `data/orders/date=${date}/total.json`), 'utf8')).toBe('{"total":42}');
 });
