@@ -118,7 +118,23 @@ test('min workers are never drained', async () => {
   expect(world.told('worker.removed')).toMatchObject([{ reason: expect.stringMatching(/^Removed 3/) }]);
 });
 
-test('after a deploy new workers take the work, though old ones fill max and finish theirs', async () => {
+test('after a deploy the pool keeps to max, so new work waits for an old worker, and why says so', async () => {
+  const world = await started({ a: burst(1, 900), b: burst(1, 1) }, { max: 1 });
+  await world.runFor('2m');
+  world.fleet.version = '2';
+  await world.runFor('1m');
+  await world.api.trigger({ dag: 'b' });
+  await world.runFor('5m');
+  expect(world.fleet.machines).toHaveLength(1);
+  expect((await world.api.why({ dag: 'b', task: 't0' })).reason).toMatch(
+    /1 worker from before a deploy.*workers\.surge/,
+  );
+  await world.runFor('20m');
+  expect(world.tries.map(({ machine }) => machine.version)).toEqual(['1', '2']);
+  expect(unfinished(world)).toEqual([]);
+});
+
+test('with a surge, new workers take the work after a deploy, though old ones fill max and finish theirs', async () => {
   const world = await started({ a: burst(1, 900), b: burst(1, 1) }, { max: 1, surge: 1 });
   await world.runFor('2m');
   world.fleet.version = '2';

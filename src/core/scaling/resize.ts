@@ -9,6 +9,8 @@ export interface Terms {
   min: number;
   /** `max`, and what is lent to backfills. */
   ceiling: number;
+  /** Room beyond the ceiling, for old workers alone. */
+  surge: number;
   slots: number;
   backfillShare: number;
   spot: boolean;
@@ -103,7 +105,7 @@ function drain(roster: Roster, situation: Situation, isQueueEmpty: boolean): voi
 }
 
 function grow(roster: Roster, situation: Situation, queued: Load): void {
-  const { now, ceiling, version, scaler } = situation;
+  const { now, ceiling, surge, version, scaler } = situation;
   const { members } = roster;
   const missing = shortfall(roster, situation, queued);
   const starting = members.filter((member) => takesWork(member) && member.stage === 'starting');
@@ -114,9 +116,8 @@ function grow(roster: Roster, situation: Situation, queued: Load): void {
   const launch = { by: scaler, at: now };
   for (const member of starting)
     if (member.launch && now - member.launch.at > patience.launch) member.launch = launch;
-  // Old workers may be at work for hours, so they get a ceiling's worth of room of their own.
   const current = members.filter((member) => member.version === version).length;
-  const count = Math.min(missing, ceiling - current, 2 * ceiling - members.length);
+  const count = Math.min(missing, ceiling - current, ceiling + surge - members.length);
   const spot = situation.spot && now >= (roster.noSpotUntil ?? now);
   const first = members.filter(({ id }) => id.startsWith(`${scaler}-`)).length;
   for (let at = first; at < first + count; at++)

@@ -55,10 +55,11 @@ async function storeDecision(
   arrived: Load,
 ): Promise<Scaled & { orphans: Row[] }> {
   const { table, clock, settings } = engine;
-  const { min, slots, spot } = settings.workers;
+  const { min, surge, slots, spot } = settings.workers;
   const { compute } = scaler;
   const terms = {
     min,
+    surge,
     slots,
     spot,
     backfillShare: settings.backfillShare,

@@ -4,7 +4,7 @@ const idsOf = (all) => all.map(({ id }) => id).sort();
 
 /** G4 and G6, for containers: the pool keeps to its ceiling, kills no task, and loses track of no worker or driver. */
 export function workersAreTracked({ workers: { fleet }, launcher, settings, records, liveTries }) {
-  const { min, max, lendable } = settings.workers;
+  const { min, max, lendable, surge } = settings.workers;
   const told = { 'worker.added': [], 'worker.removed': [] };
   const worked = new Set();
 
@@ -25,7 +25,7 @@ export function workersAreTracked({ workers: { fleet }, launcher, settings, reco
       const ceiling = max + Math.min(lent, lendable);
       const alive = fleet.alive();
       assert(
-        alive.filter((one) => one.version === version).length <= ceiling && alive.length <= 2 * ceiling,
+        alive.filter((one) => one.version === version).length <= ceiling && alive.length <= ceiling + surge,
         `G4: the workers ${idsOf(alive)} exceed ${ceiling}`,
       );
       checkTracked();
