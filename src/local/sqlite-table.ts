@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import Database from 'libsql';
 import type { DueKey, Key, Row, Table } from '../engine/ports/table.ts';
 import { enforceRecordSize } from '../engine/records/record-size.ts';
+import { groupCommits } from './group-commits.ts';
 
 /**
  * Several processes may share the file. Each holds the write lock only for one short commit.
@@ -38,25 +39,18 @@ type Statement = keyof typeof SQL;
 type Value = string | number | null;
 type Columns = [sort: string, version: number, due: number | null, body: string];
 
-interface Write {
-  statement: Statement;
-  values: Value[];
-  resolve: (changed: boolean) => void;
-  reject: (error: unknown) => void;
-}
+type Change = [Statement, Value[]];
 
 export interface SqliteTable extends Table {
   close(): void;
 }
 
-/**
- * The writes of one turn of the event loop share one synced commit. The file is made by the first
- * write, so a command that only reads leaves nothing behind.
- */
+/** The file is made by the first write, so a command that only reads leaves nothing behind. */
 export function sqliteTable(path: string): SqliteTable {
   let db: Database.Database | undefined;
   const statements = new Map<Statement, Database.Statement>();
-  let batch: Write[] = [];
+  const write = groupCommits(commit);
+  let syncing = true;
 
   function open(): Database.Database {
     if (!db) {
@@ -75,24 +69,18 @@ export function sqliteTable(path: string): SqliteTable {
     return statement;
   }
 
-  function commit(): void {
-    const writes = batch;
-    batch = [];
+  function commit(changes: readonly Change[], synced: boolean): boolean[] {
+    const connection = open();
+    if (synced !== syncing) connection.exec(`PRAGMA synchronous = ${synced ? 'FULL' : 'NORMAL'}`);
+    syncing = synced;
     try {
-      open().exec('BEGIN IMMEDIATE');
-      const changed = writes.map(({ statement, values }) => prepared(statement).run(values).changes > 0);
-      open().exec('COMMIT');
-      for (const [at, write] of writes.entries()) write.resolve(changed[at] === true);
-    } catch (error) {
-      for (const write of writes) write.reject(error);
-      if (db?.inTransaction) db.exec('ROLLBACK');
+      connection.exec('BEGIN IMMEDIATE');
+      const changed = changes.map(([statement, values]) => prepared(statement).run(values).changes > 0);
+      connection.exec('COMMIT');
+      return changed;
+    } finally {
+      if (connection.inTransaction) connection.exec('ROLLBACK');
     }
-  }
-
-  function write(statement: Statement, values: Value[]): Promise<boolean> {
-    return new Promise((resolve, reject) => {
-      if (batch.push({ statement, values, resolve, reject }) === 1) setImmediate(commit);
-    });
   }
 
   function read<T>(whenEmpty: T, query: () => T): Promise<T> {
@@ -111,16 +99,10 @@ export function sqliteTable(path: string): SqliteTable {
     getMany: (keys) => read(Array<undefined>(keys.length).fill(undefined), () => keys.map(get)),
     async put(row) {
       enforceRecordSize(row);
-      const { partition, sort, version, due = null, body } = row;
-      return write((row.creates ?? version === 1) ? 'insert' : 'update', [
-        due,
-        body,
-        partition,
-        sort,
-        version,
-      ]);
+      const { partition, sort, version, due = null, body, creates = version === 1, unsynced } = row;
+      return write([creates ? 'insert' : 'update', [due, body, partition, sort, version]], unsynced);
     },
-    delete: ({ partition, sort }, version) => write('delete', [partition, sort, version]),
+    delete: ({ partition, sort }, version) => write(['delete', [partition, sort, version]]),
     range: ({ partition, from = '', to = LAST_CHARACTER, descending, limit = -1 }) =>
       read([], () => {
         const found = prepared(descending ? 'descending' : 'ascending').all([

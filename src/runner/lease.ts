@@ -46,14 +46,17 @@ export async function claimTask(
   let known: Stored<TaskRecord> | undefined;
 
   /** Resolves to the record as it then stands. Every `change` leaves alone a record that it has already changed. */
-  async function write(change: (record: TaskRecord) => TaskRecord | undefined): Promise<TaskRecord> {
+  async function write(
+    change: (record: TaskRecord) => TaskRecord | undefined,
+    unsynced?: boolean,
+  ): Promise<TaskRecord> {
     for (let failures = 0; ; known = undefined) {
       try {
         const stored = known ?? (await taskRecords.read(table, ref));
         const value = change(stored?.value ?? untouchedTask);
         if (!value) return stored?.value ?? untouchedTask;
         const next = { value, version: nextVersion(stored) };
-        if (await taskRecords.write(table, ref, next)) return (known = next).value;
+        if (await taskRecords.write(table, ref, { ...next, unsynced })) return (known = next).value;
       } catch (error) {
         if (++failures >= WRITE_ATTEMPTS) throw error;
         await sleep(clock, 50 * 2 ** failures);
@@ -61,11 +64,13 @@ export async function claimTask(
     }
   }
 
+  // A power cut that undoes a claim also ends its try. Only a remote job would outlive it.
+  const unsynced = terms.job === undefined;
   const claimed = await write((record) => {
     const startedAt = clock.now();
     const lease = { owner, token, until: startedAt + timing.lease };
     return claim(record, lease, { ...terms, startedAt });
-  });
+  }, unsynced);
   if (!isMine(claimed)) return undefined;
 
   let onLoss: ((reason: string) => void) | undefined;
