@@ -25,6 +25,8 @@ export interface HeldLease {
   /** As they were at the claim. */
   record: TaskRecord;
   try: Try;
+  /** The claim's reply came so late that a task which began now might outlive the lease. */
+  cameTooLate(): boolean;
   /** Renews the lease from now on. `onLoss` hears once it is revoked, taken or about to run out. */
   keep(onLoss: (reason: string) => void): void;
   /** Renews it now. True if the try still owns its task. */
@@ -104,6 +106,7 @@ export async function claimTask(
   return {
     record: claimed,
     try: itemAt(claimed.tries, claimed.tries.length - 1),
+    cameTooLate: () => clock.now() >= (claimed.lease?.until ?? 0) - STOP_MARGIN,
     keep(listener) {
       onLoss = listener;
       expireAt(claimed);

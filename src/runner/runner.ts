@@ -1,17 +1,16 @@
 /** One call of a user's code, from its claim to its recorded outcome. Tasks and errands both come this way. */
 import { messageOf } from '../core/input-error.ts';
-import { limits } from '../core/limits.ts';
 import type { Payload } from '../core/payload.ts';
-import type { ClaimTerms, Outcome, Remote, TryEnd } from '../core/task-record.ts';
+import type { ClaimTerms, Outcome } from '../core/task-record.ts';
 import { formatDuration } from '../core/time/duration.ts';
-import { clip } from '../core/words.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Nudge } from '../engine/nudges.ts';
 import type { Cancel } from '../engine/ports/clock.ts';
-import { loadJson, outputsFolder, savePayload } from '../engine/records/payloads.ts';
+import { loadJson } from '../engine/records/payloads.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
 import { nudge } from '../engine/send-nudge.ts';
 import type { FreeSlot } from '../engine/workloads.ts';
+import { conclude, type Conclusion } from './conclude.ts';
 import { claimTask, type HeldLease } from './lease.ts';
 import { createMasker } from './masker.ts';
 import type { Sandbox, TryRequest, TryResult } from './sandbox.ts';
@@ -62,9 +61,9 @@ export interface Runner {
 }
 
 type Ending = Extract<TryResult, { kind: 'failed' | 'lost' }>;
-type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote'>;
 
 const HANDED_BACK: Ending = { kind: 'lost', cause: 'stopped', reason: 'Its runner was stopped.' };
+const TOO_LATE: Ending = { kind: 'lost', cause: 'died', reason: 'Its lease ran out before it could start.' };
 const NO_ROOM: Ending = { kind: 'lost', cause: 'stopped', reason: 'The disk was full.' };
 
 export function createRunner(given: Engine, options: RunnerOptions): Runner {
@@ -100,15 +99,13 @@ export function createRunner(given: Engine, options: RunnerOptions): Runner {
       onError,
     });
     const began = clock.now();
-    let end: Conclusion;
-    try {
-      end = await conclude(ref, await attempt(assignment, token, lease, log));
-    } catch (error) {
-      onError(error);
-      end = {
-        outcome: { kind: 'lost', cause: 'died', reason: cleaned(`Its runner failed: ${messageOf(error)}`) },
-      };
-    }
+    const concluded = (result: TryResult): Promise<Conclusion> => conclude(blobs, masker, ref, result);
+    let end = await attempt(assignment, token, lease, log)
+      .then(concluded)
+      .catch((error: unknown) => {
+        onError(error);
+        return concluded({ kind: 'lost', cause: 'died', reason: `Its runner failed: ${messageOf(error)}` });
+      });
     const cameToGrief = end.outcome.kind === 'failed' || end.outcome.kind === 'lost';
     if (cameToGrief && (await awaitRoom?.(began))) end = { outcome: NO_ROOM };
     const endedAt = clock.now();
@@ -130,6 +127,7 @@ export function createRunner(given: Engine, options: RunnerOptions): Runner {
     const { ref, timeout, task, terms, review = (result: TryResult) => result } = assignment;
     const state = await loadJson(blobs, lease.record.state ?? assignment.state);
     if (handingBack) return HANDED_BACK;
+    if (lease.cameTooLate()) return TOO_LATE;
     let ending: Ending | undefined;
     let cancelTimeout: Cancel | undefined;
     const stop = (why: Ending): void => {
@@ -178,39 +176,6 @@ export function createRunner(given: Engine, options: RunnerOptions): Runner {
       ending ?? result,
       ending !== undefined || (result.kind === 'failed' && result.crashed === true),
     );
-  }
-
-  function cleaned(reason: string): string {
-    return clip(masker.text(reason), limits.errorCharacters);
-  }
-
-  async function conclude(ref: TaskRef, result: TryResult): Promise<Conclusion> {
-    const saved = async (json?: string): Promise<Payload | undefined> =>
-      json === undefined ? undefined : savePayload(blobs, outputsFolder(ref), masker.json(json));
-    switch (result.kind) {
-      case 'succeeded':
-        return {
-          outcome: { kind: 'succeeded', verified: result.verified, chosen: result.chosen },
-          output: await saved(result.output),
-        };
-      case 'later':
-        return {
-          outcome: {
-            kind: 'later',
-            at: result.at,
-            cause: result.cause,
-            draws: result.draws,
-            reason: cleaned(result.reason),
-          },
-          state: await saved(result.state),
-          ...(result.remote !== undefined && { remote: JSON.parse(masker.json(result.remote)) as Remote }),
-        };
-      case 'lost':
-        return { outcome: { ...result, reason: cleaned(result.reason) } };
-      case 'failed':
-      case 'skipped':
-        return { outcome: { kind: result.kind, reason: cleaned(result.reason) } };
-    }
   }
 
   return {
