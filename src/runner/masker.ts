@@ -1,6 +1,8 @@
+import { formsOf } from './secret-forms.ts';
+
 const MASK = '***';
-/** A line of a many-line secret is masked on its own from this length, so that a lone brace is not. */
-const SHORTEST_LINE = 8;
+/** A shorter one is a dummy for an emulator, such as "test". */
+const SHORTEST_KEY = 20;
 
 /** The one exit for text that a task made: logs, errors and outputs all pass through it. */
 export interface Masker {
@@ -12,8 +14,10 @@ export interface Masker {
   split(text: string): [safe: string, held: string];
 }
 
+/** It begins with the key that Lambda puts in the environment, where a mere `env` would show it to every viewer of logs. */
 export function createMasker(): Masker {
   const forms = new Set<string>();
+  const secrets = new Set<string>();
   let pattern: RegExp | undefined;
 
   const text = (plain: string): string => (pattern ? plain.replace(pattern, MASK) : plain);
@@ -35,13 +39,18 @@ export function createMasker(): Masker {
     return cut;
   }
 
+  function add(secret: string): void {
+    if (secrets.has(secret)) return;
+    secrets.add(secret);
+    for (const form of formsOf(secret)) if (form.trim()) forms.add(form);
+    const longestFirst = [...forms].sort((a, b) => b.length - a.length);
+    if (forms.size > 0) pattern = new RegExp(longestFirst.map(literal).join('|'), 'g');
+  }
+
+  const { AWS_SECRET_ACCESS_KEY: ownKey = '' } = process.env;
+  if (ownKey.length >= SHORTEST_KEY) add(ownKey);
   return {
-    add(secret) {
-      if (forms.has(secret)) return;
-      for (const form of formsOf(secret)) if (form.trim()) forms.add(form);
-      const longestFirst = [...forms].sort((a, b) => b.length - a.length);
-      if (forms.size > 0) pattern = new RegExp(longestFirst.map(literal).join('|'), 'g');
-    },
+    add,
     text,
     json: (json) => (pattern ? JSON.stringify(JSON.parse(json, maskValue)) : json),
     split(plain) {
@@ -53,24 +62,6 @@ export function createMasker(): Masker {
       return [text(plain.slice(0, cut)), plain.slice(cut)];
     },
   };
-}
-
-/** A secret as it is, and as programs commonly print it. */
-function formsOf(secret: string): string[] {
-  const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= SHORTEST_LINE);
-  const json = JSON.stringify(secret).slice(1, -1);
-  return [
-    secret,
-    secret.trim(),
-    ...lines.map((line) => line.trim()),
-    json,
-    // Python's json.dumps escapes all that is not ASCII.
-    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-    secret.replaceAll('\\', '\\\\'),
-    encodeURIComponent(secret),
-    new URLSearchParams({ '': secret }).toString().slice(1),
-    Buffer.from(secret).toString('base64'),
-  ];
 }
 
 function literal(form: string): string {

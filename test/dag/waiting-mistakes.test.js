@@ -32,6 +32,20 @@ test.each([
   [{ pools: { p: { rate: 5 } } }, /Write \{ slots: 8 \}/],
   [{ connections: { c: { host: 'h' } } }, /needs a type/],
   [{ connections: { c: { type: 'http', password: 'p' } } }, /not kept secret/],
+  [{ connections: { c: { type: 'http', auth: { API_KEY: 'p' } } } }, /c\.auth\.API_KEY: .*not kept secret/],
+  [{ connections: { c: { type: 'http', client_secret: 'p' } } }, /not kept secret/],
+  [{ connections: { c: { type: 'own', url: 'postgres://me:p@db' } } }, /c\.url: .*not kept secret/],
 ])('the config %j is refused', async (config, words) => {
   await expect(simulate([], { config })).rejects.toThrow(words);
+});
+
+test("a connection may name further secrets, a key column, a token's URL and a user", async () => {
+  const own = {
+    type: 'own',
+    signingSecret: 'name',
+    key: 'id',
+    tokenUrl: 'https://me@host:8/a@b',
+    useToken: true,
+  };
+  await expect(simulate([], { config: { connections: { own } } })).resolves.toBeDefined();
 });

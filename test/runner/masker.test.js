@@ -39,6 +39,28 @@ test.each([
   expect(maskerOf('pä ss"word').text(`<${printed}>`)).toBe('<***>');
 });
 
+test.each([
+  ['after a user name', 'abcdefghij', btoa('me:abcdefghij!'), 'bWU6***iE='],
+  ['after one more letter', 'abcdefghij', btoa('you:abcdefghij\n'), 'eW91Om***oK'],
+  ['after two more', 'abcdefghij', btoa('they:abcdefghij'), 'dGhleTp***'],
+  ['broken into lines', 'abc'.repeat(22), btoa('abc'.repeat(22)).replace(/.{76}/, '$&\n'), '***\n***'],
+])('a secret is masked in base64 %s', (_how, secret, printed, shown) => {
+  expect(maskerOf(secret).text(printed)).toBe(shown);
+});
+
+test.each([
+  ['{"engine":"postgresql","db":{"Password":"hunter2-x"}}', 'postgresql hunter2-x', 'postgresql ***'],
+  ['postgres://loader:hunter%402@db/warehouse', 'hunter@2 at db/warehouse', '*** at db/warehouse'],
+  [
+    'https://host/services/T1/B2/abcdef?sig=hunter2-x&v=20240101',
+    '/services/T1/B2/abcdef hunter2-x 20240101',
+    '*** *** 20240101',
+  ],
+  ['https://host/v1/prices', '/v1/prices', '/v1/prices'],
+])('of %s, the secret parts are masked on their own, and no other', (secret, printed, shown) => {
+  expect(maskerOf(secret).text(printed)).toBe(shown);
+});
+
 test('each line of a key is masked on its own', () => {
   expect(maskerOf('{\nfirst-line\nsecond-line\n}').text('{ second-line }')).toBe('{ *** }');
 });

@@ -4,6 +4,7 @@ import { limits } from '../../core/limits.ts';
 import { SHORTEST_RETENTION } from '../../core/retention.ts';
 import { type ConnectionSpec, defaultSettings, type PoolSpec, type Settings } from '../../core/settings.ts';
 import type { Config, WorkersConfig } from '../config.ts';
+import { findSecrets } from './find-secrets.ts';
 import { expected, isRecord, readOptions, type Report, shown, wholeNumber } from './read-options.ts';
 import { callbacks, duration, flag, positive, text, timeLimit } from './shapes.ts';
 
@@ -87,14 +88,13 @@ function readConnection(given: unknown, path: string, report: Report): Connectio
   if (typeof settings.type !== 'string') report(`${path}: It needs a type, such as "http".`);
   if (test !== undefined && typeof test !== 'function')
     report(`${path}.test: Expected a function, not ${shown(test)}.`);
+  for (const place of findSecrets(settings, path)) {
+    report(
+      `${place}: A connection's settings are not kept secret. Store it as a secret, and give that one's name in "secret".`,
+    );
+  }
   for (const [name, value] of Object.entries(settings)) {
-    if (['password', 'token', 'clientSecret'].includes(name)) {
-      report(
-        `${path}.${name}: A connection's settings are not kept secret. Store it as a secret, and give that one's name in "secret".`,
-      );
-    } else if (
-      ['host', 'secret'].includes(name) ? typeof (value ?? '') !== 'string' : typeof value === 'function'
-    ) {
+    if (['host', 'secret'].includes(name) ? typeof (value ?? '') !== 'string' : typeof value === 'function') {
       report(`${path}.${name}: It cannot be ${shown(value)}.`);
     }
   }

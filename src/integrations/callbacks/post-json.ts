@@ -1,5 +1,4 @@
 import { InputError } from '../../core/input-error.ts';
-import { clip } from '../../core/words.ts';
 
 /** Throws unless the answer is a 2xx, so that the callback is tried again. An error names only the host, as the path may be a secret. */
 export async function postJson(
@@ -19,5 +18,6 @@ export async function postJson(
   if (response.ok) return response.body?.cancel();
   const answer = await response.text();
   const said = url.pathname.length > 1 ? answer.replaceAll(url.pathname, '/…') : answer;
-  throw new InputError(`${url.host} answered ${response.status}. ${clip(said, 200)}`.trim());
+  // The runner shortens it after masking. Cut here, half of a quoted secret would be left unmasked.
+  throw new InputError(`${url.host} answered ${response.status}. ${said}`.trim());
 }

@@ -1,5 +1,4 @@
 import { InputError } from '../../core/input-error.ts';
-import { clip } from '../../core/words.ts';
 import { fetchAs, originOf } from '../../dag/bearer.ts';
 import type { Context, Interval } from '../../dag/context.ts';
 
@@ -11,7 +10,7 @@ export class Refusal extends InputError {
   readonly retryAfter: string | null;
 
   constructor({ status, headers }: Response, path: string, text: string) {
-    super(`Databricks answered ${status} to ${path}: ${clip(text, 500)}`);
+    super(`Databricks answered ${status} to ${path}: ${text}`);
     this.status = status;
     this.retryAfter = headers.get('retry-after');
     const isThrottled =

@@ -20,7 +20,7 @@ import { ec2 } from './services/ec2.js';
 import { lambdaApi } from './services/lambda-api.js';
 import { logs } from './services/logs.js';
 import { s3 } from './services/s3.js';
-import { secretsManager } from './services/secrets-manager.js';
+import { findSecret, secretsManager } from './services/secrets-manager.js';
 import { sns } from './services/sns.js';
 import { sqs } from './services/sqs.js';
 import { stepFunctions } from './services/step-functions.js';
@@ -59,7 +59,20 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
   const sources = openEventSources({ queues, lambda, settings, onError });
   const assetOf = (code) => deployed.assembly.assetOf(code);
   const prepare = assetPublisher({ scratch, assetOf, s3: () => callers.sdk().s3 });
-  const fargate = await openFargate({ scratch, clock, stack, endpoint: () => door.url, prepare, onError });
+  async function secretFor({ ExecutionRoleArn }, arn) {
+    const { ARN, SecretString } = findSecret(secrets, arn) ?? {};
+    const need = { action: 'secretsmanager:GetSecretValue', resource: ARN };
+    return ARN && (await allows(stack().named(ExecutionRoleArn).id, need)) ? SecretString : undefined;
+  }
+  const fargate = await openFargate({
+    scratch,
+    clock,
+    stack,
+    endpoint: () => door.url,
+    prepare,
+    secretFor,
+    onError,
+  });
   const services = {
     states: stepFunctions({ stack, allows, fargate, clock, endpoint: () => door.url, onError }),
     ecs: ecs({ fargate, stack }),

@@ -8,8 +8,8 @@ import { jsonReply, serve } from './http.js';
 
 const GUARD = { detached: true, stdio: ['pipe', 'ignore', 'ignore'] };
 
-/** A task is a plain object in the shape that DescribeTasks gives. `prepare(definition)` is awaited before it starts. */
-export async function openFargate({ scratch, clock, stack, endpoint, prepare, onError }) {
+/** A task is a plain object in the shape that DescribeTasks gives. `prepare(definition)` is awaited before it starts, and `secretFor(definition, arn)` gives what its execution role may read. */
+export async function openFargate({ scratch, clock, stack, endpoint, prepare, secretFor, onError }) {
   const settings = {
     /** Given RunTask's input: why a task cannot be placed, which is reported under HTTP 200. */
     refusal: () => undefined,
@@ -41,7 +41,16 @@ export async function openFargate({ scratch, clock, stack, endpoint, prepare, on
     const [override = {}] = task.overrides.containerOverrides ?? [];
     const role = stack().named(definition.TaskRoleArn).id;
     await prepare(definition);
-    const failure = await settings.startFailure(task);
+    const secrets = await Promise.all(
+      (container.Secrets ?? []).map(async ({ Name, ValueFrom }) => [
+        Name,
+        await secretFor(definition, ValueFrom),
+      ]),
+    );
+    const failure =
+      (await settings.startFailure(task)) ??
+      (secrets.some(([, value]) => value === undefined) &&
+        'ResourceInitializationError: unable to pull secrets');
     if (failure || task.desiredStatus === 'STOPPED') return end(task, 'TaskFailedToStart', failure);
 
     const env = {
@@ -49,6 +58,7 @@ export async function openFargate({ scratch, clock, stack, endpoint, prepare, on
       TZ: 'UTC',
       TMPDIR: scratch.folder(),
       ...Object.fromEntries((container.Environment ?? []).map(({ Name, Value }) => [Name, Value])),
+      ...Object.fromEntries(secrets),
       ...Object.fromEntries((override.environment ?? []).map(({ name, value }) => [name, value])),
       ...offlineEnvironment(endpoint(), role),
       AWS_CONTAINER_CREDENTIALS_FULL_URI: `${credentials.url}/${role}`,

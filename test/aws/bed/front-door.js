@@ -31,7 +31,7 @@ export async function openFrontDoor({ services, allows, onError }) {
       /Credential=([^/]+)\/\d+\/[^/]+\/([^/]+)\//.exec(request.headers.authorization) ?? [];
     const service = services[name];
     if (!service) throw new Error(`The bed does not serve ${name ?? 'unsigned requests'}.`);
-    const call = { role, service: name, units: {}, ...service.read(request) };
+    const call = { role, service: name, units: {}, body: request.body, ...service.read(request) };
     const reply = await replyTo(call, service, request);
     calls.push(Object.assign(call, { status: reply.status }));
     return call.fault === 'lose-reply' ? undefined : reply;

@@ -1,0 +1,105 @@
+/** The ways in which a secret is commonly printed. */
+import { unescape } from 'node:querystring';
+import { namesASecret } from '../core/secret-names.ts';
+
+/** A piece of a secret, or of its encoding, counts from this length, so that a lone brace does not. */
+const SHORTEST_PIECE = 8;
+/** A webhook's path is its key. A shorter one, such as `/v1/prices`, is hardly that. */
+const SHORTEST_PATH = 20;
+/** The width at which `base64` and MIME break lines. */
+const BASE64_LINE = /.{1,76}/g;
+
+export function formsOf(secret: string): string[] {
+  const lines = secret.split(/\r?\n/).map((line) => line.trim());
+  return [
+    ...[secret, secret.trim(), ...partsOf(secret.trim())].flatMap(encodingsOf),
+    ...lines.filter(isTelling),
+  ];
+}
+
+function isTelling(piece: string): boolean {
+  return piece.length >= SHORTEST_PIECE;
+}
+
+/** What is secret in a JSON document or a URL, as a program takes those apart before it uses them. */
+function partsOf(secret: string): string[] {
+  const url = URL.parse(secret);
+  if (url?.host) {
+    const query = [...url.searchParams].flatMap(([name, value]) => (namesASecret(name) ? value : []));
+    const path =
+      url.protocol.startsWith('http') && url.pathname.length >= SHORTEST_PATH ? [url.pathname] : [];
+    return [url.password, unescape(url.password), ...query, ...path].filter(isTelling);
+  }
+  const fields: string[] = [];
+  try {
+    JSON.parse(secret, (name, value: unknown) => {
+      if (typeof value === 'string' && namesASecret(name) && isTelling(value)) fields.push(value);
+      return value;
+    });
+  } catch {
+    // It is plain text.
+  }
+  return fields;
+}
+
+function encodingsOf(text: string): string[] {
+  const bytes = Buffer.from(text);
+  const hex = bytes.toString('hex');
+  const base64 = base64sOf(bytes);
+  return [
+    // An encoded text is often quoted again, as when an object that holds it is printed.
+    ...[...quotingsOf(text), ...inUrls(bytes.toString())].flatMap(quotingsOf),
+    bytes.toString('base64'),
+    ...[hex, hex.toUpperCase(), ...base64, ...base64.map(urlSafe)].filter(isTelling),
+  ];
+}
+
+function quotingsOf(text: string): string[] {
+  const json = JSON.stringify(text).slice(1, -1);
+  const forms = new Set([
+    text,
+    json,
+    // Python's json.dumps escapes all that is not ASCII.
+    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+    text.replaceAll('\\', '\\\\'),
+    // In single quotes: by Node's inspect and Python's repr, and by a shell's trace.
+    text.replace(/[\\']/g, '\\$&'),
+    text.replaceAll("'", "'\\''"),
+  ]);
+  return [...forms];
+}
+
+function inUrls(text: string): string[] {
+  const url = new URL('https://host');
+  [url.pathname, url.search] = [text, text];
+  const python = encodeURIComponent(text).replace(
+    /[!'()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  return [
+    encodeURI(text),
+    encodeURIComponent(text),
+    new URLSearchParams({ '': text }).toString().slice(1),
+    python,
+    python.replaceAll('%2F', '/'),
+    python.replaceAll('%20', '+'),
+    ...[url.pathname.slice(1), url.search.slice(1)].filter(isTelling),
+  ];
+}
+
+/**
+ * Inside a longer text, such as `user:password`, a secret begins at one of three places in a group of bytes.
+ * Each gives other letters, and those at both ends depend on the neighbours too.
+ */
+function base64sOf(bytes: Buffer): string[] {
+  const shifted = [0, 1, 2].map((shift) =>
+    Buffer.concat([Buffer.alloc(shift), bytes])
+      .toString('base64')
+      .slice(Math.ceil((shift * 8) / 6), Math.floor(((shift + bytes.length) * 8) / 6)),
+  );
+  return [...shifted, ...(shifted[0]?.match(BASE64_LINE) ?? [])];
+}
+
+function urlSafe(base64: string): string {
+  return base64.replaceAll('+', '-').replaceAll('/', '_');
+}
