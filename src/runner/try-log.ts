@@ -8,6 +8,7 @@ import { INLINE_CHARACTERS } from '../engine/records/payloads.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
 import type { Masker } from './masker.ts';
 
+/** A chunk is read whole, and must fit an API reply. */
 const CHUNK_CHARACTERS = 512 * 1024;
 const SLOWEST_FLUSH = 30 * SECOND;
 const UNSAVED = '\n[A part of the log could not be saved.]\n';
@@ -42,22 +43,25 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
   let saving = Promise.resolve();
   let cancelFlush: Cancel | undefined;
 
-  async function saveChunk(): Promise<void> {
-    const text = unsaved;
+  async function save(): Promise<void> {
+    let left = unsaved.length;
     // Even a call that logs nothing finds the end, as the next will not know of the loss.
     while (unsure && (await blobs.get(logChunkKey(ref, tryNumber, chunks))) !== undefined) chunks++;
     unsure = false;
-    if (text === '') return;
-    await blobs.put(logChunkKey(ref, tryNumber, chunks), text);
-    chunks++;
-    unsaved = unsaved.slice(text.length);
+    while (left > 0) {
+      const text = firstChunkOf(unsaved.slice(0, left));
+      await blobs.put(logChunkKey(ref, tryNumber, chunks), text);
+      chunks++;
+      left -= text.length;
+      unsaved = unsaved.slice(text.length);
+    }
   }
 
   /** What could not be saved stays for the next flush, so the chunks have no hole. */
   function flush(): void {
     cancelFlush?.();
     cancelFlush = undefined;
-    saving = saving.then(saveChunk).catch((error: unknown) => {
+    saving = saving.then(save).catch((error: unknown) => {
       options.onError(error);
     });
   }
@@ -104,4 +108,10 @@ export function openTryLog({ blobs, clock, timing }: Engine, options: TryLogOpti
       return { logEnd: logEnd || undefined, log };
     },
   };
+}
+
+/** It never ends in the first half of a character. */
+function firstChunkOf(text: string): string {
+  if (text.length <= CHUNK_CHARACTERS) return text;
+  return text.slice(0, CHUNK_CHARACTERS).replace(/[\ud800-\udbff]$/, '');
 }
