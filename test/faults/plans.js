@@ -43,20 +43,21 @@ export function randomSchedule(random) {
 }
 
 function asWait(random, { id, after, rule, shadow, allowFailure }, other) {
-  const awaits = random.pick([
+  const alone = random.pick([
     { for: random.pick(['5s', '4m']) },
     { until: '3m' },
     { signal: 'go' },
-    other
-      ? { dag: other, task: random.pick([undefined, 't0']), timeout: '25m' }
-      : { signal: 'go', timeout: '4m' },
+    { signal: 'go', timeout: '4m' },
   ]);
+  const forOther = { dag: other, task: random.pick([undefined, 't0']), timeout: '25m' };
+  const awaits = other && random.chance(0.8) ? forOther : alone;
   const kept = { id, after, rule, shadow, allowFailure };
   return { ...kept, ...awaits, kind: 'wait', does: 'succeed', softFail: random.chance(0.5) };
 }
 
 function withFeatures(random, has, task, other) {
   const kinds = [has.sensors && 'sensor', has.waits && 'wait', has.jobs && 'job', has.jobs && 'job'];
+  if (other && has.waits) kinds.push('wait', 'wait');
   const kind = task.does === 'branch' ? undefined : random.pick([undefined, ...kinds]) || undefined;
   if (kind === 'wait') return asWait(random, task, other);
   const amounts = random
@@ -92,6 +93,7 @@ export function randomPlan(random, has, { id, other, mostTasks, from, to }) {
     catchup: random.pick(['missed', 'all', 'latest']),
     start: new Date(from - 20 * MINUTE),
     end: new Date(to),
+    skipDates: random.pick([[], [], [], ['2024-05-31'], ['2024-06-01']]),
   };
   const options = {
     ...(isScheduled && scheduled),

@@ -15,7 +15,7 @@ import { workersAreTracked } from './checkers/workers.js';
 import { countWork } from './count-work.js';
 import { planBackfills } from './people/backfillers.js';
 import { deployPlan } from './people/deploy.js';
-import { planOperators, planTriggers, resumeAll } from './people/operators.js';
+import { planOperators, planTriggers, restoreAll } from './people/operators.js';
 import { keepSignalling } from './people/signallers.js';
 import { randomFeatures, randomPlan, randomSettings } from './plans.js';
 import { randomOf } from './random.js';
@@ -39,15 +39,17 @@ const checkers = [
   countWork,
 ];
 
-/** When New York's clocks go forward, and back. */
-const CLOCK_CHANGES = ['2024-03-10T07:00Z', '2024-11-03T06:00Z'].map(Date.parse);
+/** New York's clocks go forward, they go back, and a date ends in UTC. */
+const TURNS = ['2024-03-10T07:00Z', '2024-11-03T06:00Z', '2024-06-01T00:00Z'].map(Date.parse);
+/** Long enough for every late message and stalled call to arrive. */
+const SHORTEST_CALM = 20 * MINUTE;
 const PATIENCE = 48 * HOUR;
 
 /** A time of faults, and then a calm in which everything must end. Throws at the first broken guarantee. */
 export async function playSeed(seed, trace) {
   const random = randomOf(seed);
   const has = randomFeatures(random);
-  const start = random.pick(CLOCK_CHANGES) - random.between(0, 25 * MINUTE);
+  const start = random.pick(TURNS) - random.between(0, 25 * MINUTE);
   const faultsLast = random.pick([15, 20, 30]) * MINUTE;
   const settings = randomSettings(random, has);
   const drivers = random.chance(0.5);
@@ -77,12 +79,13 @@ export async function playSeed(seed, trace) {
 
   world.faults = noFaults;
   world.note('the faults stop');
-  await world.runFor(5 * MINUTE);
-  await world.runFor(Math.max(world.outageUntil - world.clock.now(), 0));
-  resumeAll(world);
-  await world.runFor(15 * MINUTE);
-  while (world.outstanding().length > 0 && world.clock.now() < start + PATIENCE)
+  const calmSince = world.clock.now();
+  const calmFor = () => world.clock.now() - calmSince;
+  // A request that was stalled may yet pause a DAG, so they are restored again and again.
+  while (calmFor() < SHORTEST_CALM || (calmFor() < PATIENCE && world.outstanding().length > 0)) {
     await world.runFor(5 * MINUTE);
+    restoreAll(world);
+  }
   const left = world.outstanding();
   assert(left.length === 0, `Two days after the faults stopped:\n${left.join('\n')}`);
   world.check('ended');

@@ -13,6 +13,12 @@ async function expectClean(seed) {
 
 test.each(QUICK_SEEDS)('the guarantees hold under seed %i', expectClean);
 
+// A seed tells the same story only while the code stays as it is, so each fault also has a direct test.
+test.each([[602, 'an executor that is woken while full goes on afterwards']])(
+  'seed %i, which once failed: %s',
+  expectClean,
+);
+
 test('a seed replays write for write, whatever its process played before', async () => {
   const fresh = startPlayer();
   const [first, again] = await Promise.all([player, fresh].map((one) => one.play(2, true)));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { isAtRest } from '../../../dist/src/core/run/run.js';
-import { keyAt } from '../../../dist/src/core/time/timeline.js';
+import { decode } from '../../../dist/src/engine/records/format.js';
 
 const OVER = ['success', 'failed', 'cancelled'];
 const AT_REST = ['none', 'success', 'failed', 'skipped', 'upstream_failed', 'cancelled'];
@@ -13,7 +13,7 @@ export function backfillsKeepToPreviews({ records }) {
   const untold = new Set();
   const told = new Set();
   const previewOf = (id) => previews.get(/-(\w+)/.exec(id)[1]);
-  const runsOf = (id) => [...new Set(previewOf(id).instances.items.map(({ run }) => run))];
+  const runsOf = (id) => new Set(previewOf(id).instances.items.map(({ run }) => run));
 
   function checkRun({ key, before, after, role, tasks }) {
     const visit = after.backfill?.request.id;
@@ -26,7 +26,7 @@ export function backfillsKeepToPreviews({ records }) {
       visits.add(`${visit} ${key}`);
     }
     for (const [{ id, phase, state, letter }, was = { phase: 'none', state: 'none' }] of tasks) {
-      if (phase === was.phase) continue;
+      if (phase === was.phase || (phase === 'skippedByDate' && was.phase === 'none')) continue;
       if (state === 'cancelled')
         assert.equal(letter, 'b', `G5: a backfill cancelled ${id} of ${key}, which is live`);
       if (!AT_REST.includes(was.state)) continue;
@@ -59,10 +59,10 @@ export function backfillsKeepToPreviews({ records }) {
   }
 
   /** It may wait only on a run that is unfinished, and `nothingStalls` answers for those. */
-  function isStuck({ id, dag, state, active }) {
+  function isStuck({ dag, state, active, plan }) {
     if (OVER.includes(state) || (state === 'paused' && active.length === 0)) return false;
-    const isAwaited = (run) =>
-      active.some((position) => runsOf(id)[position] === keyAt(run.interval?.start ?? 0));
+    const { intervals } = decode(plan.json);
+    const isAwaited = ({ interval }) => active.some((position) => intervals[position][0] === interval.start);
     return state === 'cancelling' || records.runs(dag).filter(isAwaited).every(isAtRest);
   }
 

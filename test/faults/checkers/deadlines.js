@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MINUTE, parseDuration } from '../../../dist/src/core/time/duration.js';
-import { intervalAt, intervalsFrom, keyAt } from '../../../dist/src/core/time/timeline.js';
+import { dateOf, intervalAt, intervalsFrom, keyAt } from '../../../dist/src/core/time/timeline.js';
 import { LARGEST_SKEW } from '../world/faults.js';
 import { nameOf } from '../world/records.js';
 
@@ -18,6 +18,8 @@ export function missesAreReported({ records, clock }) {
   const told = new Set();
   /** For each DAG, the time from which its intervals are sure to have been armed. */
   const armedFrom = new Map();
+  /** A DAG that is removed arms one more interval, and then no others. */
+  const removedAt = new Map();
   const keepEarliest = (times, key, at) => times.set(key, Math.min(times.get(key) ?? at, at));
 
   function noteRun(run) {
@@ -58,13 +60,16 @@ export function missesAreReported({ records, clock }) {
       for (const interval of intervalsFrom(dag.timeline, intervalAt(dag.timeline, from))) {
         if (interval.start > options.end.getTime()) break;
         if (interval.start < options.start.getTime()) continue;
+        if (options.skipDates.includes(dateOf(interval, 'start'))) continue;
         const run = `${dag.id}/${keyAt(interval.start)}`;
         for (const { id, deadline, shadow } of [{ id: '*', deadline: options.deadline }, ...tasks]) {
           if (!deadline) continue;
           const time = interval.end + parseDuration(deadline);
           if (time > clock.now() - MINUTE) continue;
           const needed = id === '*' ? tasks.filter(isNeeded(dag, run)).map((task) => task.id) : [id];
-          const isLate = needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
+          const isLate =
+            !(interval.end > removedAt.get(dag.id)) &&
+            needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
           yield { name: `${run}/${id}`, time, isLate, shadow };
         }
       }
@@ -77,11 +82,12 @@ export function missesAreReported({ records, clock }) {
     !task.shadow && !task.allowFailure && !timedOut.has(run) && firstTasks.get(dag.id).includes(task.id);
 
   return {
-    wrote({ kind, ref, before, after }) {
+    wrote({ kind, ref, before, after, process }) {
       if (kind === 'run' && after.interval) noteRun(after);
       if (kind === 'task') noteTry(ref, after);
       if (kind === 'events') noteEvent(after);
       if (kind !== 'dags') return;
+      if (after.absent) keepEarliest(removedAt, after.id, process.since - LARGEST_SKEW);
       if (!before)
         firstTasks.set(
           after.id,

@@ -11,6 +11,8 @@ export function endsAsPredicted({ records, codeOf }) {
 
   function checkRun(run) {
     const tasks = records.tasksOf(run);
+    if (records.planOf(run).options.skipDates?.includes(run.date))
+      return assert(run.state === 'skipped', `G8: ${run.dag}/${run.id} ran on a date in skipDates`);
     const triesOf = (task) => records.task({ dag: run.dag, run: run.id, task }).tries;
     const count = (id, kind) => triesOf(id).filter(({ outcome }) => outcome.kind === kind).length;
     // The model knows nothing of time, and only a timeout revokes a try that no person touched.

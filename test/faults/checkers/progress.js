@@ -33,6 +33,7 @@ export function nothingStalls({ records, clock }) {
     const runs = records.runs(run.dag);
     const previous = runs.find(({ interval }) => interval.end === run.interval.start);
     if (!previous) return runs[0] !== run && !run.noPast && records.planOf(run).options.catchup !== 'latest';
+    if (previous.state === 'skipped') return isHeldByPast(previous, task);
     return !passes(records.taskIn(previous, task.id) ?? { state: 'success' });
   }
 
@@ -50,7 +51,7 @@ export function nothingStalls({ records, clock }) {
     const { schedule } = records.planOf(dag).options;
     if (!schedule) return false;
     if (dag.firstSeen === undefined) return true;
-    const [next] = comingIntervals(dag, records.specOf(dag), clock.now());
+    const [next] = comingIntervals(dag, records.graphOf(dag).spec, clock.now());
     if (!next || next.end > clock.now()) return false;
     return !isShutOut(dag, ({ interval }) => interval.start <= next.start);
   }

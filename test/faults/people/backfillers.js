@@ -41,11 +41,11 @@ function steer(world) {
 
 /** Plans some backfills for the time to come, each followed by some steering. */
 export function planBackfills(world, within) {
-  const { random, clock } = world;
+  const { random } = world;
   for (let left = random.pick([1, 1, 2, 3]); left > 0; left--) {
     const at = random.between(0, within - 7 * MINUTE);
-    clock.after(at, () => asPerson(world, 'preview backfill', (engine) => ask(world, engine), 4));
+    world.plan(at, () => asPerson(world, 'preview backfill', (engine) => ask(world, engine), 4));
     for (let commands = random.pick([0, 2, 6]); commands > 0; commands--)
-      clock.after(at + random.between(0, random.pick([30 * SECOND, 6 * MINUTE])), () => steer(world));
+      world.plan(at + random.between(0, random.pick([30 * SECOND, 6 * MINUTE])), () => steer(world));
   }
 }

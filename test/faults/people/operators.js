@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../../dist/src/core/time/duration.js';
 import { readDag } from '../../../dist/src/engine/known-dag.js';
 import { why } from '../../../dist/src/engine/queries/why.js';
 import { cancel, clear, mark } from '../../../dist/src/engine/requests/amend.js';
-import { setPaused } from '../../../dist/src/engine/requests/deploy.js';
+import { retireOthers, setPaused } from '../../../dist/src/engine/requests/deploy.js';
 import { trigger } from '../../../dist/src/engine/requests/trigger.js';
 import { randomSchedule } from '../plans.js';
 import { deployPlan } from './deploy.js';
@@ -48,6 +48,12 @@ const edits = [
   },
 ];
 
+/** Its tasks' code stays, as it does on old workers. */
+function removeDag({ records }, engine, id) {
+  const others = records.dags().filter((dag) => dag.id !== id);
+  return retireOthers(engine, others.map(records.graphOf), 'A deploy left it out.');
+}
+
 const actions = {
   clear: (world, engine, dag) => clear(engine, dag, someTasks(world, dag)),
   mark: (world, engine, dag) =>
@@ -57,6 +63,7 @@ const actions = {
   'pause or resume': (world, engine, dag) => setPaused(engine, dag, !dag.state.paused),
   why: (world, engine, dag) => why(engine, dag, { id: someRuns(world, dag).id }),
   deploy(world, engine, { state }) {
+    if (world.random.chance(0.15)) return removeDag(world, engine, state.id);
     const plan = world.code.get(state.id);
     world.workers.fleet.version = world.newId();
     return deployPlan(world, engine, { ...plan, ...world.random.pick(edits)(world, plan) });
@@ -69,12 +76,12 @@ function act(world, name, id, patience) {
 
 /** People come in bursts, so that their requests race with each other too. */
 export function planOperators(world, within) {
-  const { random, clock } = world;
+  const { random } = world;
   for (let bursts = random.pick([2, 5, 12]); bursts > 0; bursts--) {
     const at = random.between(0, within - MINUTE);
     for (let people = random.between(1, 3); people > 0; people--) {
       const [name, id] = [random.pick(Object.keys(actions)), random.pick([...world.code.keys()])];
-      clock.after(at + random.between(0, random.pick([100, 30 * SECOND])), () => act(world, name, id));
+      world.plan(at + random.between(0, random.pick([100, 30 * SECOND])), () => act(world, name, id));
     }
   }
 }
@@ -87,7 +94,10 @@ export function planTriggers(world, within) {
       clock.after(random.between(0, within / 2), () => act(world, 'trigger', id));
 }
 
-export function resumeAll(world) {
+/** Resumes each DAG that is paused, and deploys each that was removed. */
+export function restoreAll(world) {
+  for (const { id } of world.records.dags().filter(({ absent }) => absent))
+    world.spawn('person', (engine) => deployPlan(world, engine, world.code.get(id)));
   for (const { id } of world.records.dags().filter(({ paused }) => paused))
     world.spawn('person', async (engine) => setPaused(engine, await readDag(engine, id), false));
 }

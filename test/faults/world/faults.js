@@ -9,7 +9,7 @@ const CHANCES = {
   /** A process reaches no service for minutes. */
   cutOff: 0.005,
   slow: 0.3,
-  /** A call, or its reply, takes up to a minute. */
+  /** A call, or its reply, takes up to six minutes, which outlasts a lease. */
   stalled: 0.01,
   lostReply: 0.1,
   /** A call fails, and takes effect afterwards. */

@@ -1,5 +1,6 @@
 /** Faults that come by themselves, and not at a call. */
 import { MINUTE } from '../../../dist/src/core/time/duration.js';
+import { takeOver } from '../../../dist/src/engine/scheduler/tick.js';
 
 function harmWorker(world) {
   const { fleet } = world.workers;
@@ -17,9 +18,16 @@ function beginOutage(world) {
   world.outageUntil = world.clock.now() + world.random.between(0, 8 * MINUTE);
 }
 
+/** An engine that starts beside others sends all unfinished work again. */
+function sendAllAgain(world) {
+  world.count('faults', 'takeOver');
+  world.spawn('scheduler', takeOver);
+}
+
 export function planMishaps(world, within) {
-  const { random, clock } = world;
+  const { random } = world;
   for (let left = random.pick([0, 2, 5]); left > 0; left--)
-    clock.after(random.between(0, within), () => harmWorker(world));
-  if (random.chance(0.15)) clock.after(random.between(0, within), () => beginOutage(world));
+    world.plan(random.between(0, within), () => harmWorker(world));
+  if (random.chance(0.3)) world.plan(random.between(0, within), () => sendAllAgain(world));
+  if (random.chance(0.15)) world.plan(random.between(0, within), () => beginOutage(world));
 }

@@ -20,7 +20,7 @@ export function connect(world, process) {
   function delay() {
     if (!strikes('stalled')) return strikes('slow') ? random.between(0, 3 * SECOND) : 0;
     process.harmed = true;
-    return random.between(0, MINUTE);
+    return random.between(0, random.pick([20 * SECOND, MINUTE, 6 * MINUTE]));
   }
   const wait = (ms) => new Promise((resolve) => clock.after(ms, () => process.alive && resolve()));
 

@@ -61,7 +61,7 @@ export function createRecords() {
     notePlan: (plan, graph) => plans.set(graph.hash, { plan, graph }),
     /** The plan behind a run's record or a DAG's. */
     planOf: ({ spec }) => plans.get(spec).plan,
-    specOf: ({ spec }) => plans.get(spec).graph.spec,
+    graphOf: ({ spec }) => plans.get(spec).graph,
     backfills: () => valuesIn('backfills'),
     members: () => valuesIn('roster')[0]?.members ?? [],
     heartbeats: () => [...(partitions.get('heartbeats')?.keys() ?? [])],

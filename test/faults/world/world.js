@@ -24,6 +24,7 @@ const TIMERS_A_TURN = 64;
 export function createWorld({ random, start, settings, checkers, drivers, poll, trace }) {
   const clock = virtualClock(start);
   const errors = [];
+  const afterNextWrite = [];
   let ids = 0;
 
   const world = {
@@ -60,6 +61,12 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
       return true;
     },
 
+    /** Half of what is planned waits on for the engine's next write, and so lands in the midst of its work. */
+    plan(ms, act) {
+      const lurk = () => afterNextWrite.push(() => world.faults !== noFaults && act());
+      clock.after(ms, random.chance(0.5) ? lurk : act);
+    },
+
     /** A broken guarantee ends the simulation, and is never thrown into the engine, which might catch it. */
     check(happening, ...details) {
       try {
@@ -77,6 +84,7 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
       const write = world.records.note(row, process);
       if (trace) world.note(`${process.name} wrote ${write.key} v${row.version} due ${row.due} ${row.body}`);
       world.check('wrote', write);
+      if (write.kind !== 'heartbeats') for (const act of afterNextWrite.splice(0)) clock.after(0, act);
       return true;
     },
     async delete({ partition, sort }, version, process) {
