@@ -12,7 +12,8 @@ export interface Graph {
   indexOf: ReadonlyMap<string, number>;
   shadows: number[];
   dependOnPast: number[];
-  prioritized: boolean;
+  /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
+  ranks: number[][];
   hasWaits: boolean;
   /** The pools that its tasks take from, in name order. */
   pools: string[];
@@ -32,8 +33,22 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     dependOnPast: spec.tasks.flatMap((task, index) => (task.dependsOnPast ? [index] : [])),
     hasWaits: spec.tasks.some((task) => task.awaits),
     pools: [...new Set(spec.tasks.flatMap((task) => poolsOf(task)))].sort(),
-    prioritized: spec.tasks.some((task) => task.priority !== 0),
+    ranks: ranksOf(spec.tasks),
   };
+}
+
+function ranksOf(tasks: readonly TaskSpec[]): number[][] {
+  const compare = (one: number, other: number): number => {
+    const [a, b] = [itemAt(tasks, one), itemAt(tasks, other)];
+    return Number(a.shadow ?? false) - Number(b.shadow ?? false) || b.priority - a.priority;
+  };
+  const ranks: number[][] = [];
+  for (const task of [...tasks.keys()].sort(compare)) {
+    const rank = ranks.at(-1);
+    if (rank && compare(itemAt(rank, 0), task) === 0) rank.push(task);
+    else ranks.push([task]);
+  }
+  return ranks;
 }
 
 export function taskAt(graph: Graph, index: number): TaskSpec {

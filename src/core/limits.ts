@@ -53,6 +53,8 @@ export const limits = {
   ruleDepth: 16,
   /** A pattern is matched against every task id. */
   patternCharacters: 1_000,
+  /** A backfill's record keeps the ids and patterns that it was asked for. */
+  selectionBytes: 64 * KB,
   /** Ten years. It keeps every computed time a valid date. */
   durationMs: 3_650 * 86_400_000,
   /** DynamoDB's largest item. */

@@ -34,6 +34,13 @@ export function requireMatches(graphs: readonly Graph[], { tasks = [] }: TaskSel
 }
 
 function patternsOf(tasks: string | readonly string[]): string[] {
+  const bytes = Buffer.byteLength([tasks].flat().join());
+  enforceLimit(
+    bytes,
+    limits.selectionBytes,
+    'bytes of task ids and patterns',
+    'Use a pattern, or split the request.',
+  );
   // A comma in braces or brackets belongs to the expression, as in `t\d{1,3}`.
   return [tasks].flat().flatMap((text) => (/[{[]/.test(text) ? [text] : text.split(',')).map(normalId));
 }

@@ -118,8 +118,18 @@ export function claim(
     const inDoubt = isInDoubt(record, latest) || undefined;
     return { ...record, fence, lease, inDoubt, tries: withLatest(record, resumed) };
   }
-  const tries = [...record.tries, { number: (latest?.number ?? 0) + 1, ...start }].slice(-limits.triesKept);
+  const tries = latestOf([...record.tries, { number: (latest?.number ?? 0) + 1, ...start }]);
   return { fence, lease, tries, output: record.output, job };
+}
+
+/** A branch's tries each list the children that it chose, so a very wide one keeps fewer. */
+function latestOf(tries: readonly Try[]): Try[] {
+  let chosen = 0;
+  const overflow = tries.findLastIndex(
+    ({ outcome }) =>
+      (chosen += outcome?.kind === 'succeeded' ? (outcome.chosen?.length ?? 0) : 0) > limits.tasksPerDag,
+  );
+  return tries.slice(overflow + 1).slice(-limits.triesKept);
 }
 
 function isInDoubt({ job, state, inDoubt = false }: TaskRecord, { outcome }: Try): boolean {

@@ -63,12 +63,27 @@ export async function itemsOf<Item>(
 /** At three bytes a character, and escaped twice, a page still fits Lambda's reply of 6 MB. */
 export const PAGE_CHARACTERS = 1_000_000;
 
-/** As many items as fit one reply, and at least one. */
-export function pageWithin<Item>(all: readonly Item[], cursorOf: (item: Item) => string): Page<Item> {
+/** As many items as fit one reply, and at least one. `next` leads to what follows them all. */
+export function pageWithin<Item>(
+  all: readonly Item[],
+  cursorOf: (item: Item, at: number) => string,
+  next?: string,
+): Page<Item> {
   let characters = 0;
   for (const [at, item] of all.entries()) {
     characters += JSON.stringify(item).length;
-    if (at > 0 && characters > PAGE_CHARACTERS) return { items: all.slice(0, at), next: cursorOf(item) };
+    if (at > 0 && characters > PAGE_CHARACTERS) return { items: all.slice(0, at), next: cursorOf(item, at) };
   }
-  return { items: [...all] };
+  return { items: [...all], next };
+}
+
+/** The first ids of a list that has no pages. A reply may hold three such lists. */
+export function idsWithin(ids: Iterable<string>): string[] {
+  const within: string[] = [];
+  let characters = 0;
+  for (const id of ids) {
+    if ((characters += id.length) > PAGE_CHARACTERS / 2) break;
+    within.push(id);
+  }
+  return within;
 }

@@ -7,8 +7,8 @@ export interface MemoryTable extends Table {
 
 interface Partition {
   rows: Map<string, Row>;
-  /** The sort keys, in order. */
-  order: string[];
+  /** The sort keys in order, from the first time that a range was read. */
+  order?: string[];
 }
 
 export function memoryTable(): MemoryTable {
@@ -17,7 +17,7 @@ export function memoryTable(): MemoryTable {
   const get = ({ partition, sort }: Key): Row | undefined => partitions.get(partition)?.rows.get(sort);
 
   function replace({ partition, sort }: Key, version: number, next: Row | undefined): boolean {
-    const { rows, order } = partitions.get(partition) ?? { rows: new Map<string, Row>(), order: [] };
+    const { rows, order }: Partition = partitions.get(partition) ?? { rows: new Map() };
     const old = rows.get(sort);
     if ((old?.version ?? 0) !== version) return false;
     partitions.set(partition, { rows, order });
@@ -25,8 +25,8 @@ export function memoryTable(): MemoryTable {
     if (next?.due !== undefined) dueRows.add(next);
     if (next) rows.set(sort, next);
     else rows.delete(sort);
-    if (next && !old) order.splice(countBefore(order, sort), 0, sort);
-    if (old && !next) order.splice(countBefore(order, sort), 1);
+    if (next && !old) order?.splice(countBefore(order, sort), 0, sort);
+    if (old && !next) order?.splice(countBefore(order, sort), 1);
     return true;
   }
 
@@ -41,7 +41,10 @@ export function memoryTable(): MemoryTable {
       }),
     delete: (key, version) => Promise.resolve(replace(key, version, undefined)),
     range({ partition, from = '', to, descending, limit = Infinity }) {
-      const order = partitions.get(partition)?.order ?? [];
+      const known = partitions.get(partition);
+      const order = known
+        ? (known.order ??= [...known.rows.keys()].sort((a, b) => Buffer.from(a).compare(Buffer.from(b))))
+        : [];
       const [start, end] = [
         countBefore(order, from),
         to === undefined ? order.length : countBefore(order, `${to}\0`),

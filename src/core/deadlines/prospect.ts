@@ -2,8 +2,8 @@
 import { allTasks, type Graph, reach, taskAt } from '../graph.ts';
 import { itemAt } from '../item-at.ts';
 import { judge, type ParentState } from '../rules.ts';
-import { type Draft, phaseOf } from '../run/draft.ts';
-import { isUnfinished, stateOf } from '../run/phase.ts';
+import { type Draft, phaseOf, tasksIn } from '../run/draft.ts';
+import { isUnfinished, type Phase, phasesIn, stateOf } from '../run/phase.ts';
 import { judgeOf } from '../run/verdicts.ts';
 import type { Deadline } from './deadline.ts';
 
@@ -15,6 +15,13 @@ export interface Prospects {
   /** The tasks at the root of its not being delivered, the gravest first. */
   blockers(deadline: Deadline): number[];
 }
+
+/** A task in any other phase is not `lost`. */
+const SUSPECT: Phase[] = [
+  ...phasesIn('failed', 'upstream_failed', 'cancelled'),
+  'softFailed',
+  'skippedByRule',
+];
 
 export function prospectsOf(draft: Draft): Prospects {
   const { graph, run } = draft;
@@ -38,7 +45,8 @@ export function prospectsOf(draft: Draft): Prospects {
   }
 
   function ofRun(): Prospect {
-    if (run.state === 'failed' || allTasks(graph).some(spoilsRun)) return 'lost';
+    if (run.state === 'failed' || SUSPECT.some((phase) => [...tasksIn(draft, phase)].some(spoilsRun)))
+      return 'lost';
     return run.state === 'success' || run.state === 'skipped' ? 'delivered' : 'open';
   }
 

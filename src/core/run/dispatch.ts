@@ -1,6 +1,7 @@
 /** Which tasks go out next. Choosing comes apart from dispatching, as pools are asked in between. */
 import { backgroundShare } from '../background-share.ts';
 import { taskAt } from '../graph.ts';
+import { itemAt } from '../item-at.ts';
 import type { Timing } from '../timing.ts';
 import { type Draft, phaseOf, tasksIn } from './draft.ts';
 import { codeOf } from './phase.ts';
@@ -15,18 +16,24 @@ export function* candidatesOf(draft: Draft, heldByPast: ReadonlySet<number>): Ge
   }
 }
 
-function inOrder(draft: Draft): Iterable<number> {
-  const { graph } = draft;
-  // A further check goes after a first call, so that many sensors cannot crowd out the tasks.
-  const ready = (function* () {
-    yield* tasksIn(draft, 'ready');
-    yield* tasksIn(draft, 'waking');
-  })();
-  if (!graph.prioritized && graph.shadows.length === 0) return ready;
-  return [...ready].sort((one, other) => {
-    const [a, b] = [taskAt(graph, one), taskAt(graph, other)];
-    return Number(a.shadow ?? false) - Number(b.shadow ?? false) || b.priority - a.priority;
-  });
+/** A further check goes after a first call, so that many sensors cannot crowd out the tasks. */
+function* inOrder(draft: Draft): Generator<number> {
+  const { ranks } = draft.graph;
+  const wanted = (['ready', 'waking'] as const).filter((phase) => draft.phases.includes(codeOf(phase)));
+  for (const rank of wanted.length > 0 ? ranks : []) {
+    for (const phase of wanted) {
+      if (ranks.length === 1) yield* tasksIn(draft, phase);
+      else
+        for (let at = 0; (at = nextIn(rank, at, draft.phases, codeOf(phase))) < rank.length; at++)
+          yield itemAt(rank, at);
+    }
+  }
+}
+
+function nextIn(rank: readonly number[], from: number, phases: Buffer, code: number): number {
+  let at = from;
+  while (at < rank.length && phases[rank[at] ?? 0] !== code) at++;
+  return at;
 }
 
 /** The first candidates that fit under `maxActiveTasks`. A wait needs no room. */

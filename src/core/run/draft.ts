@@ -3,9 +3,6 @@ import type { Graph } from '../graph.ts';
 import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
 import { type Flight, originOf, type Run } from './run.ts';
 
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
-
 /** A working copy of a run, for the decisions that go into one write. The original is left alone. */
 export interface Draft {
   readonly graph: Graph;
@@ -15,7 +12,8 @@ export interface Draft {
   /** Whether the stored run had an unfinished task. */
   readonly wasAtWork: boolean;
   readonly run: Omit<Run, 'phases' | 'flights'>;
-  readonly phases: Uint8Array;
+  /** A Buffer is searched many times faster than any other array, and each step searches it often. */
+  readonly phases: Buffer;
   readonly flights: Map<number, Flight>;
   /** Tasks whose phase has changed since the rules were last applied. */
   readonly changed: number[];
@@ -31,7 +29,7 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
     version,
     wasAtWork: run.flights.length > 0 || anyUnfinished(phases),
     run: { ...rest, revocations: [...rest.revocations], notices: rest.notices?.slice() },
-    phases: encoder.encode(phases),
+    phases: Buffer.from(phases, 'latin1'),
     flights: new Map(flights.map((flight) => [flight.task, flight])),
     changed: [],
     throttled: [],
@@ -39,7 +37,7 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
 }
 
 export function closeDraft({ run, phases, flights }: Draft): Run {
-  return { ...run, phases: decoder.decode(phases), flights: [...flights.values()] };
+  return { ...run, phases: phases.toString('latin1'), flights: [...flights.values()] };
 }
 
 /** Whether the run is yet to be written for the first time. */

@@ -75,12 +75,14 @@ const TIMED: readonly Phase[] = ['dispatched', 'retrying', 'waiting', 'remote', 
 export const unfinishedPhases: readonly Phase[] = [...TIMED, 'pending', 'ready', 'waking', 'drawing'];
 
 function matcher(some: readonly Phase[]): (letters: string) => boolean {
-  const pattern = new RegExp(`[${some.map((phase) => phases[phase].letter).join('')}]`);
-  return (letters) => pattern.test(letters);
+  return (letters) => some.some((phase) => letters.includes(phases[phase].letter));
 }
 
 export const anyUnfinished = matcher(unfinishedPhases);
 export const anyInFlight = matcher(TIMED);
+
+export const phasesIn = (...states: TaskState[]): Phase[] =>
+  (Object.keys(phases) as Phase[]).filter((phase) => states.includes(stateOf(phase)));
 
 export function isUnfinished(phase: Phase): boolean {
   return unfinishedPhases.includes(phase);

@@ -1,7 +1,7 @@
 import { allTasks, taskAt } from '../graph.ts';
 import { type Draft, notice, phaseOf, tasksIn } from './draft.ts';
-import { type Phase, stateOf, type TaskState, unfinishedPhases } from './phase.ts';
-import { hasEnded, isBackground, type RunState } from './run.ts';
+import { isUnfinished, type Phase, stateOf, type TaskState, unfinishedPhases } from './phase.ts';
+import { hasEnded, type RunState, type Visit, visitLetters } from './run.ts';
 import { applyRules } from './verdicts.ts';
 
 /** Follows the draft's changes through the rules to the run's own state. */
@@ -10,7 +10,7 @@ export function settle(draft: Draft): void {
   const { run } = draft;
   if (hasProductionIn(draft, ...unfinishedPhases)) {
     run.timedOut = undefined;
-    const isLive = !run.backfill || hasLiveWork(draft);
+    const isLive = !run.backfill || hasLiveWork(draft, run.backfill);
     if (isLive && (hasEnded(run) || run.placeless)) {
       Object.assign(run, { state: 'queued', startedAt: undefined, endedAt: undefined, placeless: undefined });
     } else if (!isLive && run.state !== 'running') {
@@ -29,10 +29,12 @@ export function settle(draft: Draft): void {
   run.placeless = undefined;
 }
 
-function hasLiveWork(draft: Draft): boolean {
-  return unfinishedPhases.some((phase) =>
-    [...tasksIn(draft, phase)].some((task) => !isBackground(draft.run, draft.graph, task)),
-  );
+function hasLiveWork(draft: Draft, { tasks }: Visit): boolean {
+  return [visitLetters.live, visitLetters.adopted, visitLetters.outside].some((letter) => {
+    for (let task = tasks.indexOf(letter); task >= 0; task = tasks.indexOf(letter, task + 1))
+      if (isUnfinished(phaseOf(draft, task)) && !taskAt(draft.graph, task).shadow) return true;
+    return false;
+  });
 }
 
 export function hasProductionIn(draft: Draft, ...phases: Phase[]): boolean {

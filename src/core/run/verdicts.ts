@@ -1,9 +1,10 @@
 /** Rules in their setting: with branches, `allowFailure` and shadows. */
+import TinyQueue from 'tinyqueue';
 import { reach, taskAt } from '../graph.ts';
 import { itemAt } from '../item-at.ts';
 import { judge, type ParentState, type Verdict } from '../rules.ts';
 import { type Draft, phaseOf, setPhase } from './draft.ts';
-import { type Phase, stateOf } from './phase.ts';
+import { isUnfinished, type Phase, stateOf } from './phase.ts';
 import { isLookedThrough, parentsInVisit } from './visit.ts';
 
 type Ruling = Verdict | 'not_chosen';
@@ -85,15 +86,20 @@ export function applyRules(draft: Draft): void {
   if (draft.changed.length === 0) return;
   const { graph } = draft;
   const rules = judgeOf(draft);
-  const affected = new Uint8Array(draft.phases.length);
+  const affected = new Set<number>();
+  const queue = new TinyQueue<number>();
+  const affect = (task: number): void => {
+    if (!affected.has(task)) queue.push(task);
+    affected.add(task);
+  };
   const affectChildren = (task: number): void => {
-    for (const child of itemAt(graph.children, task)) affected[child] = 1;
+    for (const child of itemAt(graph.children, task)) if (!waitsOn(draft, child, task)) affect(child);
   };
   for (const task of draft.changed) {
-    affected[task] = 1;
+    affect(task);
     affectChildren(task);
   }
-  for (let task = affected.indexOf(1); task >= 0; task = affected.indexOf(1, task + 1)) {
+  for (let task = queue.pop(); task !== undefined; task = queue.pop()) {
     if (taskAt(graph, task).shadow || isLookedThrough(draft, task)) affectChildren(task);
     const phase = phaseOf(draft, task);
     if (phase !== 'pending' && phase !== 'ready') continue;
@@ -103,4 +109,20 @@ export function applyRules(draft: Draft): void {
     if (next !== 'ready' && next !== 'pending') affectChildren(task);
   }
   draft.changed.length = 0;
+}
+
+/** Under the usual rule, one success among unfinished parents changes nothing. So a join of thousands is not judged for each. */
+function waitsOn(draft: Draft, child: number, parent: number): boolean {
+  const { graph } = draft;
+  const { rule, after } = taskAt(graph, child);
+  const isPlain = (task: number): boolean => !taskAt(graph, task).shadow && !isLookedThrough(draft, task);
+  return (
+    rule === 'all_success' &&
+    phaseOf(draft, child) === 'pending' &&
+    phaseOf(draft, parent) === 'succeeded' &&
+    taskAt(graph, parent).kind !== 'branch' &&
+    isPlain(parent) &&
+    isPlain(child) &&
+    after.findLast((other) => isUnfinished(phaseOf(draft, other)) && isPlain(other)) !== undefined
+  );
 }

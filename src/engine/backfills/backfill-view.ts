@@ -11,7 +11,7 @@ import { itemAt } from '../../core/item-at.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
-import { type Page, pageOf, type Paging } from '../page.ts';
+import { idsWithin, type Page, pageOf, type Paging } from '../page.ts';
 import { isoOrNull } from '../queries/run-view.ts';
 import { subjectPartitions } from '../records/keys.ts';
 import { loadJson } from '../records/payloads.ts';
@@ -26,7 +26,7 @@ export interface BackfillOutline {
   intervals: number;
   first: string;
   last: string;
-  /** What it runs. */
+  /** What it runs, as many as fit a reply. */
   tasks: string[];
   taskInstances: number;
   parameters: Outline['asked'] & { conf: unknown; maxRuns: number; workers: number };
@@ -65,7 +65,15 @@ export function outlineView(
     maxRuns,
     workers,
   };
-  return { dag, intervals, first: isoOf(first), last: isoOf(last), tasks, taskInstances, parameters };
+  return {
+    dag,
+    intervals,
+    first: isoOf(first),
+    last: isoOf(last),
+    tasks: idsWithin(tasks),
+    taskInstances,
+    parameters,
+  };
 }
 
 export function backfillSummary(backfill: Backfill, now: number): BackfillSummary {

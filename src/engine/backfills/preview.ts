@@ -9,7 +9,7 @@ import { isoOf } from '../../core/time/zone.ts';
 import { countOf, listOf } from '../../core/words.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
-import { type Page, PAGE, pageOf, type PageQuery } from '../page.ts';
+import { idsWithin, type Page, PAGE, pageOf, type PageQuery } from '../page.ts';
 import { labelOf, type RunLabel } from '../queries/run-view.ts';
 import { encode, hashOf } from '../records/format.ts';
 import { runsOf } from '../records/runs.ts';
@@ -73,7 +73,7 @@ export async function previewBackfill(
     return new Map([...counts].sort(([a], [b]) => a - b));
   };
   const tally = (counts: Map<number, number>): Tally => ({
-    tasks: [...counts.keys()].map((task) => taskAt(graph, task).id),
+    tasks: idsWithin([...counts.keys()].map((task) => taskAt(graph, task).id)),
     taskInstances: [...counts.values()].reduce((sum, times) => sum + times, 0),
   });
 

@@ -44,7 +44,7 @@ export async function stepBackfill(
       plan: await loadPlan(engine, before),
       dag: await readDag(engine, before.dag),
     };
-    const looksAtAll = (stored.due ?? 0) <= clock.now() || tour.dag.graph.dependOnPast.length > 0;
+    const looksAtAll = (stored.due ?? 0) <= clock.now();
     const positions = before.active.filter(
       (position) => looksAtAll || !wanted || wanted(runIdAt(tour.plan, position), position),
     );

@@ -5,7 +5,7 @@ import type { StoredPlan } from '../../core/backfill/plan.ts';
 import { type Graph, taskAt } from '../../core/graph.ts';
 import { itemAt } from '../../core/item-at.ts';
 import { heldByPast } from '../../core/run/past.ts';
-import { blankRun, isAtRest, isBlocked, refOf, type Run } from '../../core/run/run.ts';
+import { blankRun, isAtRest, isBlocked, refOf, type Run, type RunRef } from '../../core/run/run.ts';
 import { beginVisit, cancelVisit, type VisitStatus, visitStatus } from '../../core/run/visit.ts';
 import { intervalAt, keyAt } from '../../core/time/timeline.ts';
 import { clip } from '../../core/words.ts';
@@ -29,6 +29,12 @@ export interface Tour {
   dag: KnownDag;
 }
 
+interface Sight {
+  hasBegun: boolean;
+  /** It has just begun, or is over. */
+  moved: boolean;
+}
+
 export function runIdAt(plan: StoredPlan, position: number): string {
   return keyAt(itemAt(plan.intervals, position)[0]);
 }
@@ -36,34 +42,52 @@ export function runIdAt(plan: StoredPlan, position: number): string {
 /** Looks at some admitted intervals, begins those that have not begun, and resolves to those that are over. */
 export async function visitRuns(engine: Engine, tour: Tour, positions: readonly number[]): Promise<Result[]> {
   const { backfill, plan, dag } = tour;
-  const oldestFirst = positions.toSorted((a, b) => a - b);
-  const stored = await runRecords.readMany(
-    engine.table,
-    oldestFirst.map((position) => ({ dag: backfill.dag, run: runIdAt(plan, position) })),
-  );
-  // A task that depends on the past must find the interval before it reopened, so then they begin in order.
-  const inOrder = dag.graph.dependOnPast.length > 0;
-  let mayBegin = backfill.state === 'running' && !dag.state.absent;
+  const refAt = (position: number): RunRef => ({ dag: backfill.dag, run: runIdAt(plan, position) });
+  const stored = await runRecords.readMany(engine.table, positions.map(refAt));
+  const wanted = new Map(positions.map((position, at) => [position, stored[at]?.value]));
+  const runAt = async (position: number): Promise<Run | undefined> =>
+    wanted.has(position)
+      ? wanted.get(position)
+      : (await runRecords.read(engine.table, refAt(position)))?.value;
+  const isOn = backfill.state === 'running' && !dag.state.absent;
+  const unfinished = new Set(backfill.active);
   const begun: Run[] = [];
-  const unfinished = new Set<number>();
+  const results: Result[] = [];
 
-  const look = async (position: number, at: number): Promise<Result[]> => {
-    let run = stored[at]?.value;
-    let status = await statusIn(engine, backfill, run);
-    if (status === 'absent' && mayBegin) {
+  async function look(position: number, mayBegin: () => boolean | Promise<boolean>): Promise<Sight> {
+    let run = await runAt(position);
+    const before = await statusIn(engine, backfill, run);
+    let status = before;
+    if (status === 'absent' && isOn && (await mayBegin())) {
       run = await enter(engine, tour, position, run);
       status = await statusIn(engine, backfill, run);
       if (run && status === 'at work') begun.push(run);
     }
     const result = await resultOf(engine, tour, { position, run, status }, unfinished.has(position - 1));
-    if (result) return [result];
-    unfinished.add(position);
-    if (status === 'absent' && inOrder) mayBegin = false;
-    return [];
-  };
-  const results = (await pMap(oldestFirst, look, { concurrency: inOrder ? 1 : VISITS_AT_ONCE })).flat();
+    if (result) {
+      results.push(result);
+      unfinished.delete(position);
+    }
+    return { hasBegun: status !== 'absent', moved: result !== undefined || status !== before };
+  }
+
+  /** Each must find the interval before it reopened, so they begin in order. One that moves may move the next. */
+  async function lookInOrder(): Promise<void> {
+    const oldestFirst = backfill.active.toSorted((a, b) => a - b);
+    let last: Sight | undefined = { hasBegun: true, moved: false };
+    for (const [at, position] of oldestFirst.entries()) {
+      const known: Sight | undefined = last;
+      const mayBegin = async (): Promise<boolean> =>
+        known?.hasBegun ??
+        (await statusIn(engine, backfill, await runAt(itemAt(oldestFirst, at - 1)))) !== 'absent';
+      last = wanted.has(position) || known?.moved ? await look(position, mayBegin) : undefined;
+    }
+  }
+
+  if (dag.graph.dependOnPast.length > 0) await lookInOrder();
+  else await pMap(positions, (position) => look(position, () => true), { concurrency: VISITS_AT_ONCE });
   if (begun.length > 0) await takeBackIfCancelled(engine, backfill, begun);
-  return results;
+  return results.sort((a, b) => a.position - b.position);
 }
 
 /** Begins the visit, or else asks the run to say when it is at rest. Resolves to the run as it then stands. */

@@ -4,7 +4,8 @@
  */
 import { isOpen } from '../../core/deadlines/armed.ts';
 import { hasDeadlines } from '../../core/deadlines/deadline.ts';
-import { allTasks, type Graph } from '../../core/graph.ts';
+import type { Graph } from '../../core/graph.ts';
+import { changedBetween } from '../../core/run/letters.ts';
 import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, refOf, type Run } from '../../core/run/run.ts';
 import type { Engine } from '../engine.ts';
@@ -38,12 +39,11 @@ export async function rouseDeadlines({ table, clock }: Engine, run: Run, graph: 
 export function deadlineNews(before: Run, run: Run, graph: Graph): Nudge[] {
   if (!run.interval || !hasDeadlines(graph)) return [];
   const isSetback = (task: number): boolean =>
-    before.phases[task] !== run.phases[task] &&
     ['retrying', 'failed', 'skipped'].includes(stateOf(phaseAt(run, task)));
   const isNews =
     before.touched === true ||
     before.state !== run.state ||
     String(before.delivered) !== String(run.delivered) ||
-    allTasks(graph).some(isSetback);
+    changedBetween(before.phases, run.phases).some(isSetback);
   return isNews ? [armedNudge(refOf(run))] : [];
 }

@@ -1,7 +1,8 @@
 import type { MillraceEvent } from '../../core/events.ts';
+import { itemAt } from '../../core/item-at.ts';
 import type { Engine } from '../engine.ts';
 import { errandRecords } from '../errands/errand-records.ts';
-import { type Page, pageOf, type Paging } from '../page.ts';
+import { type Page, pageOf, pageWithin, type Paging } from '../page.ts';
 import { partitions } from '../records/keys.ts';
 import { logIdOf } from './callback-log.ts';
 import { deliveryOf, eventRecords, type Hearer } from './raise.ts';
@@ -42,5 +43,5 @@ export async function listEvents({ table }: Engine, { cursor, limit }: Paging): 
       return { to, log, state: state === 'done' || state === 'failed' ? state : 'pending', failures, reason };
     }),
   }));
-  return { items, next: page.next };
+  return pageWithin(items, (_, at) => itemAt(rows, at).sort, page.next);
 }

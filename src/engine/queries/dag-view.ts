@@ -11,7 +11,7 @@ import {
 } from '../deadlines/deadline-view.ts';
 import type { Engine } from '../engine.ts';
 import type { KnownDag } from '../known-dag.ts';
-import { type Page, pageOf, type Paging } from '../page.ts';
+import { type Page, pageOf, pageWithin, type Paging } from '../page.ts';
 import { positionOf, runRecords, runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import {
@@ -59,7 +59,7 @@ export interface DagView {
 }
 
 /** What the schedule will run next, beginning with anything that it owes and nobody has run by hand. */
-export function comingRuns(
+export async function comingRuns(
   { clock, table }: Engine,
   { state, graph }: KnownDag,
   { cursor, limit }: Paging,
@@ -77,7 +77,8 @@ export function comingRuns(
       yield { ...label, runsAt: isoOf(interval.end), skipped, deadlines };
     }
   }
-  return pageOf(coming(), limit, ({ run }) => run);
+  const { items, next } = await pageOf(coming(), limit, ({ run }) => run);
+  return pageWithin(items, ({ run }) => run, next);
 }
 
 /** Newest first. */

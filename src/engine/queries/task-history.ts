@@ -8,6 +8,7 @@ import { type Remote, type Outcome, type Try, untouchedTask } from '../../core/t
 import { SECOND } from '../../core/time/duration.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
+import { pageWithin } from '../page.ts';
 import { loadJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { taskRecords } from '../records/tasks.ts';
@@ -36,7 +37,7 @@ export interface TaskHistory extends RunLabel {
   task: string;
   kind: TaskKind;
   state: TaskState;
-  /** The latest, oldest first. */
+  /** The latest that fit a reply, oldest first. */
   tries: TryView[];
 }
 
@@ -45,7 +46,8 @@ export async function viewTask(engine: Engine, run: Run, typed: string): Promise
   const index = findTask(graph, typed);
   const { id: task, kind } = taskAt(graph, index);
   const record = (await taskRecords.read(engine.table, { ...refOf(run), task }))?.value ?? untouchedTask;
-  const tries = await Promise.all(record.tries.map((one) => tryView(engine, one)));
+  const newestFirst = await Promise.all(record.tries.toReversed().map((one) => tryView(engine, one)));
+  const tries = pageWithin(newestFirst, (one) => String(one.try)).items.reverse();
   return { ...labelOf(run, graph), task, kind, state: taskStateOf(run, index, record), tries };
 }
 

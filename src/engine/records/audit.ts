@@ -1,7 +1,8 @@
 /** Who changed what. An entry is written before its change, so no change goes unrecorded. */
+import { itemAt } from '../../core/item-at.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
-import { type Page, pageOf, type Paging } from '../page.ts';
+import { type Page, pageOf, pageWithin, type Paging } from '../page.ts';
 import { partitions } from './keys.ts';
 import { storeOf } from './store.ts';
 
@@ -32,5 +33,9 @@ export async function readAudit({ table }: Engine, { cursor, limit }: Paging): P
     limit: limit + 1,
   });
   const { items, next } = await pageOf(rows, limit, (row) => row.sort);
-  return { items: items.map((row) => entries.fromRow(row).value), next };
+  return pageWithin(
+    items.map((row) => entries.fromRow(row).value),
+    (_, at) => itemAt(rows, at).sort,
+    next,
+  );
 }

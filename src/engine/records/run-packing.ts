@@ -1,12 +1,14 @@
 /**
- * Thousands of flights are stored as columns, each number as its difference from the one before.
- * That takes a fifth of the room, and every step reads and writes the whole record.
+ * Every step reads and writes a run's whole record. So thousands of flights are stored as columns, each number
+ * as its difference from the one before, in a fifth of the room. Thousands of letters are stored as stretches.
  */
-import type { Flight, Run } from '../../core/run/run.ts';
+import { lettersIn, type Stretches, stretchesOf } from '../../core/run/letters.ts';
+import type { Flight, Run, Visit } from '../../core/run/run.ts';
 import type { Packing } from './store.ts';
 
 /** Up to this many are stored as they are, where a person can read them. */
 const PLAIN_FLIGHTS = 200;
+const PLAIN_LETTERS = 2_000;
 
 /** The compiler holds this to every field of a flight. */
 const kinds = {
@@ -30,7 +32,13 @@ const kinds = {
 type Field = keyof typeof kinds;
 /** Null stands for a flight without that field. A column of nothing else is left out. */
 type Columns = Partial<Record<Field, (number | null)[]>>;
-type StoredRun = Omit<Run, 'flights'> & { flights?: Flight[] | Columns };
+type Letters = string | Stretches;
+
+interface StoredRun extends Omit<Run, 'phases' | 'flights' | 'backfill'> {
+  phases: Letters;
+  flights: Flight[] | Columns;
+  backfill?: Omit<Visit, 'tasks'> & { tasks: Letters };
+}
 
 const fields = Object.keys(kinds) as Field[];
 
@@ -63,12 +71,24 @@ function flightsOf(columns: Columns): Flight[] {
   return flights as Flight[];
 }
 
+const packed = (letters: string): Letters =>
+  letters.length > PLAIN_LETTERS ? stretchesOf(letters) : letters;
+const unpacked = (letters: Letters): string => (typeof letters === 'string' ? letters : lettersIn(letters));
+
 export const runPacking: Packing<Run> = {
-  pack: (run) => (run.flights.length > PLAIN_FLIGHTS ? { ...run, flights: columnsOf(run.flights) } : run),
+  pack: (run): StoredRun => ({
+    ...run,
+    phases: packed(run.phases),
+    flights: run.flights.length > PLAIN_FLIGHTS ? columnsOf(run.flights) : run.flights,
+    backfill: run.backfill && { ...run.backfill, tasks: packed(run.backfill.tasks) },
+  }),
   unpack(stored) {
-    const { flights } = stored as StoredRun;
-    return (
-      flights && !Array.isArray(flights) ? { ...(stored as StoredRun), flights: flightsOf(flights) } : stored
-    ) as Run;
+    const { backfill, ...run } = stored as StoredRun;
+    return {
+      ...run,
+      phases: unpacked(run.phases),
+      flights: Array.isArray(run.flights) ? run.flights : flightsOf(run.flights),
+      ...(backfill && { backfill: { ...backfill, tasks: unpacked(backfill.tasks) } }),
+    };
   },
 };

@@ -55,6 +55,11 @@ export interface RunRange {
   page?: number;
 }
 
+/** The run that a row points to, if it is a pointer. */
+function nameIn({ sort }: Key): string | undefined {
+  return sort.split('#')[3];
+}
+
 /** A DAG's runs in time order, read a page at a time. */
 export async function* runsOf(table: Table, dag: string, range: RunRange = {}): AsyncGenerator<Run> {
   const { newestFirst, page = PAGE } = range;
@@ -66,12 +71,17 @@ export async function* runsOf(table: Table, dag: string, range: RunRange = {}): 
       descending: newestFirst,
       limit: page + 1,
     });
+    const names = rows.flatMap((row) => nameIn(row) ?? []);
+    const found = await runRecords.readMany(
+      table,
+      names.map((run) => ({ dag, run })),
+    );
+    const named = new Map(names.map((name, at) => [name, found[at]]));
     for (const row of rows) {
       if (row.sort === last) continue;
       last = row.sort;
-      const name = row.sort.split('#')[3];
-      const stored =
-        name === undefined ? runRecords.fromRow(row) : await runRecords.read(table, { dag, run: name });
+      const name = nameIn(row);
+      const stored = name === undefined ? runRecords.fromRow(row) : named.get(name);
       if (stored && BY_TIME + positionOf(stored.value) === row.sort) yield stored.value;
     }
     if (last === undefined || rows.length <= page) return;

@@ -2,7 +2,7 @@ import { taskAt } from '../../core/graph.ts';
 import type { Draft } from '../../core/run/draft.ts';
 import { listOf } from '../../core/words.ts';
 import type { KnownDag } from '../known-dag.ts';
-import { pagesOf } from '../page.ts';
+import { idsWithin, pagesOf } from '../page.ts';
 import { labelOf, type RunLabel } from '../queries/run-view.ts';
 
 /** A page ends once it has this many runs or task instances, so that it is done within an HTTP request. */
@@ -13,7 +13,7 @@ export interface Amendment {
   state: 'preview' | 'done';
   dag: string;
   runs: (RunLabel & { taskInstances: number })[];
-  /** The tasks touched in any of the runs. */
+  /** The tasks touched in any of the runs, as many as fit a reply. */
   tasks: string[];
   taskInstances: number;
   /** One request touches a page of runs. If there are more, the same request with this `cursor` goes on. */
@@ -39,7 +39,7 @@ export function tally(dag: KnownDag, state: Amendment['state']): Tally {
       return true;
     },
     isFull: () => runs.length >= PAGE.runs || taskInstances >= PAGE.taskInstances,
-    total: () => ({ state, dag: dag.state.id, runs, tasks: [...ids], taskInstances }),
+    total: () => ({ state, dag: dag.state.id, runs, tasks: idsWithin(ids), taskInstances }),
   };
 }
 

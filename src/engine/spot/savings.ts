@@ -7,6 +7,9 @@ import { positionOf, runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { taskRecords } from '../records/tasks.ts';
 
+/** A page ends early once it has this many records to read. */
+const JOBS_READ = 5_000;
+
 /** Estimates in dollars, at the prices when each cluster was asked for. */
 export interface Savings {
   dag: string;
@@ -39,14 +42,17 @@ export async function readSavings(
     positionOf,
   );
   const refs = [];
+  let runs = 0;
   for (const run of items) {
+    if (refs.length >= JOBS_READ) break;
+    runs++;
     const graph = await loadGraph(blobs, run.spec);
     const jobs = allTasks(graph)
       .map((task) => taskAt(graph, task))
       .filter(({ kind }) => kind === 'job');
     refs.push(...jobs.map(({ id }) => ({ ...refOf(run), task: id })));
   }
-  const savings = { ...noSavings(dag), runs: items.length, next };
+  const savings = { ...noSavings(dag), runs, next: items.slice(runs).map(positionOf)[0] ?? next };
   for (const { remote, endedAt, outcome } of (await taskRecords.readMany(table, refs)).flatMap(
     (stored) => stored?.value.tries ?? [],
   )) {
