@@ -26,6 +26,8 @@ export interface DagState {
   spec: string;
   /** Why its code is not deployed. An absent DAG keeps its history and starts no run. */
   absent?: string;
+  /** When it last became absent. */
+  absentSince?: number;
   paused: boolean;
   /** Empty if it has never had a schedule. */
   timeline: Timeline;
@@ -54,6 +56,7 @@ export function deployed(before: DagState | undefined, { spec, hash }: Graph, no
     ...(before ?? { id: spec.id, paused: spec.startPaused, timeline: [], gaps: [], places: [] }),
     spec: hash,
     absent: undefined,
+    absentSince: undefined,
   };
   // While a DAG has no schedule it misses nothing, so a schedule that returns is seen anew.
   if (!spec.schedule) return { ...state, firstSeen: undefined, caughtUp: undefined };
