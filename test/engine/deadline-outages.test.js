@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { listEvents } from '../../src/engine/events/list-events.ts';
+import { retireOthers } from '../../src/engine/requests/deploy.ts';
 import { dag } from '../../src/index.ts';
 import { deployedEngine } from '../support/deployed-engine.js';
 import { ok, takes } from './helpers.js';
@@ -15,11 +16,12 @@ const options = {
 const at = (time) => Date.parse(`2023-09-${time}-04:00`);
 
 /** No scheduler works between two times, though tasks that are running go on. Resolves to the deadline events. */
-async function acrossOutage(build, from, to) {
+async function acrossOutage(build, from, to, { meanwhile, until = to } = {}) {
   const { engine, runUntil } = await deployedEngine([dag('close', options, build)], at('19T12:00'));
   await runUntil(at(from));
   for (; engine.clock.now() < at(to); await setImmediate()) engine.clock.stepTowards(at(to));
-  await runUntil(at(to) + 600_000);
+  await meanwhile?.(engine);
+  await runUntil(at(until) + 600_000);
   const { items } = await listEvents(engine, { limit: 100 });
   return items.flatMap(({ event }) => (event.type.startsWith('deadline') ? event : [])).reverse();
 }
@@ -37,6 +39,14 @@ test.each(['19T17:00', '19T18:00'])(
 test('an outage of days yields one miss for each', async () => {
   expect(await acrossOutage(noFile, '19T17:00', '21T21:00')).toMatchObject(
     [19, 20, 21].map((day) => miss(day, 'source_file')),
+  );
+});
+
+test('a DAG that is removed in an outage misses each interval that had ended by then, and one more', async () => {
+  const meanwhile = (engine) => retireOthers(engine, [], 'No file exports it.');
+  const events = await acrossOutage(noFile, '19T17:00', '21T21:00', { meanwhile, until: '25T21:00' });
+  expect(events.filter(({ type }) => type === 'deadline.missed')).toMatchObject(
+    [19, 20, 21, 22].map((day) => ({ at: miss(day).at })),
   );
 });
 

@@ -14,10 +14,11 @@ async function expectClean(seed) {
 test.each(QUICK_SEEDS)('the guarantees hold under seed %i', expectClean);
 
 // A seed tells the same story only while the code stays as it is, so each fault also has a direct test.
-test.each([[602, 'an executor that is woken while full goes on afterwards']])(
-  'seed %i, which once failed: %s',
-  expectClean,
-);
+test.each([
+  [116, 'a claim that is answered after its lease has run out starts nothing'],
+  [206, 'an interval that ended before its DAG was removed keeps its deadline'],
+  [602, 'an executor that is woken while full goes on afterwards'],
+])('seed %i, which once failed: %s', expectClean);
 
 test('a seed replays write for write, whatever its process played before', async () => {
   const fresh = startPlayer();

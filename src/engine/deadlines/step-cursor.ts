@@ -42,7 +42,7 @@ async function armEnded(
   for (const interval of unarmedIntervals(state, graph, since, value.through)) {
     if (interval.end > now || count++ === ARMED_AT_ONCE) return { value, due: interval.end };
     const armed = !value.retired && (await armInterval(engine, graph, interval, since));
-    if (armed && isAbsent) value.retired = true;
+    if (armed && isAbsent && interval.end > (state.absentSince ?? -Infinity)) value.retired = true;
     value.through = interval.end;
   }
   return { value, due: undefined };

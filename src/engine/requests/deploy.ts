@@ -53,7 +53,12 @@ export async function retireOthers(engine: Engine, kept: readonly Graph[], reaso
   for (const { id, absent } of await allDags(engine.table)) {
     if (ids.has(id) || absent === reason) continue;
     await audit(engine, id, { action: 'retire', details: { reason } });
-    await dagRecords.update(engine.table, id, (state) => state && { ...state, absent: reason });
+    const now = engine.clock.now();
+    await dagRecords.update(
+      engine.table,
+      id,
+      (state) => state && { ...state, absent: reason, absentSince: state.absentSince ?? now },
+    );
   }
 }
 

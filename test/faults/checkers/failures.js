@@ -14,13 +14,19 @@ export function failuresAreTold({ settings, code }) {
     for (const key of live ? [name, `${name} (live)`] : [name]) counts.set(key, (counts.get(key) ?? 0) + 1);
   }
 
-  function noteRun({ before, after, role, tasks }) {
+  /** One write can take in another end of a run, and then a request that makes it failed, which raises no event. */
+  function hadEndedOtherwise({ before, after, tasks }) {
+    if (!after.touched || before.flights.length === 0) return false;
+    const isShort = tasks.some(([, was]) => was?.state === 'none' || was?.state === 'cancelled');
+    return isShort || after.notices?.some(({ type }) => type === 'run.succeeded');
+  }
+
+  function noteRun(write) {
+    const { before, after, role, tasks } = write;
     const name = `${after.dag}/${after.id}`;
     for (const [{ id, plan }] of tasks) plans.set(`${after.dag}/${id}`, plan);
     if (role === 'person') touched.add(name);
-    // One write can take in a run's success and then mark it failed, which raises no event.
-    const isMarked = role === 'person' && after.notices?.some(({ type }) => type === 'run.succeeded');
-    if (before?.state === 'running' && after.state === 'failed' && !isMarked)
+    if (before?.state === 'running' && after.state === 'failed' && !hadEndedOtherwise(write))
       count(failures, `${name}/`, !before.placeless && before.request.origin !== 'backfill');
     for (const [{ id, state, phase }, was] of tasks)
       if (state === 'failed' && phase !== 'markedFailed' && was?.state !== 'failed')
