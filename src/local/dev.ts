@@ -16,8 +16,8 @@ import { watchProject } from './watch-project.ts';
 import type { Workspace } from './workspace.ts';
 
 const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.';
-/** They size the slots and place the data root, under tasks that are running. */
-const FIXED_AT_START: (keyof Settings)[] = ['local', 'backfillShare'];
+/** Running tasks depend on the first two, and a half-typed `retention` must not delete history. */
+const FIXED_AT_START: (keyof Settings)[] = ['local', 'backfillShare', 'retention'];
 
 export interface DevOptions extends Pick<
   LocalEngineOptions,
@@ -38,6 +38,7 @@ export async function startDev(
   const first = await requireConfig(code);
   // The engine keeps this object, and looks in it for each callback's code.
   const config = { ...first };
+  const fixed = Object.fromEntries(FIXED_AT_START.map((name) => [name, first.settings[name]]));
   const graphs = new WeakMap<DagSpec, Graph>();
   let dags: Project['dags'] = new Map();
   let complete = false;
@@ -45,9 +46,9 @@ export async function startDev(
 
   async function adopt(next: LoadedConfig): Promise<void> {
     config.bundle = next.bundle;
-    config.settings = next.settings;
+    config.settings = { ...next.settings, ...fixed };
     if (!host) return;
-    host.engine.settings = next.settings;
+    host.engine.settings = config.settings;
     // A pool that has grown may have room for those in its line.
     await takeOver(host.engine);
     options.onConfig(
