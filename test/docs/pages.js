@@ -5,7 +5,7 @@ import { REPOSITORY } from '../support/project.js';
 
 const FENCE = /^```(\w*)\n(.*?)^```$/gms;
 
-function pageAt(path) {
+export function pageOf(path) {
   const text = readFileSync(join(REPOSITORY, path), 'utf8');
   const prose = text.replace(FENCE, '');
   return {
@@ -20,9 +20,7 @@ function pageAt(path) {
 
 const docs = readdirSync(join(REPOSITORY, 'docs')).filter((name) => name.endsWith('.md'));
 
-export const pages = ['README.md', ...docs.map((name) => `docs/${name}`)].map(pageAt);
-
-export const pageOf = (path) => pages.find((page) => page.path === path);
+export const pages = ['README.md', ...docs.map((name) => `docs/${name}`)].map(pageOf);
 
 /** The arguments of each `millrace` line in a page's code blocks. */
 export function commandLinesOf({ blocks }) {

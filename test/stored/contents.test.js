@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { tableLayout } from '../../src/aws/layout.ts';
+import { blobPrefixes, partitions, subjectPartitions } from '../../src/engine/records/keys.ts';
+import { unpackBody } from '../../src/engine/records/record-size.ts';
+import { FIXTURES, readLines } from './dump.js';
+
+const versions = readdirSync(FIXTURES).map((version) => join(FIXTURES, version));
+const [items, blobs] = ['aws/table.jsonl', 'aws/blobs.jsonl'].map((file) =>
+  versions.flatMap((folder) => readLines(join(folder, file))),
+);
+
+test('the dumps hold every kind of record and of blob', () => {
+  const lacking = (prefixes, keys) =>
+    Object.values(prefixes).filter((prefix) => !keys.some((key) => key.startsWith(prefix)));
+  expect(
+    lacking(
+      { ...partitions, ...subjectPartitions },
+      items.map((item) => item[tableLayout.partition].S),
+    ),
+  ).toEqual([]);
+  expect(
+    lacking(
+      blobPrefixes,
+      blobs.map(({ Key }) => Key),
+    ),
+  ).toEqual([]);
+});
+
+test('no fixture holds a path of the machine that made it', () => {
+  const files = readdirSync(FIXTURES, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const texts = [
+    ...files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')),
+    ...items.flatMap(({ body }) => (body.B ? unpackBody(body.B) : [])),
+  ];
+  expect(
+    texts.flatMap((text) => text.match(/\/(tmp|home|root|Users|var)\/[\w.-]+\/|node_modules/g) ?? []),
+  ).toEqual([]);
+});
