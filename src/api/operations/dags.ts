@@ -1,5 +1,5 @@
 import type { Engine } from '../../engine/engine.ts';
-import { type Page, PAGE, type PageQuery } from '../../engine/page.ts';
+import { type Page, PAGE, type PageQuery, pageWithin } from '../../engine/page.ts';
 import { type ComingRun, comingRuns, type DagView, viewDag } from '../../engine/queries/dag-view.ts';
 import { type GraphPage, matchTasks, type TaskMatches, viewGraph } from '../../engine/queries/graph-view.ts';
 import { checkRange, type RangeCheck } from '../../engine/queries/range-check.ts';
@@ -38,7 +38,8 @@ export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
         cursor,
         limit: Math.min(limit, Math.floor(RUNS_LISTED / runs)),
       });
-      return { items: await Promise.all(items.map((dag) => viewDag(engine, dag, runs))), next };
+      const views = await Promise.all(items.map((dag) => viewDag(engine, dag, runs)));
+      return pageWithin(views, ({ dag }) => dag, next);
     },
     getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
     getGraph: async ({ dag, cursor }) => viewGraph((await dags.deployed(dag)).graph, cursor),

@@ -8,7 +8,7 @@ import {
   readConnectionTest,
   testConnection,
 } from '../../engine/errands/connection-test.ts';
-import { type Page, PAGE, pageByName, type PageQuery } from '../../engine/page.ts';
+import { type Page, PAGE, pageByName, type PageQuery, pageWithin } from '../../engine/page.ts';
 import { type PoolView, viewPool } from '../../engine/pools/pool-view.ts';
 import { type ScalingChange, scalingHistory } from '../../engine/queries/scaling-history.ts';
 import { readSavings, type Savings } from '../../engine/spot/savings.ts';
@@ -34,7 +34,8 @@ export function resourceOperations(engine: Engine, dags: DagSource): ResourceOpe
         Object.keys(engine.settings.pools).map((name) => ({ name })),
         query,
       );
-      return { items: await Promise.all(items.map(({ name }) => viewPool(engine, name))), next };
+      const views = await Promise.all(items.map(({ name }) => viewPool(engine, name)));
+      return pageWithin(views, ({ name }) => name, next);
     },
     getWorkers: () => viewWorkers(engine),
     listScaling: ({ cursor }) => scalingHistory(engine, cursor),
