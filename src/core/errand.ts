@@ -13,6 +13,8 @@ export interface Progress {
   failures: number;
   resends?: number;
   continues?: boolean;
+  /** How often it has been held back for an earlier callback, before its first try. */
+  held?: number;
   /** Why its latest try failed. */
   reason?: string;
 }
@@ -57,6 +59,7 @@ export function advanceErrand(before: Progress, facts: ErrandFacts): { progress:
       fence: facts.version,
       at: now + timing.look.first,
       resends: undefined,
+      held: undefined,
     },
     send: true,
   };

@@ -47,3 +47,18 @@ export function isRoutine(type: EventType): boolean {
 export function isAlert(type: EventType): boolean {
   return !isRoutine(type) && type !== 'task.failed';
 }
+
+/** It says that earlier trouble with its matter is over. */
+export function isResolving(type: EventType): boolean {
+  return type === 'deadline.recovered' || type === 'task.succeeded' || type === 'run.succeeded';
+}
+
+/** What an event is about: one deadline, task or run, whatever has happened to it. */
+export function matterOf({
+  type,
+  dag,
+  run,
+  task,
+}: Pick<MillraceEvent, 'type' | 'dag' | 'run' | 'task'>): string {
+  return JSON.stringify([type.split('.')[0], dag, run, task]);
+}

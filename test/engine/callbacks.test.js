@@ -81,3 +81,26 @@ test("a shadow's failure reaches only its own callback, and a run blames only wh
   );
   expect(heard.sort()).toEqual(['dag: load', 'dag: optional', 'own: shadow', 'run: load failed.']);
 });
+
+test.each([
+  ['succeeds at last', 5, ['task.retrying', 'task.succeeded']],
+  ['is given up', Infinity, ['task.succeeded']],
+])("a task's success is told only once the callback for its failure %s", async (_, failures, order) => {
+  const heard = { a: [], b: [] };
+  let tries = 0;
+  const hear = ({ type, task }) => void heard[task].push(type);
+  const on = {
+    'task.retrying': (event) => (tries++ < failures ? fail() : hear(event)),
+    'task.succeeded': hear,
+  };
+  const sim = await begin(
+    daily({ on }, (d) => {
+      const a = d.task('a', { retries: 1 }, (ctx) => ctx.try > 1 || fail());
+      d.task('b', { after: a }, () => 1);
+    }),
+  );
+  await sim.until('2024-01-02 00:01');
+  expect(heard).toEqual({ a: [], b: ['task.succeeded'] });
+  await sim.until('2024-01-02 06:00');
+  expect(heard.a).toEqual(order);
+});

@@ -13,6 +13,7 @@ import { nudge, wakeAt } from '../send-nudge.ts';
 import { workloadMessage } from '../workloads.ts';
 import { errandNudge, errandRecords, taskRefOf } from './errand-records.ts';
 import { type ErrandRef, errandTypes, errandWorkload } from './errand-types.ts';
+import { holdBack } from './hold-back.ts';
 
 export async function stepErrand(engine: Engine, ref: ErrandRef, resend: boolean): Promise<void> {
   const { table, clock, timing } = engine;
@@ -22,7 +23,10 @@ export async function stepErrand(engine: Engine, ref: ErrandRef, resend: boolean
     const { order, progress: before } = stored.value;
     const version = nextVersion(stored);
     let step: ReturnType<typeof advanceErrand>;
-    if (order.type === 'alert') step = { progress: await alert(engine, order.event, before), send: false };
+    const held = await holdBack(engine, ref, stored.value);
+    if (held) step = { progress: held, send: false };
+    else if (order.type === 'alert')
+      step = { progress: await alert(engine, order.event, before), send: false };
     else {
       const known = await taskRecords.update(
         table,

@@ -1,5 +1,5 @@
 /** An event is recorded once, and each who is to hear of it gets an errand of its own. Raising it again does no harm. */
-import { type CallbackLevel, isAlert, type MillraceEvent } from '../../core/events.ts';
+import { type CallbackLevel, isAlert, matterOf, type MillraceEvent } from '../../core/events.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import { NO_DAG } from '../call.ts';
 import type { Engine } from '../engine.ts';
@@ -48,6 +48,11 @@ export function hearersOf(
   return (Object.keys(hears) as Hearer[]).filter((hearer) => hears[hearer]);
 }
 
+/** The start of the id of every event on one matter, which puts their errands side by side. */
+export function matterIdOf(event: Parameters<typeof matterOf>[0]): string {
+  return hashOf(matterOf(event)).slice(0, 16);
+}
+
 export function deliveryOf({ id, dag }: MillraceEvent, hearer: Hearer): ErrandRef {
   return { dag: dag ?? NO_DAG, id: `${id}-${hearer}` };
 }
@@ -66,7 +71,8 @@ export async function raise(engine: Engine, occurrence: Occurrence, audience: Au
     reason = null,
     remediation = null,
   } = occurrence;
-  const id = hashOf(JSON.stringify([type, dag, run, task, key]));
+  const id =
+    matterIdOf({ type, dag, run, task }) + hashOf(JSON.stringify([type, dag, run, task, key])).slice(0, 16);
   const url = engine.consoleUrl === undefined ? null : engine.consoleUrl + page;
   const made: EventRecord = {
     event: { id, type, at: isoOf(at), dag, run, task, interval, origin, reason, remediation, url },

@@ -1,4 +1,4 @@
-import type { EventType, MillraceEvent } from '../../core/events.ts';
+import { type EventType, isResolving, matterOf, type MillraceEvent } from '../../core/events.ts';
 import { clip } from '../../core/words.ts';
 import type { Callback } from '../../dag/callbacks.ts';
 import { httpUrl } from '../http-url.ts';
@@ -15,7 +15,6 @@ export interface PagerDutyOptions {
 }
 
 const SUMMARY_CHARACTERS = 1024;
-const RESOLVING: readonly EventType[] = ['deadline.recovered', 'task.succeeded', 'run.succeeded'];
 const SEVERITIES: Partial<Record<EventType, PagerDutyOptions['severity']>> = {
   'deadline.missed': 'critical',
   'deadline.at_risk': 'warning',
@@ -23,8 +22,8 @@ const SEVERITIES: Partial<Record<EventType, PagerDutyOptions['severity']>> = {
 };
 
 /** One alert for each deadline, task or run, whichever of its events comes. Ids can outgrow a key, so it is a hash. */
-async function dedupKey({ id, type, dag, run, task }: MillraceEvent): Promise<string> {
-  const subject = JSON.stringify(run === null ? id : [type.split('.')[0], dag, run, task]);
+async function dedupKey(event: MillraceEvent): Promise<string> {
+  const subject = event.run === null ? JSON.stringify(event.id) : matterOf(event);
   return `millrace-${Buffer.from(await crypto.subtle.digest('SHA-256', Buffer.from(subject))).toString('hex')}`;
 }
 
@@ -37,7 +36,7 @@ export function pagerDuty({
   return async (event, tools) => {
     const { type, reason, url } = event;
     const alert = { routing_key: (await tools.secret(secret)).trim(), dedup_key: await dedupKey(event) };
-    const action = RESOLVING.includes(type)
+    const action = isResolving(type)
       ? { event_action: 'resolve' }
       : {
           event_action: 'trigger',
