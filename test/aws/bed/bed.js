@@ -30,7 +30,7 @@ import { resolveTemplate } from './template.js';
 import { openTokens } from './tokens.js';
 import { areWorkersAtRest } from './workers.js';
 
-const POLL_MS = 10;
+const POLL_MS = { least: 10, most: 200 };
 const MOST_MINUTES = 180;
 
 /** `project` is a folder, or its files by path. The other options go to `synthesize`. */
@@ -172,10 +172,13 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     },
     /** Polls until `condition` gives something. A fault of the bed itself is thrown from here. */
     async until(condition) {
-      for (; ; await delay(POLL_MS)) {
+      for (;;) {
         if (errors.length > 0) throw errors.shift();
+        const began = performance.now();
         const value = await condition();
         if (value) return value;
+        // A costly look would take the processor from what it waits for.
+        await delay(Math.min(POLL_MS.least + 5 * (performance.now() - began), POLL_MS.most));
       }
     },
     /** Waits until no function is at work on a message, and none can be received. */
