@@ -6,6 +6,8 @@ export interface JobContext<RunInterval extends Interval | null = Interval> exte
    * so hand this to the remote service as its idempotency key.
    */
   readonly token: string;
+  /** The task's `timeout`. Give the remote service a little more, so that the job ends even if nobody is left to cancel it. */
+  readonly timeoutMs: number;
   /** `return ctx.fail(reason)` says that the job itself has failed. */
   readonly fail: (reason: string) => Failure;
 }

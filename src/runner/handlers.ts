@@ -55,7 +55,7 @@ async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Prom
   const { id: request, origin, conf } = work.request;
   const graph = await loadGraph(blobs, work.spec);
   const index = findTask(graph, task);
-  const { kind, drawsOn = '', timeout, shadow = false } = taskAt(graph, index);
+  const { kind, drawsOn = '', timeout, waiting, shadow = false } = taskAt(graph, index);
   // The request's id and time set it apart from a like task in another deployment.
   const job = kind === 'job' ? hashOf(JSON.stringify([dag, run, task, fence, work.request])) : undefined;
   const reviews = {
@@ -74,6 +74,7 @@ async function taskAssignment({ blobs, settings }: Engine, work: TaskWork): Prom
       interval,
       date,
       shadow,
+      jobTimeout: kind === 'job' ? waiting?.timeout : undefined,
       conf: (await loadJson(blobs, conf)) ?? '{}',
     },
     timeout,

@@ -18,6 +18,7 @@ export interface TryRequest {
   state?: string;
   /** The key of its remote job. */
   job?: string;
+  jobTimeout?: number;
   /** An earlier call may have started that job. */
   inDoubt?: boolean;
   /** For an errand: what to call, in place of the task's work. */

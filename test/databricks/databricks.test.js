@@ -274,6 +274,15 @@ test.each(['clear', 'cancel', 'timeout'])(
   },
 );
 
+test.each([
+  [{}, 12 * 60],
+  [{ timeout: '1h' }, 60],
+])("a run's own timeout is ten minutes past that of a task with %j", async (task, minutes) => {
+  const { server, pass } = await setUp({ task });
+  await pass(60);
+  expect(server.runs[0].body.timeout_seconds).toBe((minutes + 10) * 60);
+});
+
 test('a run whose submit was never recorded is still cancelled', async () => {
   const faults = ['lost'];
   const { server, api, pass } = await setUp({

@@ -1,13 +1,18 @@
-import type { Context, Interval } from '../../dag/context.ts';
+import { MINUTE, SECOND } from '../../core/time/duration.ts';
+import type { Interval } from '../../dag/context.ts';
+import type { JobContext } from '../../dag/job.ts';
 import { variablesOf } from '../../dag/variables.ts';
 import type { Api } from './api.ts';
 import type { Place } from './places.ts';
 import { type DatabricksCluster, type DatabricksRun, workersOf } from './settings.ts';
 
+/** Databricks' own timeout is for a run that outlives its stack, so the task's must strike first. */
+const TIMEOUT_MARGIN = 10 * MINUTE;
+
 /** Resolves to the run's id. Under a token that Databricks knows, it is that of the run which exists. */
 export async function submit(
   api: Api,
-  ctx: Context<Interval | null>,
+  ctx: JobContext<Interval | null>,
   run: DatabricksRun,
   place: Place,
   token: string,
@@ -27,9 +32,13 @@ export async function submit(
     spark_jar_task: jar && { main_class_name: jar, parameters },
     sql_task: sql && { file: { path: sql }, warehouse_id: run.warehouse, parameters: named },
   };
+  const timeout = Math.ceil((ctx.timeoutMs + TIMEOUT_MARGIN) / SECOND);
   const [path, body] =
     job === undefined
-      ? ['2.2/jobs/runs/submit', { run_name: `${ctx.dag} ${ctx.task} ${ctx.date}`, tasks: [task] }]
+      ? [
+          '2.2/jobs/runs/submit',
+          { run_name: `${ctx.dag} ${ctx.task} ${ctx.date}`, tasks: [task], timeout_seconds: timeout },
+        ]
       : ['2.2/jobs/run-now', { job_id: job, job_parameters: named }];
   return (await api.post<{ run_id: string }>(path, { ...body, idempotency_token: token })).run_id;
 }

@@ -10,8 +10,11 @@ import { resultOfMark } from './marks.ts';
 
 type AnyJob = Job<unknown, unknown, AnyContext['interval']>;
 
-function jobContext(ctx: AnyContext, { job: token = '' }: TryRequest): JobContext<AnyContext['interval']> {
-  return { ...ctx, token, fail: (reason) => ({ [FAILURE]: true, reason }) };
+function jobContext(
+  ctx: AnyContext,
+  { job: token = '', jobTimeout: timeoutMs = 0 }: TryRequest,
+): JobContext<AnyContext['interval']> {
+  return { ...ctx, token, timeoutMs, fail: (reason) => ({ [FAILURE]: true, reason }) };
 }
 
 function isMark(value: unknown): boolean {
