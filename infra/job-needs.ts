@@ -74,12 +74,15 @@ export class JobNeeds extends Construct {
         taskRole: this.role,
         executionRole,
       });
-      const secretOf = (variable: string, name: string): ecs.Secret =>
-        ecs.Secret.fromSecretsManager(
-          name.startsWith('arn:')
-            ? Secret.fromSecretCompleteArn(definition, variable, name)
-            : Secret.fromSecretNameV2(definition, variable, secretsPrefix + name),
-        );
+      const secretOf = (variable: string, name: string): ecs.Secret => {
+        if (!name.startsWith('arn:'))
+          return ecs.Secret.fromSecretsManager(
+            Secret.fromSecretNameV2(definition, variable, secretsPrefix + name),
+          );
+        // Task code reads it too, to mask it in the container's log.
+        this.allow(['secretsmanager:GetSecretValue'], [name]);
+        return ecs.Secret.fromSecretsManager(Secret.fromSecretCompleteArn(definition, variable, name));
+      };
       const [, account, region, resourceName] = IN_ECR.exec(spec.image) ?? [];
       if (resourceName) {
         const repositoryArn = stack.formatArn({

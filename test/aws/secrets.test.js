@@ -11,14 +11,15 @@ import {
   startEcho,
   STATES,
 } from '../secrets/marker.js';
-import { credentialsOf } from './bed/account.js';
+import { arnOf, credentialsOf } from './bed/account.js';
 import { startBed } from './bed/bed.js';
 import { ended, expectAllAllowed, mapTasks } from './helpers.js';
 
+const OTHER = arnOf('secretsmanager', 'secret:elsewhere-AbC123');
 const MORE = `import { dag } from 'millrace';
 import { container } from 'millrace/aws';
 export default dag('more', { schedule: '@daily', startPaused: true }, (d) => {
-  d.job('box', container({ image: 'debian', command: ['sh', '-c', 'echo "Boxed $KEY"'], secrets: { KEY: 'PLAIN' } }));
+  d.job('box', container({ image: 'debian', command: ['sh', '-c', 'echo "Boxed $KEY $OTHER"'], secrets: { KEY: 'PLAIN', OTHER: '${OTHER}' } }));
   d.task('env', () => console.log(process.env));
 });`;
 
@@ -35,6 +36,7 @@ test('a marker secret is in nothing that the stack stores, sends or answers', as
   const { api, calls } = bed;
   for (const [name, value] of Object.entries(secretsFor(echo)))
     bed.secrets.set(bed.stack.output('SecretsPrefix') + name, value);
+  bed.secrets.set('elsewhere', 'Zq7Marker, outside the prefix');
 
   const { run: id } = await api.trigger({ dag: 'spills' });
   await bed.until(() => bed.fargate.tasks.length > 0);
@@ -48,7 +50,7 @@ test('a marker secret is in nothing that the stack stores, sends or answers', as
   const [{ run }] = (await api.listRuns({ dag: 'more' })).items;
   expect((await ended(bed, 'more', run)).state).toBe('success');
   const logOf = async (task) => (await api.getLog({ dag: 'more', id: run, task })).text;
-  expect(await logOf('box')).toContain('Boxed ***');
+  expect(await logOf('box')).toContain('Boxed *** ***');
   expect(await logOf('env')).toContain("AWS_SECRET_ACCESS_KEY: '***'");
 
   const { outdir } = bed.assembly;
