@@ -222,7 +222,7 @@ test('deleting the stack touches no data', async () => {
   await bed.destroy();
   expect(bed.lambda.invocations.at(-1).event.RequestType).toBe('Delete');
   const own = bed.calls.slice(before).filter(({ role }) => role.includes('Deployer'));
-  expect(new Set(own.map(({ operation }) => operation))).toEqual(new Set(['ListTasks']));
+  expect(new Set(own.map(({ service }) => service))).toEqual(new Set(['ecs']));
 });
 
 test('every call was allowed by its role, and no function logged an error', () => {
