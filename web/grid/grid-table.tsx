@@ -14,6 +14,7 @@ import { GridHead } from './grid-head.tsx';
 import { GridRow } from './grid-row.tsx';
 import type { Row } from './rows.ts';
 import { type Area, areaBetween, type Cell, cellOf, idOf, moved } from './selection.ts';
+import { useDrawnSpan } from './use-drawn-span.ts';
 
 interface GridTableProps {
   /** Oldest first. */
@@ -94,7 +95,7 @@ export function GridTable({
   }
 
   const [lines, columns] = [down.getVirtualItems(), across.getVirtualItems()];
-  const span = { from: columns[0]?.index ?? 0, to: (columns.at(-1)?.index ?? -1) + 1 };
+  const span = useDrawnSpan({ from: columns[0]?.index ?? 0, to: (columns.at(-1)?.index ?? -1) + 1 });
   const cursorExists =
     cursor.column >= span.from &&
     cursor.column < span.to &&
