@@ -4,7 +4,7 @@ import { backfillRecords } from '../engine/backfills/backfill-records.ts';
 import type { BackfillView } from '../engine/backfills/backfill-view.ts';
 import { requireConfig } from '../local/code.ts';
 import { scopeOfBackfill, startBackfillEngine } from '../local/drive-backfill.ts';
-import { errandsRest } from '../local/drive.ts';
+import { errandsRest } from '../local/errands-rest.ts';
 import type { Connection, Local } from './connect.ts';
 import { describeBackfill, describeProgress } from './describe-backfill.ts';
 import type { Invocation } from './invocation.ts';

@@ -1,15 +1,10 @@
 /** Runs an engine just for some runs of one DAG, for a command that waits for them. */
-import { setTimeout as delay } from 'node:timers/promises';
-import { isOver, type Progress } from '../core/errand.ts';
-import { countOf } from '../core/words.ts';
 import { isAtRest, isBlocked, type Run, type RunRef } from '../core/run/run.ts';
 import type { Engine } from '../engine/engine.ts';
-import { errandRecords } from '../engine/errands/errand-records.ts';
-import { subjectNudgeOf } from '../engine/nudges.ts';
 import { runRecords, unfinishedRuns } from '../engine/records/runs.ts';
 import { takeOver } from '../engine/scheduler/tick.ts';
-import type { Host } from '../runner/host.ts';
 import { attendToWaits } from './attend-to-waits.ts';
+import { errandsRest } from './errands-rest.ts';
 import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -17,8 +12,6 @@ import type { Workspace } from './workspace.ts';
 const POLL_MS = 200;
 const STUCK_POLLS = 4;
 const WAIT_POLL_MS = 1000;
-const ERRAND_POLL_MS = 20;
-const ERRAND_PATIENCE_MS = 10_000;
 
 export interface DriveOptions extends Omit<LocalEngineOptions, 'scope' | 'serves' | 'onError'> {
   signal: AbortSignal;
@@ -111,31 +104,4 @@ async function allBlocked({ table }: Engine, dag: string): Promise<boolean> {
     if (stored && !isBlocked(stored.value)) return false;
   }
   return true;
-}
-
-/** Gives each of the DAG's callbacks its first try, and the retries that soon follow. The rest is for the next engine. */
-export async function errandsRest(
-  { engine }: Host,
-  dag: string,
-  signal: AbortSignal,
-  onWait?: DriveOptions['onWait'],
-): Promise<void> {
-  const until = engine.clock.now() + ERRAND_PATIENCE_MS;
-  const isAwaited = ({ state, at, failures }: Progress): boolean =>
-    failures === 0 || (engine.clock.now() < until && (state === 'sent' || at < until));
-  for (; !signal.aborted; await delay(ERRAND_POLL_MS)) {
-    const due = (await engine.table.due(Number.MAX_SAFE_INTEGER)).flatMap((key) => subjectNudgeOf(key) ?? []);
-    const refs = due.flatMap(({ dag: about, subject }) =>
-      about === dag && subject?.kind === 'errand' ? { dag, id: subject.id } : [],
-    );
-    const left = (await errandRecords.readMany(engine.table, refs))
-      .flatMap((stored) => stored?.value.progress ?? [])
-      .filter((progress) => !isOver(progress));
-    if (left.some(isAwaited)) continue;
-    if (left.length > 0)
-      onWait?.(
-        `${countOf(left.length, 'callback')} failed, and the next engine will try again. See "millrace events".`,
-      );
-    return;
-  }
 }

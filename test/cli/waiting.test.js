@@ -104,6 +104,15 @@ test('run delivers a callback that throws at first before it exits, and its log 
   });
 });
 
+test('run does not wait for a callback that is held back behind one that keeps failing', async () => {
+  const on = `{ 'task.retrying': () => { throw new Error('No.'); }, 'task.succeeded': () => note('heard') }`;
+  const tasks = `d.task('t', { retries: 1, retryDelay: '0s', on: ${on} }, (ctx) => { if (ctx.try === 1) throw new Error('Once.'); });`;
+  const project = createProject({ 'dags/d.ts': dagFile('d', tasks) });
+  const { code, stdout, stderr } = await project.run('run', 'd');
+  expect([code, project.exists('heard')]).toEqual([0, false]);
+  expect(stdout + stderr).toContain('2 callbacks did not succeed');
+});
+
 test('connections test says whether a connection works', async () => {
   const { url, requests } = await serveAnswers([[200], [401]]);
   const project = createProject({
