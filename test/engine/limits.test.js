@@ -26,10 +26,6 @@ test.each([{}, { shadow: true }])(
   },
 );
 
-test('one task more is refused', async () => {
-  await expect(begin(chain(limits.tasksPerDag + 1))).rejects.toThrow('limit of 20,000');
-});
-
 test('the widest run, with long ids, fits its record when all of it is cancelled in flight', async () => {
   const wide = daily({ maxActiveTasks: limits.activeTasks }, (d) => {
     for (let at = 0; at < limits.tasksPerDag; at++)

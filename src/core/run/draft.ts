@@ -3,6 +3,9 @@ import type { Graph } from '../graph.ts';
 import { anyUnfinished, codeOf, isUnfinished, type Phase, phaseOfCode } from './phase.ts';
 import { type Flight, originOf, type Run } from './run.ts';
 
+/** Notices wait in the run's record, which thousands of errors at once would overfill. A repeat takes little room. */
+const REASONS_KEPT = 100;
+
 /** A working copy of a run, for the decisions that go into one write. The original is left alone. */
 export interface Draft {
   readonly graph: Graph;
@@ -17,6 +20,8 @@ export interface Draft {
   readonly flights: Map<number, Flight>;
   /** Tasks whose phase has changed since the rules were last applied. */
   readonly changed: number[];
+  /** Those that this draft's notices have given, without immediate repeats. */
+  readonly reasons: string[];
   /** Tasks that a service has just told to slow down. Their pools slow with them. */
   readonly throttled: { task: number; until: number }[];
 }
@@ -32,6 +37,7 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
     phases: Buffer.from(phases, 'latin1'),
     flights: new Map(flights.map((flight) => [flight.task, flight])),
     changed: [],
+    reasons: [],
     throttled: [],
   };
 }
@@ -60,10 +66,25 @@ export function revokeTask(draft: Draft, task: number): void {
   draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
 }
 
-export function notice({ run, now, version }: Draft, type: EventType, task?: number, reason?: string): void {
+export function notice(
+  { run, now, version, reasons }: Draft,
+  type: EventType,
+  task?: number,
+  reason?: string,
+): void {
   const origin =
     task === undefined ? (run.placeless ? 'backfill' : run.request.origin) : originOf(run, task).origin;
-  (run.notices ??= []).push({ type, task, at: now, version, origin, reason });
+  const differs = reason !== undefined && reason !== reasons.at(-1);
+  const fits = !differs || reasons.length < REASONS_KEPT;
+  if (differs && fits) reasons.push(reason);
+  (run.notices ??= []).push({
+    type,
+    task,
+    at: now,
+    version,
+    origin,
+    reason: fits ? reason : 'Its log has the error.',
+  });
 }
 
 /** Sets a phase from outside the task's own course: any try is stopped, and the budgets start afresh. */

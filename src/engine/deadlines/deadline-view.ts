@@ -34,9 +34,10 @@ export interface DeadlineView extends ComingDeadline {
 /** The earliest few. */
 export function comingDeadlines(graph: Graph, interval: Interval): ComingDeadline[] {
   return deadlinesOf(graph)
-    .map((one) => ({ task: taskIdOf(graph, one) ?? null, at: isoOf(timeOf(one, interval)) }))
-    .sort((a, b) => a.at.localeCompare(b.at))
-    .slice(0, SHOWN);
+    .map((one) => ({ one, at: timeOf(one, interval) }))
+    .sort((a, b) => a.at - b.at)
+    .slice(0, SHOWN)
+    .map(({ one, at }) => ({ task: taskIdOf(graph, one) ?? null, at: isoOf(at) }));
 }
 
 /** Those of the latest interval that has ended, and those still open of the few before it. Open ones come first. */

@@ -10,8 +10,6 @@ import { intervalView } from '../queries/run-view.ts';
 import { type Audience, hearersOf, type Occurrence, pageOfRun, raise } from './raise.ts';
 
 const RAISED_AT_ONCE = 16;
-/** Notices wait in the run's record, which thousands of different errors at once would overfill. */
-const REASONS_KEPT = 100;
 
 /** A shadow task tells only its own callbacks. A backfill's failures are summed up when it ends, and page nobody one by one. */
 function audienceOf(graph: Graph, { type, task, origin }: Notice): Audience {
@@ -32,13 +30,7 @@ export function worthRaising(
       !isRoutine(one.type) ||
       hearersOf(engine, one.type, audienceOf(graph, one)).length > 0,
   );
-  if (kept.length === 0) return undefined;
-  const reasons = new Set<string>();
-  return kept.map((one) => {
-    if (one.reason === undefined) return one;
-    if (reasons.size < REASONS_KEPT) reasons.add(one.reason);
-    return reasons.has(one.reason) ? one : { ...one, reason: 'Its log has the error.' };
-  });
+  return kept.length > 0 ? kept : undefined;
 }
 
 export async function raiseNotices(engine: Engine, run: Run, graph: Graph): Promise<void> {
