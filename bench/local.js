@@ -48,6 +48,7 @@ async function graphs() {
     'mono-1400, first task to last (ms)': of(small, 'tasksMs'),
     'mono-1400, whole process (ms)': of(small, 'processMs'),
     'mono-1400, make -j4 (ms)': median(make),
+    'mono-1400, first task to last / make': of(small, 'tasksMs') / median(make),
     'mono-1400, whole process / make': of(small, 'processMs') / median(make),
     '14,000 tasks, first task to last (ms)': of(large, 'tasksMs'),
     '14,000 / 1,400, first task to last': of(large, 'tasksMs') / of(small, 'tasksMs'),

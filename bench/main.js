@@ -4,12 +4,23 @@ import { benchmarks as aws } from './aws.js';
 import { benchmarks as backfill } from './backfill.js';
 import { benchmarks as web } from './console.js';
 import { benchmarks as local } from './local.js';
+import { benchmarks as scale } from './scale.js';
 import { benchmarks as scaling } from './scaling.js';
 import { benchmarks as sensors } from './sensors.js';
 import { benchmarks as spot } from './spot.js';
 import { benchmarks as warning } from './warning.js';
 
-const benchmarks = { ...local, ...backfill, ...sensors, ...aws, ...warning, ...scaling, ...web, ...spot };
+const benchmarks = {
+  ...local,
+  ...backfill,
+  ...sensors,
+  ...aws,
+  ...warning,
+  ...scaling,
+  ...scale,
+  ...web,
+  ...spot,
+};
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {
