@@ -92,7 +92,10 @@ export class JobNeeds extends Construct {
           resource: 'repository',
           resourceName,
         });
-        Repository.fromRepositoryArn(definition, 'Repository', repositoryArn).grantPull(executionRole);
+        Repository.fromRepositoryAttributes(definition, 'Repository', {
+          repositoryArn,
+          repositoryName: resourceName,
+        }).grantPull(executionRole);
       }
       definition.addContainer(CONTAINER_NAME, {
         image: ecs.ContainerImage.fromRegistry(spec.image),

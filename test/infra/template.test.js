@@ -183,18 +183,28 @@ describe('a stack with props and grants', () => {
   test("sets each tier's concurrency", () => expect(tiersOf(stack)).toEqual([10, 4, 2]));
 });
 
-test('both checks find faults beside the construct, and none in it when it has a VPC', () => {
+test('both checks find faults beside the construct, and none in it with a VPC, jobs and every option', () => {
   let outdir;
   const options = {
     validate: true,
-    props: (scope) => ({ vpc: new Vpc(scope, 'Network') }),
+    props: (scope) => ({ vpc: new Vpc(scope, 'Network'), dashboard: true, email: 'oncall@example.com' }),
     extend(_, scope) {
       outdir = scope.node.root.outdir;
       addNag(scope);
       new CfnQueue(scope, 'Faulty', { visibilityTimeout: 1e9 });
     },
   };
-  expect(() => synthesize(scratch, project, options)).toThrow();
+  const withJobs = scratch.folder({
+    'millrace.config.ts': "export default { retention: '90d' };",
+    'dags/jobs.ts': `import { dag } from 'millrace';
+import { container, stateMachine } from 'millrace/aws';
+const secrets = { A: 'name', B: 'arn:aws:secretsmanager:us-east-1:123456789012:secret:other-AbC123' };
+export default dag('jobs', { schedule: '@daily', deadline: { by: '02:00', alarm: true } }, (d) => {
+  d.job('box', container({ image: '123456789012.dkr.ecr.us-east-1.amazonaws.com/own:1', secrets }));
+  d.job('flow', stateMachine({ arn: 'arn:aws:states:us-east-1:123456789012:stateMachine:Own' }));
+});`,
+  });
+  expect(() => synthesize(scratch, withJobs, options)).toThrow(/validation/i);
   const violations = violationsIn(outdir);
   const plugins = violations
     .filter((line) => line.startsWith('Bed/Faulty'))
