@@ -15,7 +15,7 @@ export function failuresAreTold({ settings, code }) {
   }
 
   /** One write can take in another end of a run, and then a request that makes it failed, which raises no event. */
-  function hadEndedOtherwise({ before, after, tasks }) {
+  function mayHaveEndedOtherwise({ before, after, tasks }) {
     if (!after.touched || before.flights.length === 0) return false;
     const isShort = tasks.some(([, was]) => was?.state === 'none' || was?.state === 'cancelled');
     return isShort || after.notices?.some(({ type }) => type === 'run.succeeded');
@@ -25,9 +25,12 @@ export function failuresAreTold({ settings, code }) {
     const { before, after, role, tasks } = write;
     const name = `${after.dag}/${after.id}`;
     for (const [{ id, plan }] of tasks) plans.set(`${after.dag}/${id}`, plan);
-    if (role === 'person') touched.add(name);
-    if (before?.state === 'running' && after.state === 'failed' && !hadEndedOtherwise(write))
-      count(failures, `${name}/`, !before.placeless && before.request.origin !== 'backfill');
+    const isTakenOver = before?.request.origin === 'backfill' && after.request.origin === 'schedule';
+    if (role === 'person' || isTakenOver) touched.add(name);
+    if (before?.state === 'running' && after.state === 'failed') {
+      if (mayHaveEndedOtherwise(write)) touched.add(name);
+      else count(failures, `${name}/`, !before.placeless && before.request.origin !== 'backfill');
+    }
     for (const [{ id, state, phase }, was] of tasks)
       if (state === 'failed' && phase !== 'markedFailed' && was?.state !== 'failed')
         count(failures, `${name}/${id}`, was?.letter !== 'b' && before.request.origin !== 'backfill');
