@@ -39,6 +39,14 @@ test('a duration counts from when the rule allows the wait, and a time is local'
   });
 });
 
+test('a run that holds no place takes a signal that a deploy has since removed', async () => {
+  const sim = await begin(daily({}, (d) => [d.task('a', ok), d.wait('w', { signal: 'go', shadow: true })]));
+  await sim.deploy([daily({})]);
+  await sim.signal('d', 'go', FIRST);
+  await sim.until('2024-01-02 00:01');
+  expect(await taskStates(sim)).toEqual({ a: 'success', w: 'success' });
+});
+
 test('a signal sent before its run exists reaches that run, and no other', async () => {
   const sim = await begin(daily({}, (d) => d.wait('w', { signal: 'go' })));
   await sim.signal('d', 'go', { date: '2024-01-02', payload: 7 });

@@ -17,6 +17,7 @@ test.each(QUICK_SEEDS)('the guarantees hold under seed %i', expectClean);
 test.each([
   [116, 'a claim that is answered after its lease has run out starts nothing'],
   [206, 'an interval that ended before its DAG was removed keeps its deadline'],
+  [3112, 'a run that holds no place takes a signal that a deploy has removed'],
   [602, 'an executor that is woken while full goes on afterwards'],
 ])('seed %i, which once failed: %s', expectClean);
 

@@ -51,12 +51,13 @@ export async function signal(
 ): Promise<Signalled> {
   const name = normalId(typed);
   const { id } = dag.state;
-  const waiting = await runsWaitingFor(engine, dag, name);
+  const named = selectTargets(dag, run)?.[0];
+  const waiting = await runsWaitingFor(engine, dag, name, named);
   const names = waitsFor(dag.graph.spec).map(([, known]) => known);
   if (idMistake(name) ?? (!names.includes(name) && waiting.length === 0)) {
     throw new InputError(`No task of ${id} waits for a signal "${typed}". ${suggest(name, names)}`);
   }
-  const target = selectTargets(dag, run)?.[0] ?? usualTarget(engine, dag, waiting);
+  const target = named ?? usualTarget(engine, dag, waiting);
   const json = value === undefined ? undefined : JSON.stringify(value);
   enforceLimit(
     Buffer.byteLength(json ?? ''),
@@ -83,15 +84,17 @@ export async function signal(
   };
 }
 
+/** A backfill's run, or one with only shadows left, holds no place, and is found only if it is `named`. */
 async function runsWaitingFor(
   { table, blobs }: Engine,
   { state }: KnownDag,
   name: string,
+  named: Target | undefined,
 ): Promise<Target[]> {
   const targets: Target[] = [];
   for (const stored of await runRecords.readMany(
     table,
-    state.places.map(({ run }) => ({ dag: state.id, run })),
+    (named ? [named] : state.places).map(({ run }) => ({ dag: state.id, run })),
   )) {
     if (!stored) continue;
     const run = stored.value;
