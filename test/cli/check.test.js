@@ -43,7 +43,7 @@ test('a file that is broken, throws, exits or hangs stops no other', async () =>
   const project = createProject({
     'dags/exits.mjs': 'process.exit(3); export default 1;',
     'dags/forgets.ts': `import { dag } from 'millrace';\ndag('forgotten', (d) => d.task('a', () => 1));`,
-    'dags/hangs.js': 'for (;;); export default 1;',
+    'dags/hangs.js': 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); export default 1;',
     'dags/imports.ts': `import { DAG } from 'millrace'; export default DAG;`,
     'dags/lacks.ts': `\nexport { default } from 'not-installed';`,
     'dags/notepad.ts': Buffer.from(`\uFEFF${good('notepad')}`, 'utf16le'),

@@ -44,6 +44,9 @@ write(
   export default { ${configs.map((_, at) => `...config${at}`).join()}, local: {} };`,
 );
 cpSync(join(REPOSITORY, 'templates/tsconfig.json'), join(project, 'tsconfig.json'));
+// Starting the type checker is most of its cost, so it sees these in the same go.
+cpSync(join(REPOSITORY, 'templates'), join(project, 'starter'), { recursive: true });
+cpSync(new URL('typed-sample.ts', import.meta.url), join(project, 'typed-sample.ts'));
 mkdirSync(join(project, 'node_modules'));
 symlinkSync(REPOSITORY, join(project, 'node_modules/millrace'));
 for (const name of ['@types', 'aws-cdk-lib', 'vitest'])
@@ -57,7 +60,7 @@ test('every sample is a whole file of a kind that is checked here', () => {
   expect(filesLike(/^fragments/)).toEqual([]);
 });
 
-test('they pass the type checker with the settings of a new project', () => {
+test('with the settings of a new project, the built declarations type them and the starter, and refuse the mistakes in typed-sample.ts', () => {
   expect(node('node_modules/typescript/bin/tsc')).toMatchObject({ status: 0, stdout: '' });
 });
 

@@ -1,7 +1,7 @@
 /** Today's code opens what each version stored. `test/fixtures/README.md` says how the fixtures are made. */
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { remoteOperations } from '../../dist/src/api/client.js';
 import { serveOnLoopback } from '../../dist/src/api/loopback-server.js';
 import { outputs } from '../../dist/src/api/outputs.js';
@@ -14,13 +14,16 @@ import { openCode } from '../../dist/src/local/code.js';
 import { startDev } from '../../dist/src/local/dev.js';
 import { openWorkspace } from '../../dist/src/local/workspace.js';
 import { startDynamo, startSqsAndS3 } from '../ports/stand-ins.js';
-import { createProject, REPOSITORY, tasksOf, until } from '../support/project.js';
+import { createProject, REPOSITORY, tasksOf } from '../support/project.js';
 import { FIXTURES, restoreDump } from './dump.js';
 import { readHistory } from './history.js';
 
 const OPENED_AT = Date.parse('2024-03-05T03:00Z');
 /** These read no stored record: the first asks EC2, and the second reads the project's files. */
 const NOT_STORED = ['rankZones', 'getCode'];
+
+/** Each look is a call of the API, so it looks less often than a test of files does. */
+const until = (check) => vi.waitUntil(check, { timeout: 90_000, interval: 250 });
 
 /** Each gives the ports that differ from those of the state folder in `home`. */
 const openers = {
