@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-const SLOWEST_FIRST = ['package', 'aws', 'infra', 'examples', 'cli', 'faults'];
+const SLOWEST_FIRST = ['package', 'aws', 'infra', 'examples', 'crashes', 'cli', 'faults'];
 
 /** A slow file that starts last would run alone, and leave the other cores idle. */
 class SlowestFirst extends BaseSequencer {
@@ -19,6 +19,8 @@ export default defineConfig({
     exclude: ['test/browser/**'],
     // Most tests wait on child processes, so a small machine can run more files than it has cores.
     maxWorkers: Math.max(availableParallelism(), 4),
+    // Built files need no transform, and run faster without one.
+    server: { deps: { external: [/\/dist\//] } },
     sequence: { sequencer: SlowestFirst },
     // A limit only ends a test that hangs. No test measures time.
     testTimeout: 180_000,
