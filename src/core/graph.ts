@@ -14,7 +14,9 @@ export interface Graph {
   dependOnPast: number[];
   /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
   ranks: number[][];
-  hasWaits: boolean;
+  waits: number[];
+  /** Its tasks, grouped by the pools that they take from. */
+  poolGroups: number[][];
   /** The pools that its tasks take from, in name order. */
   pools: string[];
 }
@@ -31,10 +33,20 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     indexOf: new Map(spec.tasks.map((task, index) => [task.id, index])),
     shadows: spec.tasks.flatMap((task, index) => (task.shadow ? [index] : [])),
     dependOnPast: spec.tasks.flatMap((task, index) => (task.dependsOnPast ? [index] : [])),
-    hasWaits: spec.tasks.some((task) => task.awaits),
+    waits: spec.tasks.flatMap((task, index) => (task.awaits ? [index] : [])),
+    poolGroups: poolGroupsOf(spec.tasks),
     pools: [...new Set(spec.tasks.flatMap((task) => poolsOf(task)))].sort(),
     ranks: ranksOf(spec.tasks),
   };
+}
+
+function poolGroupsOf(tasks: readonly TaskSpec[]): number[][] {
+  const groups = new Map<string, number[]>();
+  for (const [task, { pools = {} }] of tasks.entries()) {
+    const names = Object.keys(pools).join();
+    if (!groups.get(names)?.push(task)) groups.set(names, [task]);
+  }
+  return [...groups.values()];
 }
 
 function ranksOf(tasks: readonly TaskSpec[]): number[][] {

@@ -4,8 +4,10 @@ import { taskAt } from '../graph.ts';
 import { itemAt } from '../item-at.ts';
 import type { Timing } from '../timing.ts';
 import { type Draft, phaseOf, tasksIn } from './draft.ts';
-import { codeOf } from './phase.ts';
+import { codeOf, type Phase } from './phase.ts';
 import { hasEnded } from './run.ts';
+
+const CANDIDATE: readonly Phase[] = ['ready', 'waking'];
 
 /** The tasks that could go out if there were room: production before shadows, and then by priority. */
 export function* candidatesOf(draft: Draft, heldByPast: ReadonlySet<number>): Generator<number> {
@@ -16,10 +18,24 @@ export function* candidatesOf(draft: Draft, heldByPast: ReadonlySet<number>): Ge
   }
 }
 
+function isCandidate(draft: Draft, task: number): boolean {
+  return CANDIDATE.includes(phaseOf(draft, task));
+}
+
+/** Whether any candidate needs none of these pools. Thousands that do are passed over as a group. */
+export function anyCandidateBeside(draft: Draft, pools: ReadonlySet<string>): boolean {
+  const { graph } = draft;
+  return graph.poolGroups.some(
+    (group) =>
+      !Object.keys(taskAt(graph, itemAt(group, 0)).pools ?? {}).some((name) => pools.has(name)) &&
+      group.some((task) => isCandidate(draft, task)),
+  );
+}
+
 /** A further check goes after a first call, so that many sensors cannot crowd out the tasks. */
 function* inOrder(draft: Draft): Generator<number> {
   const { ranks } = draft.graph;
-  const wanted = (['ready', 'waking'] as const).filter((phase) => draft.phases.includes(codeOf(phase)));
+  const wanted = CANDIDATE.filter((phase) => draft.phases.includes(codeOf(phase)));
   for (const rank of wanted.length > 0 ? ranks : []) {
     for (const phase of wanted) {
       if (ranks.length === 1) yield* tasksIn(draft, phase);
@@ -52,9 +68,10 @@ export function withRoom(draft: Draft, candidates: Iterable<number>): number[] {
     (hasEnded(run) ? maxActiveTasks : backgroundShare(maxActiveTasks)) -
     active.filter((task) => taskAt(graph, task).shadow).length;
 
+  const hasWaits = graph.waits.some((task) => isCandidate(draft, task));
   const chosen: number[] = [];
   for (const task of candidates) {
-    if (room <= 0 && !graph.hasWaits) break;
+    if (room <= 0 && !hasWaits) break;
     const { shadow, kind } = taskAt(graph, task);
     if (kind !== 'wait') {
       if (room <= 0 || (shadow && shadowRoom-- <= 0)) continue;

@@ -1,18 +1,22 @@
 import { type Graph, taskAt } from '../graph.ts';
-import { isUnfinished, stateOf } from './phase.ts';
+import { anyUnsuccessful, isUnfinished, stateOf } from './phase.ts';
 import { phaseAt, type Run } from './run.ts';
 
 /** What lies before a run: nothing, an interval that has yet to run, or the previous interval's run. */
 export type Past = { kind: 'none' } | { kind: 'missing' } | { kind: 'run'; run: Run; graph: Graph };
 
 export function looksToPast(run: Run, graph: Graph): boolean {
-  return run.interval !== undefined && graph.dependOnPast.some((task) => isUnfinished(phaseAt(run, task)));
+  return (
+    run.interval !== undefined &&
+    graph.dependOnPast.findLast((task) => isUnfinished(phaseAt(run, task))) !== undefined
+  );
 }
 
 /** The unfinished tasks that `dependsOnPast` holds back. */
 export function heldByPast(run: Run, graph: Graph, past: Past): Set<number> {
+  if (past.kind === 'none' || (past.kind === 'run' && !anyUnsuccessful(past.run.phases))) return new Set();
   const passes = (task: number): boolean => {
-    if (past.kind !== 'run') return past.kind === 'none';
+    if (past.kind === 'missing') return false;
     const earlier = past.graph.indexOf.get(taskAt(graph, task).id);
     if (earlier === undefined) return true;
     const phase = phaseAt(past.run, earlier);

@@ -1,7 +1,7 @@
 /** A run's dealings with pools: shares are taken before the write that dispatches, and given back after the one that ends. */
 import { type Graph, poolsOf, taskAt } from '../../core/graph.ts';
 import { isSameRun, type Pool, take, type Terms } from '../../core/pool.ts';
-import { candidatesOf, dispatch, withRoom } from '../../core/run/dispatch.ts';
+import { anyCandidateBeside, candidatesOf, dispatch, withRoom } from '../../core/run/dispatch.ts';
 import { type Draft, phaseOf, tasksIn } from '../../core/run/draft.ts';
 import { isBackground, refOf, type Run } from '../../core/run/run.ts';
 import { holdersIn, isFreedBy } from '../../core/run/shares.ts';
@@ -29,10 +29,13 @@ export async function dispatchAdmitted(
     const all = candidatesOf(draft, heldByPast);
     const isOpen = (task: number): boolean =>
       !Object.keys(wantsOf(engine, draft, task)).some((name) => full.has(name));
+    function* open(): Generator<number> {
+      if (anyCandidateBeside(draft, full)) for (const task of all) if (isOpen(task)) yield task;
+    }
     // A job that is about to draw on a rate has its room already.
     const chosen = [...tasksIn(draft, 'drawing')]
       .filter(isOpen)
-      .concat(withRoom(draft, known === 0 ? all : [...all].filter(isOpen)));
+      .concat(withRoom(draft, known === 0 ? all : open()));
     const admitted = graph.pools.length > 0 ? await takeShares(engine, draft, chosen, full) : chosen;
     for (const task of dispatch(draft, admitted, engine.timing)) send.push(task);
   }

@@ -1,4 +1,5 @@
-import type { Graph } from '../../core/graph.ts';
+import { type Graph, taskAt } from '../../core/graph.ts';
+import { changedBetween } from '../../core/run/letters.ts';
 import { hasEnded, isAtRest, isBlocked, type Run } from '../../core/run/run.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import { backfillIdOf, backfillNudge } from '../backfills/backfill-records.ts';
@@ -16,7 +17,9 @@ export async function tellNeighbours(engine: Engine, before: Run, run: Run, grap
   if (run.state === 'queued') await joinLine(engine.table, run);
   if ((justEnded && !before.placeless) || run.state === 'queued' || (run.stalled && !before.stalled))
     nudges.push({ dag });
-  const pastMoved = graph.dependOnPast.some((task) => before.phases[task] !== run.phases[task]);
+  const pastMoved =
+    graph.dependOnPast.length > 0 &&
+    changedBetween(before.phases, run.phases).some((task) => taskAt(graph, task).dependsOnPast);
   // The next run may have a newer graph, in which other tasks depend on the past. A skipped date passes the news on.
   if (run.interval && (pastMoved || justEnded || before.touched || run.state === 'skipped')) {
     nudges.push({ dag, run: keyAt(run.interval.end) });

@@ -18,7 +18,7 @@ export async function inspectWaits(
   records: Map<string, TaskRecord>,
 ): Promise<Map<number, number>> {
   const watched = new Map<number, number>();
-  if (!graph.hasWaits) return watched;
+  if (graph.waits.length === 0) return watched;
   const now = engine.clock.now();
   for (const flight of run.flights) {
     const { id } = taskAt(graph, flight.task);
