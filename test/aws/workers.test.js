@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PurgeQueueCommand } from '@aws-sdk/client-sqs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startBed } from './bed/bed.js';
 import { ended, expectAllAllowed, expectNoErrors, mapTasks, viewRun } from './helpers.js';
@@ -108,6 +109,10 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   // The back-off passes before any worker can start, as a try at work would lose its lease in the jump.
   await bed.settle();
   bed.advance('8m');
+  await bed.settle();
+  // What is left of the cancelled run would bring up a second worker.
+  const live = bed.stack.one('AWS::SQS::Queue', /WorkersTier1(?!Dead)/);
+  await bed.sdk().sqs.send(new PurgeQueueCommand({ QueueUrl: live.Ref }));
   fargate.settings.refusal = () => undefined;
   const { run, began, open } = await gated('one');
   const runsAgain = () =>
@@ -128,7 +133,7 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   await began();
 
   const reclaimed = await holder();
-  const live = bed.stack.one('AWS::SQS::Queue', /WorkersTier1(?!Dead)/);
+  expect(fargate.alive()).toEqual([reclaimed]);
   // Its open poll is answered only once the task that it hands back has been sent out again.
   let poll;
   const stop = bed.intercept((call) => {
