@@ -14,7 +14,7 @@ const RANGE = { from: '2023-12-25', to: '2023-12-31' };
 const LAYER = limits.tasksPerDag / 2;
 const PARENTS = limits.edgesPerDag / LAYER;
 
-/** Each task has a deadline, and each of the first layer a share of a pool and an error of its own. */
+/** One task in 20 has a deadline, and each of the first layer a share of a pool and an error of its own. */
 function largestDag(id, ids) {
   const options = { schedule: '@daily', maxActiveTasks: limits.activeTasks };
   const fail = () => {
@@ -24,7 +24,11 @@ function largestDag(id, ids) {
     for (const [at, task] of ids.entries()) {
       const after =
         at < LAYER ? [] : Array.from({ length: PARENTS }, (_, nth) => ids[(at * 31 + nth * 499) % LAYER]);
-      d.task(task, { after, deadline: '30d', ...(at < LAYER && { pools: { wide: 1 } }) }, fail);
+      d.task(
+        task,
+        { after, deadline: at % 20 === 0 ? '30d' : undefined, ...(at < LAYER && { pools: { wide: 1 } }) },
+        fail,
+      );
     }
   });
 }
