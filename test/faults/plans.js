@@ -9,6 +9,9 @@ const POOLS = { big: { size: 3 }, one: { size: 1 }, rate: { size: 6, per: 3 * MI
 /** The longest is later than the next interval's end. */
 const DEADLINES = ['1m', '4m', '9m', '25m'];
 
+/** It leaves out an hour, so it ticks once for each wall time, and not for each real instant. */
+const WALL_TIMES = '*/15 0-15,17-23 * * *';
+
 const onFailure = { 'task.failed': () => undefined };
 
 /** Many seeds have every feature. The others leave some out, which lets the rest go deeper. */
@@ -37,7 +40,7 @@ export function randomSettings(random, has) {
 
 export function randomSchedule(random) {
   return {
-    schedule: random.pick(['*/10 * * * *', '*/7 * * * *', '5,20,50 * * * *', '*/15 0-6 * * *']),
+    schedule: random.pick(['*/10 * * * *', '*/7 * * * *', '5,20,50 * * * *', WALL_TIMES]),
     timezone: random.pick(['UTC', 'America/New_York', 'Asia/Kathmandu']),
   };
 }

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { startPlayer } from './start-player.js';
 
-const QUICK_SEEDS = Array.from({ length: 100 }, (_, at) => at + 1);
+const QUICK_SEEDS = Array.from({ length: 200 }, (_, at) => at + 1);
 
 const player = startPlayer();
 afterAll(player.stop);
@@ -21,10 +21,15 @@ test.each([
   [602, 'an executor that is woken while full goes on afterwards'],
 ])('seed %i, which once failed: %s', expectClean);
 
-test('a seed replays write for write, whatever its process played before', async () => {
+test('seeds replay write for write, whatever their process played before', async () => {
   const fresh = startPlayer();
-  const [first, again] = await Promise.all([player, fresh].map((one) => one.play(2, true)));
+  const tracesOf = async (one, seeds) => {
+    const traces = {};
+    for (const seed of seeds) traces[seed] = (await one.play(seed, true)).trace;
+    return traces;
+  };
+  const [first, again] = await Promise.all([tracesOf(player, [1, 2, 3, 4]), tracesOf(fresh, [4, 3, 2, 1])]);
   fresh.stop();
-  expect(first.trace.length).toBeGreaterThan(100);
-  expect(again.trace).toEqual(first.trace);
+  expect(Object.values(first).flat().length).toBeGreaterThan(400);
+  expect(again).toEqual(first);
 });

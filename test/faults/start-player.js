@@ -26,6 +26,6 @@ export function startPlayer() {
         }
         child.once('message', end).once('exit', died).send({ seed, traced });
       }),
-    stop: () => void child?.kill(),
+    stop: () => void child?.disconnect(),
   };
 }
