@@ -1,15 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasEnded } from '../core/backfill/backfill.ts';
-import { backfillRecords } from '../engine/backfills/backfill-records.ts';
 import type { BackfillView } from '../engine/backfills/backfill-view.ts';
-import { requireConfig } from '../local/code.ts';
-import { scopeOfBackfill, startBackfillEngine } from '../local/drive-backfill.ts';
-import { errandsRest } from '../local/errands-rest.ts';
-import type { Connection, Local } from './connect.ts';
+import { scopeOfBackfill } from '../local/drive-backfill.ts';
+import { type Driver, driveHere } from './backfill-driver.ts';
+import type { Connection } from './connect.ts';
 import { describeBackfill, describeProgress } from './describe-backfill.ts';
 import type { Invocation } from './invocation.ts';
-import { type Progress, showProgress } from './progress.ts';
-import { s3OnDemand } from './s3-on-demand.ts';
+import { showProgress } from './progress.ts';
 import { exitCodes, tell } from './terminal.ts';
 
 const POLL_MS = { local: 50, remote: 2000 };
@@ -59,50 +56,4 @@ export async function followBackfill(
       : 'No longer waiting. The backfill goes on.',
   );
   return exitCodes.interrupted;
-}
-
-interface Driver {
-  throwIfBroken(): void;
-  /** Sees the news of its end, and the callbacks for it, out. */
-  finish(signal: AbortSignal): Promise<void>;
-  stop(): Promise<void>;
-}
-
-async function driveHere(
-  invocation: Invocation,
-  local: Local,
-  backfill: BackfillView,
-  progress: Progress,
-  slots: number | undefined,
-): Promise<Driver> {
-  const code = invocation.code();
-  const [{ bundle }, config] = await Promise.all([local.dags.fromFile(backfill.dag), requireConfig(code)]);
-  const errors: unknown[] = [];
-  const throwIfBroken = (): void => {
-    if (errors.length > 0) throw errors[0];
-  };
-  const { watcher } = progress;
-  const onError = (error: unknown): void => void errors.push(error);
-  const host = startBackfillEngine(local, backfill, {
-    config,
-    slots,
-    pool: code.pool,
-    s3: s3OnDemand,
-    bundleOf: () => bundle,
-    watcher,
-    onAlert(event) {
-      // Its end is this command's result.
-      if (event.type !== 'backfill.ended') progress.onAlert(event);
-    },
-    onError,
-  });
-  return {
-    throwIfBroken,
-    async finish(signal) {
-      while (!signal.aborted && (await backfillRecords.read(host.engine.table, backfill.id))?.value.untold)
-        await delay(POLL_MS.local).then(throwIfBroken);
-      await errandsRest(host, backfill.dag, signal);
-    },
-    stop: () => host.stop(),
-  };
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Code, openCode } from '../local/code.ts';
 import type { Paths, Workspace } from '../local/workspace.ts';
-import { ec2OnDemand } from './ec2-on-demand.ts';
+import { ec2OnDemand } from './aws-on-demand.ts';
 import { print, printJson } from './terminal.ts';
 
 export interface GlobalOptions {

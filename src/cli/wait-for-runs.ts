@@ -4,10 +4,10 @@ import { why } from '../engine/queries/why.ts';
 import type { LoadedConfig } from '../local/code.ts';
 import { drive, type DriveEnd } from '../local/drive.ts';
 import type { LoadedDag } from '../local/load-dag.ts';
+import { s3OnDemand } from './aws-on-demand.ts';
 import { describeExplanation, TASKS_LISTED } from './describe.ts';
 import type { Invocation } from './invocation.ts';
 import { showProgress } from './progress.ts';
-import { s3OnDemand } from './s3-on-demand.ts';
 import { exitCodes, tell } from './terminal.ts';
 
 export interface Wait {

@@ -7,9 +7,9 @@ import type { ConnectionTest } from '../../engine/errands/connection-test.ts';
 import { itemsOf } from '../../engine/page.ts';
 import { requireConfig } from '../../local/code.ts';
 import { startLocalEngine } from '../../local/local-engine.ts';
+import { s3OnDemand } from '../aws-on-demand.ts';
 import { connectWithConfig, type Local } from '../connect.ts';
 import type { Invocation } from '../invocation.ts';
-import { s3OnDemand } from '../s3-on-demand.ts';
 import { exitCodes, oneLine, table } from '../terminal.ts';
 
 const POLL_MS = 250;

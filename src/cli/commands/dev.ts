@@ -8,10 +8,10 @@ import { describeInterval } from '../../core/time/select-intervals.ts';
 import { countOf, listOf } from '../../core/words.ts';
 import { startDev } from '../../local/dev.ts';
 import { formatMistake } from '../../runner/project/inspection.ts';
+import { s3OnDemand } from '../aws-on-demand.ts';
 import { stateWord } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { showProgress } from '../progress.ts';
-import { s3OnDemand } from '../s3-on-demand.ts';
 import { exitCodes, paint } from '../terminal.ts';
 
 export async function dev(

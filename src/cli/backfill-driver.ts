@@ -1,0 +1,59 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { backfillRecords } from '../engine/backfills/backfill-records.ts';
+import type { BackfillView } from '../engine/backfills/backfill-view.ts';
+import { requireConfig } from '../local/code.ts';
+import { startBackfillEngine } from '../local/drive-backfill.ts';
+import { errandsRest } from '../local/errands-rest.ts';
+import { s3OnDemand } from './aws-on-demand.ts';
+import type { Local } from './connect.ts';
+import type { Invocation } from './invocation.ts';
+import type { Progress } from './progress.ts';
+
+const POLL_MS = 50;
+
+export interface Driver {
+  throwIfBroken(): void;
+  /** Sees the news of its end, and the callbacks for it, out. */
+  finish(signal: AbortSignal): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Makes this process the driver of a backfill that no engine is running. */
+export async function driveHere(
+  invocation: Invocation,
+  local: Local,
+  backfill: BackfillView,
+  progress: Progress,
+  slots: number | undefined,
+): Promise<Driver> {
+  const code = invocation.code();
+  const [{ bundle }, config] = await Promise.all([local.dags.fromFile(backfill.dag), requireConfig(code)]);
+  const errors: unknown[] = [];
+  const throwIfBroken = (): void => {
+    if (errors.length > 0) throw errors[0];
+  };
+  const { watcher } = progress;
+  const onError = (error: unknown): void => void errors.push(error);
+  const host = startBackfillEngine(local, backfill, {
+    config,
+    slots,
+    pool: code.pool,
+    s3: s3OnDemand,
+    bundleOf: () => bundle,
+    watcher,
+    onAlert(event) {
+      // Its end is this command's result.
+      if (event.type !== 'backfill.ended') progress.onAlert(event);
+    },
+    onError,
+  });
+  return {
+    throwIfBroken,
+    async finish(signal) {
+      while (!signal.aborted && (await backfillRecords.read(host.engine.table, backfill.id))?.value.untold)
+        await delay(POLL_MS).then(throwIfBroken);
+      await errandsRest(host, backfill.dag, signal);
+    },
+    stop: () => host.stop(),
+  };
+}
