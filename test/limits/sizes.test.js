@@ -2,7 +2,9 @@
 import { expect, test } from 'vitest';
 import { operationsOn } from '../../src/api/operations.ts';
 import { limits } from '../../src/core/limits.ts';
+import { closeDraft, notice, openDraft } from '../../src/core/run/draft.ts';
 import { changedBetween, lettersIn, stretchesOf } from '../../src/core/run/letters.ts';
+import { blankRun } from '../../src/core/run/run.ts';
 import { claim, endTry, untouchedTask } from '../../src/core/task-record.ts';
 import { raise } from '../../src/engine/events/raise.ts';
 import { itemsOf, PAGE } from '../../src/engine/page.ts';
@@ -10,7 +12,8 @@ import { audit } from '../../src/engine/records/audit.ts';
 import { encode } from '../../src/engine/records/format.ts';
 import { enforceRecordSize } from '../../src/engine/records/record-size.ts';
 import { dag } from '../../src/index.ts';
-import { begin, daily, FIRST, ok, runStates } from '../engine/helpers.js';
+import { prepareCode } from '../../src/testing/test-code.ts';
+import { daily, FIRST, ok } from '../engine/helpers.js';
 import { deployedEngine } from '../support/deployed-engine.js';
 import { longId } from '../support/long-ids.js';
 
@@ -66,15 +69,13 @@ test('a task shows its latest tries, as many as fit with their conf', async () =
   expect((await api.getTask({ dag: 'd', task: 'a' })).tries.at(-1).try).toBe(limits.triesKept + 1);
 });
 
-test('hundreds of tasks that fail at once, with long errors that recur, fit their run', async () => {
+test('the notices of thousands of failures, with long errors that recur, fit their run', () => {
   const errors = many(40, () => longId() + longId());
-  const sim = await begin(
-    daily(
-      { maxActiveTasks: 600 },
-      (d) => void many(600, (_, at) => d.task(`t${at}`, (ctx) => ctx.fail(errors[at % 40]))),
-    ),
-  );
-  expect(await runStates(sim)).toEqual(['failed']);
+  const [graph] = prepareCode([daily()], {}).graphs;
+  const draft = openDraft(blankRun(graph, 'r', undefined, { at: NOW, origin: 'trigger' }), graph, NOW, 1);
+  for (let task = 0; task < 2_000; task++) notice(draft, 'task.failed', task, errors[task % errors.length]);
+  enforceRecordSize({ body: encode(closeDraft(draft)) });
+  expect(draft.run.notices.slice(0, errors.length).map(({ reason }) => reason)).toEqual(errors);
 });
 
 test('the widest branch can run again and again', () => {
