@@ -36,8 +36,8 @@ export async function startDev(
   options: DevOptions,
 ): Promise<() => Promise<void>> {
   const first = await requireConfig(code);
-  // The engine keeps this object, and looks in it for each callback's code.
-  const config = { ...first };
+  // Every copy of the engine holds these same objects, so a reload changes them in place.
+  const config = { ...first, settings: { ...first.settings } };
   const fixed = Object.fromEntries(FIXED_AT_START.map((name) => [name, first.settings[name]]));
   const graphs = new WeakMap<DagSpec, Graph>();
   let dags: Project['dags'] = new Map();
@@ -46,9 +46,8 @@ export async function startDev(
 
   async function adopt(next: LoadedConfig): Promise<void> {
     config.bundle = next.bundle;
-    config.settings = { ...next.settings, ...fixed };
+    Object.assign(config.settings, next.settings, fixed);
     if (!host) return;
-    host.engine.settings = config.settings;
     // A pool that has grown may have room for those in its line.
     await takeOver(host.engine);
     options.onConfig(
