@@ -44,7 +44,7 @@ export async function fetchAs(
   const known = issued.get(key);
   if (known && known.until > Date.now()) {
     const response = await send(known.token);
-    if (response.status !== 401) return response;
+    if (response.status !== 401) return withMasked(response, known.token);
     await response.body?.cancel();
   }
   const grant = await fetch(`${origin}/oidc/v1/token`, {
@@ -59,5 +59,10 @@ export async function fetchAs(
     expires_in?: number;
   };
   issued.set(key, { token, until: Date.now() + seconds * 1000 - RENEW_EARLY_MS });
-  return send(token);
+  return withMasked(await send(token), token);
+}
+
+/** The runner masks only the secrets that it has handed out, and a server may quote a token that it issued. */
+async function withMasked(response: Response, token: string): Promise<Response> {
+  return response.body ? new Response((await response.text()).replaceAll(token, '***'), response) : response;
 }

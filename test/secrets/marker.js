@@ -7,12 +7,17 @@ import { onTestFinished } from 'vitest';
 /** Every marker holds one of these, which no encoding but base64 and hex changes. */
 const [HEAD, TAIL] = ['Zq7Marker9xHead', 'Zq7Marker9xTail'];
 
-/** It refuses every request and quotes it. A bearer token is also quoted just where a message might be cut short. */
+/**
+ * It grants one OAuth client a token. It refuses every other request and quotes it. A bearer token is also
+ * quoted just where a message might be cut short.
+ */
 export async function startEcho() {
   const heard = [];
   const server = createServer(async (request, response) => {
     const sent = [request.url, request.headers.authorization, await readText(request)].join(' ');
     heard.push(sent);
+    if (sent.includes(`Basic ${btoa('let-in')}`))
+      return response.end(JSON.stringify({ access_token: `oauth${HEAD}.${TAIL}` }));
     const secret = /Bearer (.*?Tail)/.exec(sent)?.[1] ?? '';
     const filler = '.'.repeat(request.url.includes('/api/') ? 480 : 180);
     response.writeHead(400, { connection: 'close' }).end(`${filler}${secret} Refused ${sent}`);
@@ -67,6 +72,7 @@ export default dag('spills', { on: { 'run.failed': fail } }, (d) => {
   d.sensor('polls', httpEndpoint((ctx) => ctx.secret('HOOK'), { secret: 'TOKEN' }));
   d.job('personal', remote('personal'));
   d.job('client', remote('client'));
+  d.job('granted', remote('granted'));
 });`;
 
 export const projectFor = (echo) => ({
@@ -77,6 +83,7 @@ export const projectFor = (echo) => ({
   'millrace.config.ts': `export default { connections: {
     personal: { type: 'databricks', host: '${echo.url}', secret: 'TOKEN' },
     client: { type: 'databricks', host: '${echo.url}', secret: 'TOKEN', clientId: 'client' },
+    granted: { type: 'databricks', host: '${echo.url}', secret: 'TOKEN', clientId: 'let-in' },
     own: { type: 'own', secret: 'PLAIN', test: async ({ secret }, tools) => { throw new Error(await tools.secret(secret)); } },
   } };`,
 });
@@ -85,10 +92,9 @@ export const projectFor = (echo) => ({
 export const STATES = {
   ...Object.fromEntries(['prints', 'returns', 'short', 'parts', 'saves'].map((task) => [task, 'success'])),
   ...Object.fromEntries(
-    ['throws', 'chooses', 'shell', 'python', 'fetches', 'polls', 'personal', 'client'].map((task) => [
-      task,
-      'failed',
-    ]),
+    ['throws', 'chooses', 'shell', 'python', 'fetches', 'polls', 'personal', 'client', 'granted'].map(
+      (task) => [task, 'failed'],
+    ),
   ),
   skips: 'skipped',
   left: 'upstream_failed',
