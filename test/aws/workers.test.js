@@ -43,6 +43,14 @@ async function gated(dag) {
   };
 }
 
+/** New workers stay pending until the function that this returns is called. */
+function holdStarts() {
+  let start;
+  const held = new Promise((resolve) => (start = resolve));
+  bed.fargate.settings.startFailure = () => held;
+  return start;
+}
+
 const messagesTo = (topic) =>
   bed.calls
     .filter(({ operation, input }) => operation === 'Publish' && input.TopicArn === bed.stack.output(topic))
@@ -54,9 +62,8 @@ test('a burst takes the pool from 0 to max and back', async () => {
   await bed.tick();
   expect([fargate.tasks, workerCounts()]).toEqual([[], []]);
 
-  let start;
-  const held = new Promise((resolve) => (start = resolve));
-  Object.assign(fargate.settings, { startFailure: () => held, visibleAfter: 600_000 });
+  const start = holdStarts();
+  fargate.settings.visibleAfter = 600_000;
   const { run, open, why } = await gated('burst');
   await bed.settle();
   expect(await why()).toContain('waits for 2 workers to start');
@@ -114,6 +121,8 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   const live = bed.stack.one('AWS::SQS::Queue', /WorkersTier1(?!Dead)/);
   await bed.sdk().sqs.send(new PurgeQueueCommand({ QueueUrl: live.Ref }));
   fargate.settings.refusal = () => undefined;
+  // A tick between a worker's claim and its heartbeat would drain it, and then it would poll no more.
+  const start = holdStarts();
   const { run, began, open } = await gated('one');
   const runsAgain = () =>
     bed.until(async () => {
@@ -130,6 +139,8 @@ test('a reclaim hands a task back, and a worker that is killed mid-task loses no
   };
   await bed.settle();
   await bed.tick();
+  await bed.settle();
+  start();
   await began();
 
   const reclaimed = await holder();
