@@ -51,6 +51,7 @@ export function nothingStalls({ records, clock }) {
     const { schedule } = records.planOf(dag).options;
     if (!schedule) return false;
     if (dag.firstSeen === undefined) return true;
+    if (dag.places.some(({ run }) => !records.runs(dag.id).some(({ id }) => id === run))) return true;
     const [next] = comingIntervals(dag, records.graphOf(dag).spec, clock.now());
     if (!next || next.end > clock.now()) return false;
     return !isShutOut(dag, ({ interval }) => interval.start <= next.start);
