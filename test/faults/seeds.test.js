@@ -21,6 +21,11 @@ test.each([
   [602, 'an executor that is woken while full goes on afterwards'],
 ])('seed %i, which once failed: %s', expectClean);
 
+test.each([98, 788, 948, 1790, 2431, 4108, 4214, 5455, 8202, 8705, 13205, 14007])(
+  'seed %i, which also once failed',
+  expectClean,
+);
+
 test('seeds replay write for write, whatever their process played before', async () => {
   const fresh = startPlayer();
   const tracesOf = async (one, seeds) => {

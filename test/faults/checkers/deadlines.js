@@ -38,6 +38,15 @@ export function missesAreReported({ records, clock }) {
     if (run.state === 'success' && isPlain) keepEarliest(delivered, `${name}/*`, clock.now());
   }
 
+  /** One write can skip a pending task by its rule, and then apply a request that hides the skip. */
+  function noteHiddenSkips({ before, after, tasks }) {
+    if (!after.touched || !before?.flights.length || String(before.delivered) === String(after.delivered))
+      return;
+    for (const [{ id }, was] of tasks)
+      if (was?.phase === 'pending')
+        keepEarliest(cleared, `${after.dag}/${after.id}/${id}`, after.interval.end);
+  }
+
   function noteTry(ref, { tries }) {
     const { outcome, endedAt } = tries.at(-1) ?? {};
     if (outcome?.kind === 'succeeded' || outcome?.kind === 'skipped')
@@ -82,8 +91,12 @@ export function missesAreReported({ records, clock }) {
     !task.shadow && !task.allowFailure && !timedOut.has(run) && firstTasks.get(dag.id).includes(task.id);
 
   return {
-    wrote({ kind, ref, before, after, process }) {
-      if (kind === 'run' && after.interval) noteRun(after);
+    wrote(write) {
+      const { kind, ref, before, after, process } = write;
+      if (kind === 'run' && after.interval) {
+        noteRun(after);
+        noteHiddenSkips(write);
+      }
       if (kind === 'task') noteTry(ref, after);
       if (kind === 'events') noteEvent(after);
       if (kind !== 'dags') return;
