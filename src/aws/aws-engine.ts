@@ -9,7 +9,7 @@ import { backgroundShare } from '../core/background-share.ts';
 import type { Settings } from '../core/settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import { targetOf } from '../engine/nudges.ts';
-import { systemClock } from '../engine/system-clock.ts';
+import { systemClock } from '../engine/adapters/system-clock.ts';
 import { wakingScaler } from '../engine/workers/wake-scaler.ts';
 import { type Tier, tiers, type Workload } from '../engine/workloads.ts';
 import { workloadTypes } from '../runner/handlers.ts';

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { GetObjectCommand, HeadObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
-import type { DataStore } from '../runner/data-store.ts';
+import type { DataStore } from '../runner/data/data-store.ts';
 import { clientOptions, isNamed } from './client-options.ts';
 
 /** With S3's 10,000 parts, a file may have 320 GB. */

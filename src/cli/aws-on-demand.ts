@@ -1,6 +1,6 @@
 /** Adapters that load the AWS SDK only once they are used: for an `s3://` target, or for spot prices. */
 import type { SpotMarket } from '../engine/ports/spot.ts';
-import type { DataStore } from '../runner/data-store.ts';
+import type { DataStore } from '../runner/data/data-store.ts';
 
 function once<Adapter>(load: () => Promise<Adapter>): () => Promise<Adapter> {
   let adapter: Promise<Adapter> | undefined;

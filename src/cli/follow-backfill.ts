@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasEnded } from '../core/backfill/backfill.ts';
 import type { BackfillView } from '../engine/backfills/backfill-view.ts';
-import { scopeOfBackfill } from '../local/drive-backfill.ts';
+import { scopeOfBackfill } from '../local/drive/drive-backfill.ts';
 import { type Driver, driveHere } from './backfill-driver.ts';
 import type { Connection } from './connect.ts';
 import { describeBackfill, describeProgress } from './describe-backfill.ts';

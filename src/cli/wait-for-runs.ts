@@ -2,7 +2,7 @@ import { readDag } from '../engine/known-dag.ts';
 import type { RunLabel } from '../engine/queries/run-view.ts';
 import { why } from '../engine/queries/why.ts';
 import type { LoadedConfig } from '../local/code.ts';
-import { drive, type DriveEnd } from '../local/drive.ts';
+import { drive, type DriveEnd } from '../local/drive/drive.ts';
 import type { LoadedDag } from '../local/load-dag.ts';
 import { s3OnDemand } from './aws-on-demand.ts';
 import { describeExplanation, TASKS_LISTED } from './describe.ts';

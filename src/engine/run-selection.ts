@@ -60,7 +60,7 @@ function targetNamed({ state }: KnownDag, id: string): Target {
   return targetAt(selectOne({ timeline: state.timeline, datedBy: 'start' }, parseMoment(id)));
 }
 
-export function describeTarget({ graph }: KnownDag, { run, interval }: Target): string {
+function describeTarget({ graph }: KnownDag, { run, interval }: Target): string {
   return interval ? describeInterval(interval, dateOf(interval, graph.spec.datedBy)) : `"${run}"`;
 }
 

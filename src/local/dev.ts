@@ -8,7 +8,7 @@ import type { Engine } from '../engine/engine.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { deploy, retireOthers } from '../engine/requests/deploy.ts';
 import { takeOver } from '../engine/scheduler/tick.ts';
-import type { Host } from '../runner/host.ts';
+import type { Host } from '../runner/hosting/host.ts';
 import type { Project } from '../runner/project/project.ts';
 import { type Code, type LoadedConfig, requireConfig } from './code.ts';
 import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Blobs } from '../engine/ports/blobs.ts';
-import { moveDurably } from '../runner/durable-file.ts';
+import { moveDurably } from '../runner/data/durable-file.ts';
 
 export function folderBlobs(root: string): Blobs {
   return {

@@ -8,7 +8,7 @@ import type { Timing } from '../core/timing.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { SpotMarket } from '../engine/ports/spot.ts';
 import { spotRanking } from '../engine/spot/spot-ranking.ts';
-import { systemClock } from '../engine/system-clock.ts';
+import { systemClock } from '../engine/adapters/system-clock.ts';
 import { folderBlobs } from './folder-blobs.ts';
 import { type Presence, presenceIn } from './presence.ts';
 import { sqliteTable } from './sqlite-table.ts';

@@ -5,7 +5,7 @@ import { clip } from '../core/words.ts';
 import type { Blobs } from '../engine/ports/blobs.ts';
 import { outputsFolder, savePayload } from '../engine/records/payloads.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
-import type { Masker } from './masker.ts';
+import type { Masker } from './masking/masker.ts';
 import type { TryResult } from './sandbox.ts';
 
 export type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote'>;

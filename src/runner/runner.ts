@@ -12,7 +12,7 @@ import { nudge } from '../engine/send-nudge.ts';
 import type { FreeSlot } from '../engine/workloads.ts';
 import { conclude, type Conclusion } from './conclude.ts';
 import { claimTask, type HeldLease } from './lease.ts';
-import { createMasker } from './masker.ts';
+import { createMasker } from './masking/masker.ts';
 import type { Sandbox, TryRequest, TryResult } from './sandbox.ts';
 import { openTryLog, type TryLog } from './try-log.ts';
 import { clearLeftovers, type Resources, type TaskSetting, tryServices } from './try-services.ts';

@@ -6,7 +6,7 @@ import type { Cancel } from '../engine/ports/clock.ts';
 import { logChunkKey } from '../engine/records/logs.ts';
 import { INLINE_CHARACTERS } from '../engine/records/payloads.ts';
 import type { TaskRef } from '../engine/records/tasks.ts';
-import type { Masker } from './masker.ts';
+import type { Masker } from './masking/masker.ts';
 
 /** A chunk is read whole, and must fit an API reply. */
 const CHUNK_CHARACTERS = 512 * 1024;

@@ -13,8 +13,8 @@ import { loadJson } from '../engine/records/payloads.ts';
 import { runRecords } from '../engine/records/runs.ts';
 import { taskRecords, type TaskRef } from '../engine/records/tasks.ts';
 import type { TaskWork } from '../engine/task-workload.ts';
-import { type DataStore, parseTarget, shadowTarget } from './data-store.ts';
-import type { Masker } from './masker.ts';
+import { type DataStore, parseTarget, shadowTarget } from './data/data-store.ts';
+import type { Masker } from './masking/masker.ts';
 import type { Services } from './sandbox.ts';
 
 export interface Secrets {

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { memoryQueue } from '../../src/engine/memory-queue.ts';
+import { memoryQueue } from '../../src/engine/adapters/memory-queue.ts';
 import { tiers } from '../../src/engine/workloads.ts';
-import { createExecutor } from '../../src/runner/executor.ts';
+import { createExecutor } from '../../src/runner/hosting/executor.ts';
 import { virtualClock } from '../../src/testing/virtual-clock.ts';
 
 test('an executor that is woken while every slot is full goes on once one is free', async () => {

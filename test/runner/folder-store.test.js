@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseTarget, shadowTarget } from '../../src/runner/data-store.ts';
-import { folderStore } from '../../src/runner/folder-store.ts';
+import { parseTarget, shadowTarget } from '../../src/runner/data/data-store.ts';
+import { folderStore } from '../../src/runner/data/folder-store.ts';
 import { createProject } from '../support/project.js';
 
 function setUp() {

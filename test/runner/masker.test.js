@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createMasker } from '../../src/runner/masker.ts';
+import { createMasker } from '../../src/runner/masking/masker.ts';
 
 function maskerOf(...secrets) {
   const masker = createMasker();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createMasker } from '../../src/runner/masker.ts';
+import { createMasker } from '../../src/runner/masking/masker.ts';
 import { openTryLog } from '../../src/runner/try-log.ts';
 import { virtualClock } from '../../src/testing/virtual-clock.ts';
 

@@ -9,7 +9,7 @@ import { routes } from '../../dist/src/api/routes.js';
 import { dynamoTable } from '../../dist/src/aws/dynamo-table.js';
 import { s3Blobs } from '../../dist/src/aws/s3-blobs.js';
 import { HOUR } from '../../dist/src/core/time/duration.js';
-import { systemClock } from '../../dist/src/engine/system-clock.js';
+import { systemClock } from '../../dist/src/engine/adapters/system-clock.js';
 import { openCode } from '../../dist/src/local/code.js';
 import { startDev } from '../../dist/src/local/dev.js';
 import { openWorkspace } from '../../dist/src/local/workspace.js';

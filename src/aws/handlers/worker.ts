@@ -1,5 +1,5 @@
 import type { Engine } from '../../engine/engine.ts';
-import { runWorker } from '../../runner/worker.ts';
+import { runWorker } from '../../runner/hosting/worker.ts';
 import { awsRunner } from '../aws-runner.ts';
 import { setting } from '../layout.ts';
 import { logError } from '../report.ts';

@@ -5,7 +5,7 @@ import type { BackfillView } from '../../engine/backfills/backfill-view.ts';
 import type { BackfillPreview } from '../../engine/backfills/preview.ts';
 import type { BackfillOptions } from '../../engine/backfills/survey.ts';
 import { requireConfig } from '../../local/code.ts';
-import { scopeOfBackfill } from '../../local/drive-backfill.ts';
+import { scopeOfBackfill } from '../../local/drive/drive-backfill.ts';
 import { slotsOf } from '../../local/local-engine.ts';
 import { type Connection, connectWithConfig } from '../connect.ts';
 import { describeBackfill, describePreview } from '../describe-backfill.ts';

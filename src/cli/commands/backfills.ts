@@ -3,7 +3,7 @@ import { InputError } from '../../core/input-error.ts';
 import { suggest } from '../../core/words.ts';
 import { stepBackfill } from '../../engine/backfills/step-backfill.ts';
 import { itemsOf } from '../../engine/page.ts';
-import { scopeOfBackfill } from '../../local/drive-backfill.ts';
+import { scopeOfBackfill } from '../../local/drive/drive-backfill.ts';
 import { connect, connectWithConfig } from '../connect.ts';
 import { describeBackfill, describeProgress } from '../describe-backfill.ts';
 import { stateWord, timeIn } from '../describe.ts';

@@ -10,7 +10,7 @@ import { runRecords, unfinishedRuns } from '../../engine/records/runs.ts';
 import { confJson, isGeneratedId, trigger } from '../../engine/requests/trigger.ts';
 import type { OneRun } from '../../engine/run-selection.ts';
 import { requireConfig } from '../../local/code.ts';
-import type { DriveEnd } from '../../local/drive.ts';
+import type { DriveEnd } from '../../local/drive/drive.ts';
 import { slotsOf } from '../../local/local-engine.ts';
 import type { Workspace } from '../../local/workspace.ts';
 import { formatMistake } from '../../runner/project/inspection.ts';

@@ -7,7 +7,7 @@ import { instantOf, offsetAt } from './zone.ts';
 /** A time for each run, counted from its interval's end: so long `after` it, or the first local `timeOfDay`. */
 export type DueTime = { after: number } | { timeOfDay: number };
 
-export function isTimeOfDay(typed: string): boolean {
+function isTimeOfDay(typed: string): boolean {
   return /^\d\d?([:.]\d\d(:\d\d)? ?([ap]\.?m\.?)?| ?[ap]\.?m\.?)$/i.test(tidy(typed));
 }
 

@@ -19,7 +19,7 @@ export function planFolder(id: string): string {
   return `${blobPrefixes.plans}${id}/`;
 }
 
-export function isBackfillId(id: string): boolean {
+function isBackfillId(id: string): boolean {
   return /^\d{8}T\d{6}Z-\w{1,20}$/.test(id);
 }
 

@@ -76,7 +76,7 @@ export function outlineView(
   };
 }
 
-export function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
+function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
   const { id, dag, state, who, runs: total, succeeded, failed, active, todo } = backfill;
   const left = timeLeft(backfill, now);
   return {

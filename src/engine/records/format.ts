@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 
 /** Raise it with any change that an older release would misread, and migrate older values in `decode`. */
-export const FORMAT = 1;
+const FORMAT = 1;
 
 export function encode(value: unknown): string {
   return JSON.stringify({ format: FORMAT, value });

@@ -4,7 +4,7 @@ import type { Engine } from '../engine.ts';
 import { subjectNudgeOf } from '../nudges.ts';
 
 /** The sum of the workers that backfills under way ask for. Each of those is due soon, so no history is read. */
-export async function lentWorkers({ table, clock, timing, settings }: Engine): Promise<number> {
+async function lentWorkers({ table, clock, timing, settings }: Engine): Promise<number> {
   if (settings.workers.lendable === 0) return 0;
   const subjects = (await table.due(clock.now() + 2 * timing.recheck.first)).map(
     (key) => subjectNudgeOf(key)?.subject,

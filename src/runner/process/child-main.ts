@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { InputError } from '../../core/input-error.ts';
 
 import { sleep } from '../../engine/ports/clock.ts';
-import { systemClock } from '../../engine/system-clock.ts';
+import { systemClock } from '../../engine/adapters/system-clock.ts';
 import type { Services, TryRequest, TryResult } from '../sandbox.ts';
 import { type Definitions, definitionsOf } from '../task/definitions.ts';
 import { failureOf } from '../task/failure.ts';

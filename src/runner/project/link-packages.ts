@@ -14,7 +14,7 @@ export const OWN_ENTRIES = new Map([
   ['millrace/aws', new URL('integrations/aws/index.js', OWN_CODE)],
 ]);
 
-export function isUsersFile(path: string): boolean {
+function isUsersFile(path: string): boolean {
   return !path.includes('/node_modules/') && !path.startsWith(fileURLToPath(OWN_CODE));
 }
 

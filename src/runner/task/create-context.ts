@@ -7,7 +7,7 @@ import { parseDuration } from '../../core/time/duration.ts';
 import type { Tools } from '../../dag/callbacks.ts';
 import { type Context, type Interval, LATER, SKIP } from '../../dag/context.ts';
 import { isHandle } from '../../dag/handle.ts';
-import { parseTarget } from '../data-store.ts';
+import { parseTarget } from '../data/data-store.ts';
 import type { Services, TryRequest } from '../sandbox.ts';
 
 /** Where a task's code finds itself: a child process, or a test. */

@@ -1,9 +1,9 @@
 /** Runs an engine just for one backfill, for a command that waits for it. */
-import type { Backfill } from '../core/backfill/backfill.ts';
-import type { RunRef } from '../core/run/run.ts';
-import type { Host } from '../runner/host.ts';
-import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
-import type { Workspace } from './workspace.ts';
+import type { Backfill } from '../../core/backfill/backfill.ts';
+import type { RunRef } from '../../core/run/run.ts';
+import type { Host } from '../../runner/hosting/host.ts';
+import { type LocalEngineOptions, startLocalEngine } from '../local-engine.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** How a backfill is named in an engine's scope. No run's id holds a colon. */
 export function scopeOfBackfill({ dag, id }: Pick<Backfill, 'dag' | 'id'>): RunRef {

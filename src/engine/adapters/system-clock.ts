@@ -1,4 +1,4 @@
-import type { Clock } from './ports/clock.ts';
+import type { Clock } from '../ports/clock.ts';
 
 /** `setTimeout` fires at once past 24 days, and may fire a millisecond early. */
 const LONGEST_TIMER = 2 ** 31 - 1;

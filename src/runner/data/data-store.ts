@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { InputError } from '../core/input-error.ts';
+import { InputError } from '../../core/input-error.ts';
 
-export const SHADOW_PREFIX = '_shadow/';
+const SHADOW_PREFIX = '_shadow/';
 
 /** Where `ctx.publish` writes. A slug names one task in one run. */
 export interface DataStore {

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isOver, type Progress } from '../core/errand.ts';
-import { countOf } from '../core/words.ts';
-import { errandRecords } from '../engine/errands/errand-records.ts';
-import { subjectNudgeOf } from '../engine/nudges.ts';
-import type { Host } from '../runner/host.ts';
+import { isOver, type Progress } from '../../core/errand.ts';
+import { countOf } from '../../core/words.ts';
+import { errandRecords } from '../../engine/errands/errand-records.ts';
+import { subjectNudgeOf } from '../../engine/nudges.ts';
+import type { Host } from '../../runner/hosting/host.ts';
 
 const POLL_MS = 20;
 const PATIENCE_MS = 10_000;

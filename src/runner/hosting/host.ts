@@ -1,16 +1,16 @@
 /** A whole engine in one process: both queues in memory, the scheduler, and a runner with its slots. */
-import { backgroundShare } from '../core/background-share.ts';
-import { restAfter } from '../core/run/pace.ts';
-import type { Run } from '../core/run/run.ts';
-import type { Engine } from '../engine/engine.ts';
-import { memoryQueue } from '../engine/memory-queue.ts';
-import type { Nudge } from '../engine/nudges.ts';
-import { sleep } from '../engine/ports/clock.ts';
-import type { Workload } from '../engine/workloads.ts';
+import { backgroundShare } from '../../core/background-share.ts';
+import { restAfter } from '../../core/run/pace.ts';
+import type { Run } from '../../core/run/run.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { memoryQueue } from '../../engine/adapters/memory-queue.ts';
+import type { Nudge } from '../../engine/nudges.ts';
+import { sleep } from '../../engine/ports/clock.ts';
+import type { Workload } from '../../engine/workloads.ts';
 import { createExecutor } from './executor.ts';
-import { handlersOf } from './handlers.ts';
+import { handlersOf } from '../handlers.ts';
 import { createNudgeServer } from './nudge-server.ts';
-import { createRunner, type RunnerOptions } from './runner.ts';
+import { createRunner, type RunnerOptions } from '../runner.ts';
 
 /** With this many workloads queued for each slot, no slot goes idle while results are gathered. */
 const BACKLOG_PER_SLOT = 4;

@@ -1,18 +1,18 @@
 /** A command that drives one run gets no nudge from other processes, so it looks for itself at what that run waits for. */
-import { allTasks, taskAt } from '../core/graph.ts';
-import { phaseAt, type RunRef } from '../core/run/run.ts';
-import { listOf } from '../core/words.ts';
-import type { Engine } from '../engine/engine.ts';
-import { targetOf } from '../engine/nudges.ts';
-import { poolRecords, termsOf } from '../engine/pools/pool-records.ts';
-import { describePool, viewPool } from '../engine/pools/pool-view.ts';
-import { stepPool } from '../engine/pools/step-pool.ts';
-import { runRecords } from '../engine/records/runs.ts';
-import { loadGraph } from '../engine/records/specs.ts';
-import { changeRun } from '../engine/scheduler/change-run.ts';
-import { nudge } from '../engine/send-nudge.ts';
-import { lookAtWait } from '../engine/waits/look-at-wait.ts';
-import type { Presence } from './presence.ts';
+import { allTasks, taskAt } from '../../core/graph.ts';
+import { phaseAt, type RunRef } from '../../core/run/run.ts';
+import { listOf } from '../../core/words.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { targetOf } from '../../engine/nudges.ts';
+import { poolRecords, termsOf } from '../../engine/pools/pool-records.ts';
+import { describePool, viewPool } from '../../engine/pools/pool-view.ts';
+import { stepPool } from '../../engine/pools/step-pool.ts';
+import { runRecords } from '../../engine/records/runs.ts';
+import { loadGraph } from '../../engine/records/specs.ts';
+import { changeRun } from '../../engine/scheduler/change-run.ts';
+import { nudge } from '../../engine/send-nudge.ts';
+import { lookAtWait } from '../../engine/waits/look-at-wait.ts';
+import type { Presence } from '../presence.ts';
 
 /** The other waits are left to the run's own rechecks. */
 const WAITS_ATTENDED = 20;

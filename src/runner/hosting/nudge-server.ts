@@ -1,9 +1,9 @@
-import type { Run } from '../core/run/run.ts';
-import type { Engine } from '../engine/engine.ts';
-import { mergeNudges, type Nudge } from '../engine/nudges.ts';
-import type { Cancel } from '../engine/ports/clock.ts';
-import type { Queue } from '../engine/ports/queue.ts';
-import { serveNudge } from '../engine/scheduler/tick.ts';
+import type { Run } from '../../core/run/run.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { mergeNudges, type Nudge } from '../../engine/nudges.ts';
+import type { Cancel } from '../../engine/ports/clock.ts';
+import type { Queue } from '../../engine/ports/queue.ts';
+import { serveNudge } from '../../engine/scheduler/tick.ts';
 
 /** Enough for their writes to share a commit, and few enough to keep memory flat. */
 const STEPS_AT_ONCE = 64;

@@ -1,7 +1,7 @@
-import { backgroundShare } from '../core/background-share.ts';
-import type { Load } from '../core/scaling/roster.ts';
-import type { Message, Queue } from '../engine/ports/queue.ts';
-import { type Handler, handleWorkload, tiers, type Workload } from '../engine/workloads.ts';
+import { backgroundShare } from '../../core/background-share.ts';
+import type { Load } from '../../core/scaling/roster.ts';
+import type { Message, Queue } from '../../engine/ports/queue.ts';
+import { type Handler, handleWorkload, tiers, type Workload } from '../../engine/workloads.ts';
 
 /** Errands get these beyond the slots, so that a callback runs though every slot is busy, and one that hangs costs tasks nothing. */
 const ERRAND_SLOTS = 2;

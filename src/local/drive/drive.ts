@@ -1,12 +1,12 @@
 /** Runs an engine just for some runs of one DAG, for a command that waits for them. */
-import { isAtRest, isBlocked, type Run, type RunRef } from '../core/run/run.ts';
-import type { Engine } from '../engine/engine.ts';
-import { runRecords, unfinishedRuns } from '../engine/records/runs.ts';
-import { takeOver } from '../engine/scheduler/tick.ts';
+import { isAtRest, isBlocked, type Run, type RunRef } from '../../core/run/run.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { runRecords, unfinishedRuns } from '../../engine/records/runs.ts';
+import { takeOver } from '../../engine/scheduler/tick.ts';
 import { attendToWaits } from './attend-to-waits.ts';
 import { errandsRest } from './errands-rest.ts';
-import { type LocalEngineOptions, startLocalEngine } from './local-engine.ts';
-import type { Workspace } from './workspace.ts';
+import { type LocalEngineOptions, startLocalEngine } from '../local-engine.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** Another process may do some of the work, so the runs are also read this often. */
 const POLL_MS = 200;

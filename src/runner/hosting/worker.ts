@@ -1,14 +1,14 @@
 /** One member of the worker pool. It leaves by its own choice, when it is idle, so scaling in kills no task. */
-import type { Heartbeat, Member } from '../core/scaling/roster.ts';
-import { SECOND } from '../core/time/duration.ts';
-import type { Engine } from '../engine/engine.ts';
-import { sleep } from '../engine/ports/clock.ts';
-import type { Queue } from '../engine/ports/queue.ts';
-import { heartbeatRecords, readRoster } from '../engine/workers/worker-records.ts';
-import type { Workload } from '../engine/workloads.ts';
+import type { Heartbeat, Member } from '../../core/scaling/roster.ts';
+import { SECOND } from '../../core/time/duration.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { sleep } from '../../engine/ports/clock.ts';
+import type { Queue } from '../../engine/ports/queue.ts';
+import { heartbeatRecords, readRoster } from '../../engine/workers/worker-records.ts';
+import type { Workload } from '../../engine/workloads.ts';
 import { createExecutor } from './executor.ts';
-import { handlersOf } from './handlers.ts';
-import type { Runner } from './runner.ts';
+import { handlersOf } from '../handlers.ts';
+import type { Runner } from '../runner.ts';
 
 const HEARTBEAT = 10 * SECOND;
 

@@ -1,6 +1,6 @@
 /** The ways in which a secret is commonly printed. */
 import { unescape } from 'node:querystring';
-import { namesASecret } from '../core/secret-names.ts';
+import { namesASecret } from '../../core/secret-names.ts';
 
 /** A piece of a secret, or of its encoding, counts from this length, so that a lone brace does not. */
 const SHORTEST_PIECE = 8;
