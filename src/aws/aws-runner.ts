@@ -21,7 +21,7 @@ export function awsRunner(engine: Engine, program: string): Runner {
     listed.map(([dag, { path, version }]) => [dag, { path: join(root, path), version }]),
   );
   const pool = createPool(root);
-  pool.warm(1, 'worker');
+  pool.warm('worker');
   return createRunner(engine, {
     owner: engine.newId(),
     sandbox: processSandbox(pool, (dag) => bundles.get(dag)),

@@ -42,7 +42,7 @@ export function openCode({ root, dags }: Paths): Code {
   const files = findDagFiles(dags);
   const pool = createPool(root);
   // It starts up while the bundler does.
-  pool.warm(1, 'inspector');
+  pool.warm('inspector');
   const folder = temporaryFolder();
   const loader = import('../runner/project/file-loader.ts').then((module) =>
     module.createFileLoader(pool, root, folder.path),

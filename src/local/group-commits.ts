@@ -1,5 +1,5 @@
 /** How long a write that needs a sync may wait, while those that need none keep coming. */
-const PATIENCE_MS = 4;
+const PATIENCE_MS = 8;
 
 interface Pending<Change> {
   change: Change;

@@ -17,7 +17,7 @@ import { explainFullDisk, roomWaiter } from './full-disk.ts';
 import type { Scope } from './presence.ts';
 import type { Workspace } from './workspace.ts';
 
-const GATHER_MS = 4;
+const GATHER_MS = 8;
 
 export interface LocalEngineOptions {
   config: LoadedConfig;

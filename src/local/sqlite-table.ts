@@ -5,21 +5,28 @@ import type { DueKey, Key, Row, Table } from '../engine/ports/table.ts';
 import { enforceRecordSize } from '../engine/records/record-size.ts';
 import { groupCommits } from './group-commits.ts';
 
-/**
- * Several processes may share the file. Each holds the write lock only for one short commit.
- * A short log is soon overwritten in place, which syncs faster than a file that grows.
- */
+/** Several processes may share the file. Each holds the write lock only for one short commit. */
 const SETUP = `
   PRAGMA busy_timeout = 30000;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
-  PRAGMA wal_autocheckpoint = 100;
   CREATE TABLE IF NOT EXISTS records (
     part TEXT NOT NULL, sort TEXT NOT NULL, version INTEGER NOT NULL, due INTEGER, body TEXT NOT NULL,
     UNIQUE (part, sort)
   );
   CREATE INDEX IF NOT EXISTS records_due ON records (due) WHERE due IS NOT NULL;`;
+
+/**
+ * A short log is soon overwritten in place, which syncs faster than a file that grows. But a crowd
+ * of writes would fill it every few commits, and to empty it takes three syncs.
+ */
+const PACES = {
+  unsynced: 'PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0',
+  few: 'PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 100',
+  crowd: 'PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 500',
+};
+const FEW_CHANGES = 4;
 
 const RANGE = 'SELECT sort, version, due, body FROM records WHERE part = ? AND sort >= ? AND sort <= ?';
 const SQL = {
@@ -50,7 +57,7 @@ export function sqliteTable(path: string): SqliteTable {
   let db: Database.Database | undefined;
   const statements = new Map<Statement, Database.Statement>();
   const write = groupCommits(commit);
-  let syncing = true;
+  let lastPace: keyof typeof PACES | undefined;
 
   function open(): Database.Database {
     if (!db) {
@@ -71,8 +78,9 @@ export function sqliteTable(path: string): SqliteTable {
 
   function commit(changes: readonly Change[], synced: boolean): boolean[] {
     const connection = open();
-    if (synced !== syncing) connection.exec(`PRAGMA synchronous = ${synced ? 'FULL' : 'NORMAL'}`);
-    syncing = synced;
+    const pace = !synced ? 'unsynced' : changes.length <= FEW_CHANGES ? 'few' : 'crowd';
+    if (pace !== lastPace) connection.exec(PACES[pace]);
+    lastPace = pace;
     try {
       connection.exec('BEGIN IMMEDIATE');
       const changed = changes.map(([statement, values]) => prepared(statement).run(values).changes > 0);

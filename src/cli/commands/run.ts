@@ -11,7 +11,6 @@ import { confJson, isGeneratedId, trigger } from '../../engine/requests/trigger.
 import type { OneRun } from '../../engine/run-selection.ts';
 import { requireConfig } from '../../local/code.ts';
 import type { DriveEnd } from '../../local/drive/drive.ts';
-import { slotsOf } from '../../local/local-engine.ts';
 import type { Workspace } from '../../local/workspace.ts';
 import { formatMistake } from '../../runner/project/inspection.ts';
 import { connect, type Local } from '../connect.ts';
@@ -87,14 +86,6 @@ async function runHere(
     local.dags.fromFile(named ?? (await onlyDag(invocation))),
     requireConfig(code),
   ]);
-  code.pool.warm(
-    Math.min(
-      slotsOf({ config, slots }),
-      dag.graph.spec.tasks.filter(({ after }) => after.length === 0).length,
-    ),
-    'worker',
-  );
-
   const id =
     request.id ?? (request.date === undefined ? await interruptedRun(local, dag, request.conf) : undefined);
   const asked = await trigger(local.engine, dag, { ...request, id }, 'run');

@@ -1,24 +1,37 @@
 import { type Child, startChild } from './child.ts';
 
 const IDLE_MS = 20_000;
+/** Starting a child costs as much as hundreds of tasks that are quicker than this. */
+const BRIEF_MS = 1.5;
+/** How long a try waits for a busy child, while tries have been brief. */
+const PATIENCE_MS = 25;
+/** Of the latest try in the running mean. One try counts for at most `LONG_MS`, as it may only have met a hiccup. */
+const WEIGHT = 0.1;
+const LONG_MS = 5;
 
-/** Warm child processes. It starts one whenever none is idle, and lets idle ones exit. */
+type Role = Parameters<typeof startChild>[1];
+
+/** Warm child processes. It starts one when none is idle, and lets idle ones exit. */
 export interface Pool {
-  /** Starts children ahead of their jobs, until there are this many. */
-  warm(count: number, role: 'inspector' | 'worker'): void;
-  take(): Child;
-  give(child: Child): void;
+  /** Starts a child ahead of its job. */
+  warm(role: Role): void;
+  /** Lends a child at once. */
+  lend<T>(use: (child: Child) => Promise<T>): Promise<T>;
+  /** Lends a child for a try. While tries are brief, that may be the next to come free. */
+  share<T>(use: (child: Child) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
-export function createPool(cwd: string): Pool {
+export function createPool(cwd: string, spawn = startChild): Pool {
   const all = new Set<Child>();
+  const line = new Set<(child: Child) => void>();
   let idle: { child: Child; since: number }[] = [];
   let sweep: NodeJS.Timeout | undefined;
+  let meanMs = 0;
   let closed = false;
 
-  function start(role: 'inspector' | 'worker'): Child {
-    const child = startChild(cwd, role);
+  function start(role: Role): Child {
+    const child = spawn(cwd, role);
     all.add(child);
     void child.ended.then(() => all.delete(child));
     if (closed) child.kill();
@@ -33,23 +46,46 @@ export function createPool(cwd: string): Pool {
 
   function give(child: Child): void {
     if (!child.isUsable()) return;
+    const [first] = line;
+    if (first) return first(child);
     idle.push({ child, since: performance.now() });
     sweep ??= setTimeout(retireIdle, IDLE_MS / 4);
   }
 
+  /** The one used last is the warmest, and the others get to go idle. */
+  function takeIdle(): Child | undefined {
+    for (let last = idle.pop(); last; last = idle.pop()) if (last.child.isUsable()) return last.child;
+    return undefined;
+  }
+
+  function nextFree(): Promise<Child> {
+    return new Promise((resolve) => {
+      const impatience = setTimeout(() => served(start('worker')), PATIENCE_MS);
+      function served(child: Child): void {
+        clearTimeout(impatience);
+        line.delete(served);
+        resolve(child);
+      }
+      line.add(served);
+    });
+  }
+
   return {
-    warm(count, role) {
-      const warmer = idle;
-      idle = [];
-      while (all.size < count) give(start(role));
-      idle.push(...warmer);
+    warm: (role) => give(start(role)),
+    lend(use) {
+      const child = takeIdle() ?? start('worker');
+      return use(child).finally(() => give(child));
     },
-    take() {
-      // The one used last is the warmest, and the others get to go idle.
-      for (let last = idle.pop(); last; last = idle.pop()) if (last.child.isUsable()) return last.child;
-      return start('worker');
+    async share(use) {
+      const child = takeIdle() ?? (meanMs < BRIEF_MS && all.size > 0 ? await nextFree() : start('worker'));
+      const began = performance.now();
+      try {
+        return await use(child);
+      } finally {
+        meanMs += WEIGHT * (Math.min(performance.now() - began, LONG_MS) - meanMs);
+        give(child);
+      }
     },
-    give,
     async close() {
       closed = true;
       clearTimeout(sweep);

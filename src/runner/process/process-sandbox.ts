@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
-import { missingCode, type Sandbox, type TryResult } from '../sandbox.ts';
+import { missingCode, type Sandbox, type TryHooks, type TryRequest, type TryResult } from '../sandbox.ts';
+import type { Child } from './child.ts';
 import type { Pool } from './pool.ts';
 import { describeExit, type Exit } from './spawn-guarded.ts';
 
@@ -29,48 +30,61 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
       : { kind: 'failed', crashed: true, reason };
   }
 
+  async function runIn(
+    child: Child,
+    bundle: Bundle,
+    request: TryRequest,
+    hooks: TryHooks,
+  ): Promise<TryResult> {
+    let lastWords = '';
+    let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
+    const ended = child.run(
+      { type: 'try', bundle: bundle.path, request },
+      {
+        services: hooks.services,
+        began() {
+          clearTimeout(loading);
+          loading = 'done';
+          hooks.began();
+        },
+        log(text) {
+          lastWords = (lastWords + text.slice(-LAST_WORDS)).slice(-LAST_WORDS);
+          hooks.log(text);
+        },
+      },
+    );
+    loading ??= setTimeout(() => {
+      loading = 'too slow';
+      child.kill();
+    }, LOAD_LIMIT);
+    return ended.then((end) => {
+      clearTimeout(loading);
+      if (loading === 'too slow')
+        return {
+          kind: 'failed',
+          crashed: true,
+          reason: `Its file did not load in ${formatDuration(LOAD_LIMIT)}.`,
+        };
+      return 'result' in end ? end.result : resultOf(end.exit, lastWords);
+    });
+  }
+
   return {
     codeVersion: (dag) => bundleOf(dag)?.version,
     start(request, hooks) {
       const bundle = bundleOf(request.code);
       if (!bundle) return { result: Promise.resolve(missingCode(request)), stop: () => undefined };
-      const child = pool.take();
-      let lastWords = '';
-      let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
-      const ended = child.run(
-        { type: 'try', bundle: bundle.path, request },
-        {
-          services: hooks.services,
-          began() {
-            clearTimeout(loading);
-            loading = 'done';
-            hooks.began();
-          },
-          log(text) {
-            lastWords = (lastWords + text.slice(-LAST_WORDS)).slice(-LAST_WORDS);
-            hooks.log(text);
-          },
-        },
-      );
-      loading ??= setTimeout(() => {
-        loading = 'too slow';
-        child.kill();
-      }, LOAD_LIMIT);
-      const result = ended.then((end): TryResult => {
-        clearTimeout(loading);
-        pool.give(child);
-        if (loading === 'too slow')
-          return {
-            kind: 'failed',
-            crashed: true,
-            reason: `Its file did not load in ${formatDuration(LOAD_LIMIT)}.`,
-          };
-        return 'result' in end ? end.result : resultOf(end.exit, lastWords);
-      });
+      let own: Child | undefined;
+      let stopped: string | undefined;
       return {
-        result,
+        result: pool.share(async (child): Promise<TryResult> => {
+          if (stopped !== undefined) return { kind: 'lost', cause: 'stopped', reason: stopped };
+          // The child may serve another try before the runner hears that this one has ended.
+          return runIn((own = child), bundle, request, hooks).finally(() => (own = undefined));
+        }),
         stop(reason) {
-          child.stop(reason);
+          stopped = reason;
+          own?.stop(reason);
         },
       };
     },

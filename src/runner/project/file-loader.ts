@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatDuration, SECOND } from '../../core/time/duration.ts';
 import { clip } from '../../core/words.ts';
+import type { Child } from '../process/child.ts';
 import type { Pool } from '../process/pool.ts';
 import type { Bundle } from '../process/process-sandbox.ts';
 import { describeExit } from '../process/spawn-guarded.ts';
@@ -23,8 +24,7 @@ export type FileLoader = (file: string, holds: 'dags' | 'config') => Promise<Loa
 export function createFileLoader(pool: Pool, root: string, bundlesFolder: string): FileLoader {
   let line: Promise<unknown> = Promise.resolve();
 
-  async function inspect(bundle: Bundle, holds: 'dags' | 'config'): Promise<Inspection> {
-    const child = pool.take();
+  async function inspect(child: Child, bundle: Bundle, holds: 'dags' | 'config'): Promise<Inspection> {
     const began = performance.now();
     const limit = setTimeout(() => {
       child.kill();
@@ -35,7 +35,6 @@ export function createFileLoader(pool: Pool, root: string, bundlesFolder: string
       { log: (text) => (said = text) },
     );
     clearTimeout(limit);
-    pool.give(child);
     if ('result' in end) return end.result;
     const what =
       performance.now() - began >= LOAD_LIMIT - TURN
@@ -49,7 +48,7 @@ export function createFileLoader(pool: Pool, root: string, bundlesFolder: string
     const { bundle, inputs, mistakes } = await bundleFile(file, root, bundlesFolder);
     if (!bundle) return { file, inputs, ...onlyMistakes(...mistakes) };
     const turn = line;
-    const inspection = turn.then(() => inspect(bundle, holds));
+    const inspection = turn.then(() => pool.lend((child) => inspect(child, bundle, holds)));
     line = turn.then(() => Promise.race([inspection, delay(TURN, undefined, { ref: false })]));
     return { file, inputs, bundle, ...(await inspection) };
   };

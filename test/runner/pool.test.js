@@ -1,0 +1,36 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { createPool } from '../../src/runner/process/pool.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** Four slots each run `tries` tries of `ms`. Resolves to the children that were started, and the most tries at once. */
+async function play(ms, tries) {
+  const counted = { children: 0, atOnce: 0 };
+  const busy = new Set();
+  const pool = createPool('.', () => {
+    counted.children++;
+    return { isUsable: () => true, ended: new Promise(() => {}), kill() {} };
+  });
+  pool.warm('worker');
+  async function use(child) {
+    expect(busy.has(child)).toBe(false);
+    counted.atOnce = Math.max(counted.atOnce, busy.add(child).size);
+    await new Promise((resolve) => setTimeout(resolve, ms));
+    busy.delete(child);
+  }
+  const slots = [1, 2, 3, 4].map(async () => {
+    for (let left = tries; left > 0; left--) await pool.share(use);
+  });
+  await vi.advanceTimersByTimeAsync(4 * tries * ms);
+  await Promise.all(slots);
+  return counted;
+}
+
+test.each([
+  ['brief tries take turns in one child', 1, 50, 1],
+  ['tries of a few milliseconds soon get a child each', 3, 50, 4],
+  ['a long try holds no other up', 1000, 1, 4],
+])('%s', async (_, ms, tries, children) => {
+  expect(await play(ms, tries)).toEqual({ children, atOnce: children });
+});
