@@ -5,5 +5,5 @@ import { setFlagsFromString } from 'node:v8';
  * the engine. This leaves that to code which stays hot. Later versions lack the flag, and tasks are not affected.
  */
 export function tuneCompiler(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=500000');
 }
