@@ -1,3 +1,5 @@
+import type { Row, Table } from './ports/table.ts';
+
 export const PAGE = { usual: 100, most: 500 } as const;
 
 export interface PageQuery {
@@ -26,6 +28,16 @@ export async function pageOf<Item>(
     items.push(item);
   }
   return { items };
+}
+
+/** A page of a partition whose keys begin with a time, newest first. */
+export async function newestRows(
+  table: Table,
+  partition: string,
+  { cursor, limit }: Paging,
+): Promise<Page<Row>> {
+  const rows = await table.range({ partition, to: cursor, descending: true, limit: limit + 1 });
+  return pageOf(rows, limit, (row) => row.sort);
 }
 
 export function pageByName<Item extends { name: string }>(

@@ -11,7 +11,7 @@ import { itemAt } from '../../core/item-at.ts';
 import { keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
-import { idsWithin, type Page, pageOf, type Paging } from '../page.ts';
+import { idsWithin, newestRows, type Page, type Paging } from '../page.ts';
 import { isoOrNull } from '../queries/run-view.ts';
 import { subjectPartitions } from '../records/keys.ts';
 import { loadJson } from '../records/payloads.ts';
@@ -113,15 +113,9 @@ export async function viewBackfill(engine: Engine, backfill: Backfill): Promise<
 /** Newest first. */
 export async function listBackfills(
   { table, clock }: Engine,
-  { cursor, limit }: Paging,
+  paging: Paging,
 ): Promise<Page<BackfillSummary>> {
-  const rows = await table.range({
-    partition: subjectPartitions.backfill,
-    to: cursor,
-    descending: true,
-    limit: limit + 1,
-  });
-  const { items, next } = await pageOf(rows, limit, (row) => row.sort);
+  const { items, next } = await newestRows(table, subjectPartitions.backfill, paging);
   return {
     items: items.map((row) => backfillSummary(backfillRecords.fromRow(row).value, clock.now())),
     next,

@@ -2,7 +2,7 @@ import type { MillraceEvent } from '../../core/events.ts';
 import { itemAt } from '../../core/item-at.ts';
 import type { Engine } from '../engine.ts';
 import { errandRecords } from '../errands/errand-records.ts';
-import { type Page, pageOf, pageWithin, type Paging } from '../page.ts';
+import { newestRows, type Page, pageWithin, type Paging } from '../page.ts';
 import { partitions } from '../records/keys.ts';
 import { logIdOf } from './callback-log.ts';
 import { deliveryOf, eventRecords, type Hearer } from './raise.ts';
@@ -23,14 +23,8 @@ export interface EventView {
 }
 
 /** Newest first, each with how its callbacks fared. */
-export async function listEvents({ table }: Engine, { cursor, limit }: Paging): Promise<Page<EventView>> {
-  const rows = await table.range({
-    partition: partitions.events,
-    to: cursor,
-    descending: true,
-    limit: limit + 1,
-  });
-  const page = await pageOf(rows, limit, (row) => row.sort);
+export async function listEvents({ table }: Engine, paging: Paging): Promise<Page<EventView>> {
+  const page = await newestRows(table, partitions.events, paging);
   const records = page.items.map((row) => eventRecords.fromRow(row).value);
   const refs = records.flatMap(({ event, hearers }) => hearers.map((hearer) => deliveryOf(event, hearer)));
   const errands = await errandRecords.readMany(table, refs);
@@ -43,5 +37,5 @@ export async function listEvents({ table }: Engine, { cursor, limit }: Paging): 
       return { to, log, state: state === 'done' || state === 'failed' ? state : 'pending', failures, reason };
     }),
   }));
-  return pageWithin(items, (_, at) => itemAt(rows, at).sort, page.next);
+  return pageWithin(items, (_, at) => itemAt(page.items, at).sort, page.next);
 }

@@ -1,6 +1,6 @@
 import type { Engine } from '../engine.ts';
 import { eventRecords } from '../events/raise.ts';
-import { type Page, pageOf } from '../page.ts';
+import { newestRows, type Page } from '../page.ts';
 import { partitions } from '../records/keys.ts';
 
 /** Changes of the pool lie among all other events, and a page looks through this many. */
@@ -14,13 +14,7 @@ export interface ScalingChange {
 
 /** Newest first. A page may be empty, and still have a `next`. */
 export async function scalingHistory({ table }: Engine, cursor?: string): Promise<Page<ScalingChange>> {
-  const rows = await table.range({
-    partition: partitions.events,
-    to: cursor,
-    descending: true,
-    limit: EVENTS_READ + 1,
-  });
-  const page = await pageOf(rows, EVENTS_READ, (row) => row.sort);
+  const page = await newestRows(table, partitions.events, { cursor, limit: EVENTS_READ });
   const items = page.items
     .map((row) => eventRecords.fromRow(row).value.event)
     .filter(({ type }) => type.startsWith('worker.'))

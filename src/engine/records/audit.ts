@@ -2,7 +2,7 @@
 import { itemAt } from '../../core/item-at.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../engine.ts';
-import { type Page, pageOf, pageWithin, type Paging } from '../page.ts';
+import { newestRows, type Page, pageWithin, type Paging } from '../page.ts';
 import { partitions } from './keys.ts';
 import { storeOf } from './store.ts';
 
@@ -25,17 +25,11 @@ export async function audit(engine: Engine, dag: string, { action, details }: Ch
 }
 
 /** Newest first. */
-export async function readAudit({ table }: Engine, { cursor, limit }: Paging): Promise<Page<AuditEntry>> {
-  const rows = await table.range({
-    partition: partitions.audit,
-    to: cursor,
-    descending: true,
-    limit: limit + 1,
-  });
-  const { items, next } = await pageOf(rows, limit, (row) => row.sort);
+export async function readAudit({ table }: Engine, paging: Paging): Promise<Page<AuditEntry>> {
+  const { items, next } = await newestRows(table, partitions.audit, paging);
   return pageWithin(
     items.map((row) => entries.fromRow(row).value),
-    (_, at) => itemAt(rows, at).sort,
+    (_, at) => itemAt(items, at).sort,
     next,
   );
 }
