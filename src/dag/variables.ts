@@ -1,5 +1,8 @@
 import type { Context, Interval } from './context.ts';
 
+/** The exit code with which a command or a container skips its task. */
+export const SKIP_CODE = 99;
+
 /** What every program that a task starts is told of its run, near or remote. */
 export function variablesOf(ctx: Context<Interval | null>): Record<string, string> {
   return {

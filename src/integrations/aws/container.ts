@@ -1,11 +1,11 @@
 /** A task that brings its own image: one Fargate task for each try. */
 import type { Task } from '@aws-sdk/client-ecs';
 import { InputError } from '../../core/input-error.ts';
-import { MINUTE } from '../../core/time/duration.ts';
+import { patience } from '../../core/scaling/roster.ts';
 import { suggest } from '../../core/words.ts';
 import type { Failure, Interval, Later } from '../../dag/context.ts';
 import type { Job, JobContext } from '../../dag/job.ts';
-import { variablesOf } from '../../dag/variables.ts';
+import { SKIP_CODE, variablesOf } from '../../dag/variables.ts';
 import { type PerRun, valueFor } from '../per-run.ts';
 import { copyContainerLog } from './container-log.ts';
 import {
@@ -20,9 +20,6 @@ import {
 import { isRefusal, withClient } from './with-client.ts';
 
 const OVERRIDE_CHARACTERS = 8192;
-/** ECS may not list a task for this long after its launch. */
-const VISIBLE_WITHIN = 5 * MINUTE;
-const SKIP_CODE = 99;
 /** AWS took the host away. */
 const INTERRUPTIONS = ['TerminationNotice', 'SpotInterruption', 'InfrastructureHealth'];
 /** ECS is given a partial ARN, and Secrets Manager would take such an ending for the ARN's random part. */
@@ -194,7 +191,7 @@ async function describe(
   const { tasks = [] } = await withClient(new ECSClient(), (ecs) =>
     ecs.send(command, { abortSignal: ctx.signal }),
   );
-  return tasks[0] ?? (ctx.now().getTime() - at < VISIBLE_WITHIN ? 'unseen' : 'gone');
+  return tasks[0] ?? (ctx.now().getTime() - at < patience.visibility ? 'unseen' : 'gone');
 }
 
 async function follow(

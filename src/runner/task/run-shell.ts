@@ -4,13 +4,12 @@ import { InputError } from '../../core/input-error.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { inexactInteger } from '../inexact-integer.ts';
-import { variablesOf } from '../../dag/variables.ts';
+import { SKIP_CODE, variablesOf } from '../../dag/variables.ts';
 import { describeExit, spawnGuarded } from '../process/spawn-guarded.ts';
 import { variableFor } from '../variable-for.ts';
 import type { AnyContext, Surroundings } from './create-context.ts';
 import { checkOutputSize } from './output-json.ts';
 
-const SKIP_CODE = 99;
 /** From this code up, it is the shell that reports trouble. Below it, a sensor's command says "not yet". */
 const CANNOT_RUN_CODE = 126;
 const USUAL_CAUSES = new Map<number | null, string>([
