@@ -182,6 +182,22 @@ describe('a mapped task', () => {
 });
 
 describe('a group', () => {
+  test('with each, lets no item past a shadow whose own parent outside has yet to end', async () => {
+    const { run, later } = await start(
+      (d) => {
+        const slow = d.task('slow', (ctx) => ctx.sleep('5m').then(failing));
+        d.group('g', { each: [1, 2] }, (g) => {
+          const trial = g.task('trial', { after: slow, shadow: true }, () => 1);
+          g.task('load', { after: [trial, g.task('fetch', () => 1)] }, () => 1);
+        });
+      },
+      { until: '2024-01-01 00:01' },
+    );
+    expect((await run()).tasks['g.load'].items).toEqual({ total: 2, pending: 2 });
+    await later();
+    expect((await run()).tasks['g.load'].items).toEqual({ total: 2, upstream_failed: 2 });
+  });
+
   test('prefixes ids, lends its parents to its first tasks, and stands for its last', async () => {
     const order = [];
     const note = (ctx) => void order.push(ctx.task);

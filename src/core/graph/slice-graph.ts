@@ -10,14 +10,20 @@ import type { TaskSpec } from './spec.ts';
 const MAP_MARK = ':';
 const ITEM_MARK = '#';
 
-export function sliceHash(graph: Graph, map: string): string {
-  return `${graph.hash}${MAP_MARK}${map}`;
+/** The mapped task or group that a slice is for, and how many items it can hold. */
+export interface SliceShape {
+  map: string;
+  size: number;
 }
 
-/** The hash of the DAG's own graph and, for a slice's, the id of its mapped task or group. */
-export function splitHash(hash: string): { own: string; map?: string } {
-  const [own = hash, map] = hash.split(MAP_MARK);
-  return { own, map };
+export function sliceHash(graph: Graph, { map, size }: SliceShape): string {
+  return [graph.hash, map, size].join(MAP_MARK);
+}
+
+/** The hash of the DAG's own graph and, for a slice's, its shape. */
+export function splitHash(hash: string): { own: string; shape?: SliceShape } {
+  const [own = hash, map, size] = hash.split(MAP_MARK);
+  return { own, shape: map === undefined ? map : { map, size: Number(size) } };
 }
 
 export function itemTaskId(task: string, at: number): string {
@@ -34,15 +40,21 @@ function hasParentInside(graph: Graph, { after, map }: TaskSpec): boolean {
   return after.some((parent) => taskAt(graph, parent).map === map);
 }
 
-/** The tasks outside a mapped group that the rules of single items count. */
+/** A shadow stands for its rule's verdict. If that rule counts no task of the group, it is the same for every item. */
+function isSameForAll(graph: Graph, task: TaskSpec, map: string): boolean {
+  return task.map !== map || (task.shadow === true && !hasParentInside(graph, task));
+}
+
+/** The parents that the rules of single items count, and that every item sees as its run does. */
 export function outsideParentsOf(graph: Graph, map: string): number[] {
   const parents = (graph.mapped.get(map) ?? [])
     .map((task) => taskAt(graph, task))
     .flatMap((task) => (hasParentInside(graph, task) ? task.after : []));
-  return [...new Set(parents)].filter((parent) => taskAt(graph, parent).map !== map);
+  return [...new Set(parents)].filter((parent) => isSameForAll(graph, taskAt(graph, parent), map));
 }
 
-export function sliceGraphOf(graph: Graph, map: string): Graph {
+export function sliceGraphOf(graph: Graph, shape: SliceShape): Graph {
+  const { map, size } = shape;
   const mapped = graph.mapped.get(map) ?? [];
   const outside = outsideParentsOf(graph, map);
   const tasks = outside.map((task): TaskSpec => {
@@ -51,7 +63,7 @@ export function sliceGraphOf(graph: Graph, map: string): Graph {
     return { id, kind: 'task', after: [], rule: 'always', priority: 0, ...times };
   });
   const standIns = new Map(outside.map((task, at) => [task, at]));
-  for (let at = 0; at < (graph.spec.maps?.[map]?.sliceSize ?? 0); at++) {
+  for (let at = 0; at < size; at++) {
     const first = tasks.length;
     const placed = (task: number): number => standIns.get(task) ?? first + mapped.indexOf(task);
     for (const task of mapped) {
@@ -72,7 +84,7 @@ export function sliceGraphOf(graph: Graph, map: string): Graph {
     }
   }
   const spec = { ...graph.spec, tasks, maps: undefined, timeout: undefined, deadline: undefined };
-  return graphOf(spec, sliceHash(graph, map));
+  return graphOf(spec, sliceHash(graph, shape));
 }
 
 function renumbered(rule: Rule, placed: (task: number) => number): Rule {

@@ -37,7 +37,7 @@ export function listMistake(list: unknown, what: string): string | undefined {
 }
 
 export function beginItems(draft: Draft, map: string, tasks: readonly number[], found: FoundList): void {
-  const { run, version, now } = draft;
+  const { run, graph, version, now } = draft;
   const mapping = mappingOf(run, map) ?? { key: `${version}-${itemAt(tasks, 0)}`, failing: [], orders: [] };
   if ('mistake' in found) {
     setMapping(run, map, { ...mapping, listMistake: found.mistake });
@@ -48,7 +48,8 @@ export function beginItems(draft: Draft, map: string, tasks: readonly number[], 
     return;
   }
   const isNew = !isSameJson(mapping.list?.payload, found.payload);
-  const made = isNew && { list: { ...found, since: version }, orders: [], failing: [] };
+  const sliceSize = graph.spec.maps?.[map]?.sliceSize ?? 1;
+  const made = isNew && { list: { ...found, since: version, sliceSize }, orders: [], failing: [] };
   setMapping(run, map, withNewWalk({ ...mapping, ...made }, version, now));
   if (isNew && mapping.list) redoGroup(draft, map, itemAt(tasks, 0));
   for (const task of tasks) setPhase(draft, task, 'mapping');

@@ -6,6 +6,7 @@ import { overrule, phaseOf, setPhase, type Draft } from '../run/draft.ts';
 import {
   readSliceId,
   sliceRef,
+  type ItemList,
   type ItemOrder,
   type ItemScope,
   type Mapping,
@@ -41,11 +42,15 @@ export interface Owner {
   draft: Draft;
   map: string;
   mapping: Mapping;
+  list: ItemList;
   /** The graph of its slices. */
   graph: Graph;
 }
 
-export function blankSlice({ draft, mapping, graph }: Omit<Owner, 'map'>, index: number): Run {
+export function blankSlice(
+  { draft, mapping, graph }: Pick<Owner, 'draft' | 'mapping' | 'graph'>,
+  index: number,
+): Run {
   const { run } = draft;
   const report = {
     walk: 0,
@@ -83,14 +88,7 @@ export function* itemsIn({
 
 /** Whether its items are no longer those of the list, or of any. They are then stopped, and only after that forgotten. */
 export function isOutdated({ run }: Draft, owner: Owner | undefined): boolean {
-  if (!owner) return true;
-  const { first, since } = sliceOf(run);
-  const { index = 0 } = readSliceId(run.id) ?? {};
-  return since !== owner.mapping.list?.since || first !== index * sizeOfSlices(owner);
-}
-
-function sizeOfSlices({ draft, map }: Owner): number {
-  return draft.graph.spec.maps?.[map]?.sliceSize ?? 0;
+  return sliceOf(run).since !== owner?.list.since;
 }
 
 /** Returns the slice on its run's newest graph, with every order carried out and the items of running tasks opened. */
@@ -147,11 +145,10 @@ export function holdBackItems(draft: Draft, { draft: theirs, map }: Owner): void
   settle(draft);
 }
 
-function forgetItems(draft: Draft, owner: Owner): void {
+function forgetItems(draft: Draft, { list: { total, since, sliceSize } }: Owner): void {
   const { run } = draft;
-  const { total = 0, since = 0 } = owner.mapping.list ?? {};
-  const first = (readSliceId(run.id)?.index ?? 0) * sizeOfSlices(owner);
-  const count = Math.max(Math.min(total - first, sizeOfSlices(owner)), 0);
+  const first = (readSliceId(run.id)?.index ?? 0) * sliceSize;
+  const count = Math.max(Math.min(total - first, sliceSize), 0);
   draft.phases.fill(codeOf('none'));
   draft.active.clear();
   run.choices = {};

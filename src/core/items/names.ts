@@ -1,9 +1,8 @@
 import { InputError, NotFoundError } from '../base/errors.ts';
 import { countOf } from '../base/words.ts';
-import type { Graph } from '../graph/graph.ts';
 import { itemTaskId } from '../graph/slice-graph.ts';
 import type { TaskSpec } from '../graph/spec.ts';
-import { mappingOf, ownerOf, sliceRef } from '../run/mapping.ts';
+import { mappingOf, ownerOf, placeOfItem, sliceRef } from '../run/mapping.ts';
 import { refOf, type Run, type TaskRef } from '../run/run.ts';
 
 /** A task of a run or of a slice, as users know it. */
@@ -38,12 +37,13 @@ export function itemMistake(
 }
 
 /** Where the tries of a task's own code are recorded: with the task, or with each of its items. */
-export function recordsOfTask(run: Run, { spec }: Graph, { id, map }: TaskSpec): TaskRef[] {
+export function recordsOfTask(run: Run, { id, map }: TaskSpec): TaskRef[] {
   const mapping = mappingOf(run, map);
-  const size = spec.maps?.[map ?? '']?.sliceSize;
-  if (!mapping || !size) return [{ ...refOf(run), task: id }];
-  return Array.from({ length: mapping.list?.total ?? 0 }, (_, item) => ({
-    ...sliceRef(run, mapping, Math.floor(item / size)),
-    task: itemTaskId(id, item % size),
-  }));
+  if (!mapping) return [{ ...refOf(run), task: id }];
+  const { list } = mapping;
+  if (!list) return [];
+  return Array.from({ length: list.total }, (_, item) => {
+    const { slice, at } = placeOfItem(list, item);
+    return { ...sliceRef(run, mapping, slice), task: itemTaskId(id, at) };
+  });
 }

@@ -1,4 +1,5 @@
 /** A mapped task's result, from those of its items. */
+import { wholeShare } from '../base/whole-share.ts';
 import { countOf, listOf } from '../base/words.ts';
 import { childrenNamed, taskAt } from '../graph/graph.ts';
 import { itemTaskId } from '../graph/slice-graph.ts';
@@ -46,11 +47,7 @@ export interface ItemsResult {
 
 export function resultOfItems({ tolerate }: MapSpec, phases: readonly Phase[]): ItemsResult {
   const { total, failed = 0, upstream_failed: blocked = 0, cancelled = 0, skipped = 0 } = countItems(phases);
-  const allowed = !tolerate
-    ? 0
-    : 'count' in tolerate
-      ? tolerate.count
-      : Math.floor(total * tolerate.share + 1e-9);
+  const allowed = !tolerate ? 0 : 'count' in tolerate ? tolerate.count : wholeShare(total, tolerate.share);
   if (failed + blocked > allowed) {
     const indexes = phases.flatMap((phase, index) => (hasFailed(phase) ? String(index) : []));
     const limit = tolerate ? `, and it tolerates ${allowed}` : '';

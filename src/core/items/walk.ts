@@ -1,14 +1,15 @@
 /** A run's side of its items: which slices are open, and how much room each is lent. */
 import { backgroundShare } from '../base/background-share.ts';
 import { recheckAt, type Timing } from '../base/timing.ts';
-import { taskAt, type Graph } from '../graph/graph.ts';
+import { taskAt } from '../graph/graph.ts';
 import { outsideParentsOf } from '../graph/slice-graph.ts';
-import { phaseOf, type Draft } from '../run/draft.ts';
+import { phaseOf, tasksMapping, type Draft } from '../run/draft.ts';
 import {
   dropMapping,
   mappingOf,
   roomLentBy,
   setMapping,
+  sliceCount,
   sliceRef,
   withNewWalk,
   type Mapping,
@@ -25,18 +26,17 @@ import { standInPhase } from './follow.ts';
 import { ENDED_BY_ITEMS } from './result.ts';
 
 /** A run's record lists its open slices. Further items wait until one of these has ended. */
-const OPEN_SLICES = 80;
+const OPEN_SLICES = 100;
 
-export function sliceCount({ spec }: Graph, map: string, { list }: Mapping): number {
-  const size = spec.maps?.[map]?.sliceSize;
-  return size === undefined || !list ? 0 : Math.ceil(list.total / size);
+function isMapping(draft: Draft, map: string): boolean {
+  return tasksMapping(draft, map).length > 0;
 }
 
 /** Starts a walk again if anything that its slices read from the run has changed. */
 export function reviewWalks(draft: Draft): void {
-  const { run, graph, version, now } = draft;
+  const { run, version, now } = draft;
   for (const [map, mapping] of Object.entries(run.maps ?? {})) {
-    if (!mapping.walk && !graph.mapped.get(map)?.some((task) => phaseOf(draft, task) === 'mapping')) continue;
+    if (!mapping.walk && !isMapping(draft, map)) continue;
     const basis = basisOf(draft, map);
     if (mapping.walk?.basis === basis) continue;
     const { walk } = withNewWalk(mapping, version, now);
@@ -93,12 +93,12 @@ export function tasksWithItemsEnded(draft: Draft, map: string): number[] {
   const { run, graph } = draft;
   const mapping = mappingOf(run, map);
   const walk = mapping?.walk;
-  if (!mapping || !walk || walk.next < sliceCount(graph, map, mapping)) return [];
-  return (graph.mapped.get(map) ?? []).filter((task) => {
+  if (!mapping || !walk || walk.next < sliceCount(mapping)) return [];
+  return tasksMapping(draft, map).filter((task) => {
     const { id } = taskAt(graph, task);
     const isDoneIn = ({ report }: OpenSlice): boolean =>
       report?.walk === walk.version && !report.unfinished.includes(id);
-    return phaseOf(draft, task) === 'mapping' && !walk.waiting.includes(id) && walk.open.every(isDoneIn);
+    return !walk.waiting.includes(id) && walk.open.every(isDoneIn);
   });
 }
 
@@ -113,11 +113,9 @@ export function moveWalks(draft: Draft, timing: Timing): boolean {
   for (const [map, mapping] of maps.sort(([a], [b]) => rank(b) - rank(a))) {
     const { walk } = mapping;
     if (!walk) continue;
-    const count = sliceCount(graph, map, mapping);
-    const { open, next } = lend(draft, map, walk, count, freeRoom(draft, map, mapping));
-    const isRunning = graph.mapped.get(map)?.some((task) => phaseOf(draft, task) === 'mapping');
+    const { open, next } = lend(draft, map, mapping, walk);
     const lookAt = walk.lookAt > now ? walk.lookAt : recheckAt(run.request.at, now, timing);
-    const isOver = open.length === 0 && next >= count && !isRunning;
+    const isOver = open.length === 0 && next >= sliceCount(mapping) && !isMapping(draft, map);
     if (!isOver) setMapping(run, map, { ...mapping, walk: { ...walk, open, next, lookAt } });
     else if (graph.mapped.has(map)) setMapping(run, map, { ...mapping, orders: [], walk: undefined });
     else dropMapping(run, map);
@@ -136,11 +134,7 @@ export function isLookDue({ maps = {} }: Run, now: number): boolean {
 function freeRoom(draft: Draft, map: string, mapping: Mapping): number {
   const { run, graph } = draft;
   const { maxActiveTasks, maps } = graph.spec;
-  if (
-    run.status.state === 'queued' ||
-    !graph.mapped.get(map)?.some((task) => phaseOf(draft, task) === 'mapping')
-  )
-    return 0;
+  if (run.status.state === 'queued' || !isMapping(draft, map)) return 0;
   const lent = Object.values(run.maps ?? {}).reduce((sum, one) => sum + roomLentBy(one), 0);
   const used = usersOfRoom(draft).length;
   const own = (maps?.[map]?.maxActiveItems ?? Infinity) - roomLentBy(mapping);
@@ -152,15 +146,8 @@ function freeRoom(draft: Draft, map: string, mapping: Mapping): number {
 }
 
 /** Earlier slices are served first, so items begin in the order of their list. */
-function lend(
-  draft: Draft,
-  map: string,
-  walk: Walk,
-  count: number,
-  room: number,
-): Pick<Walk, 'open' | 'next'> {
-  const { graph, version } = draft;
-  let free = Math.max(room, 0);
+function lend(draft: Draft, map: string, mapping: Mapping, walk: Walk): Pick<Walk, 'open' | 'next'> {
+  let free = Math.max(freeRoom(draft, map, mapping), 0);
   const lendUpTo = (wanted: number): number => {
     const some = Math.min(Math.max(wanted, 0), free);
     free -= some;
@@ -170,7 +157,7 @@ function lend(
     const { report, lent } = slice;
     return report ? { ...slice, lent: lent + lendUpTo(report.wants - (lent - report.lent)) } : slice;
   });
-  const isRunning = graph.mapped.get(map)?.some((task) => phaseOf(draft, task) === 'mapping');
+  const isRunning = isMapping(draft, map);
   // A backlog that more room would not clear waits for a pool, and so would that of a further slice.
   const mayGoOn = open.every(
     ({ report, lent }) =>
@@ -178,11 +165,10 @@ function lend(
       (!report.hasBacklog || (report.wants > 0 && lent - report.lent >= report.wants)),
   );
   let { next } = walk;
-  const size = graph.spec.maps?.[map]?.sliceSize ?? 0;
-  for (; next < count; next++) {
+  for (; next < sliceCount(mapping); next++) {
     if (open.some(({ index }) => index === next)) continue;
     if (open.length >= OPEN_SLICES || (isRunning && (!mayGoOn || free === 0))) break;
-    open.push({ index: next, opened: version, lent: lendUpTo(size) });
+    open.push({ index: next, opened: draft.version, lent: lendUpTo(mapping.list?.sliceSize ?? 0) });
   }
   return { open: open.sort((a, b) => a.index - b.index), next };
 }

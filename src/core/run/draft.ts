@@ -145,3 +145,8 @@ export function* tasksIn(draft: Draft, phase: Phase): Generator<number> {
   const code = codeOf(phase);
   for (let at = draft.phases.indexOf(code); at >= 0; at = draft.phases.indexOf(code, at + 1)) yield at;
 }
+
+/** Those tasks of a mapped task or group whose items are under way. */
+export function tasksMapping(draft: Draft, map: string): number[] {
+  return (draft.graph.mapped.get(map) ?? []).filter((task) => phaseOf(draft, task) === 'mapping');
+}

@@ -14,8 +14,7 @@ export interface HasMaps {
 export interface Mapping {
   /** Part of its slices' ids. It begins with the version of the run under which the mapping was made. */
   key: string;
-  /** `since` is the version of the run under which the items were made. */
-  list?: { payload: Payload; total: number; since: number };
+  list?: ItemList;
   /** Why the list that it was last given is none. */
   listMistake?: string;
   /** The tasks that have an item which failed, was blocked or was cancelled. */
@@ -23,6 +22,15 @@ export interface Mapping {
   /** What requests have asked of the items. They stand until every slice has seen them. */
   orders: ItemOrder[];
   walk?: Walk;
+}
+
+export interface ItemList {
+  payload: Payload;
+  total: number;
+  /** The version of the run under which the items were made. */
+  since: number;
+  /** How many items a slice holds. It stays with the list, so that no deploy moves an item to another slice. */
+  sliceSize: number;
 }
 
 /** One visit to every slice in turn. Any change that concerns the items starts it again. */
@@ -110,6 +118,15 @@ export function sliceRef(
   index: number,
 ): { dag: string; run: string } {
   return { dag, run: `${slicePrefix(id)}${key}${ID_MARK}${index}` };
+}
+
+export function sliceCount({ list }: Mapping): number {
+  return list ? Math.ceil(list.total / list.sliceSize) : 0;
+}
+
+/** The slice that holds an item, and the item's position in it. */
+export function placeOfItem({ sliceSize }: ItemList, item: number): { slice: number; at: number } {
+  return { slice: Math.floor(item / sliceSize), at: item % sliceSize };
 }
 
 /** What a slice's id says. For the id of any other run it is undefined. */

@@ -5,7 +5,7 @@ import type { Timing } from '../base/timing.ts';
 import { indexNamed, isProduction, taskAt } from '../graph/graph.ts';
 import { traitsOf } from '../graph/spec.ts';
 import { newDispatch } from '../task/dispatch.ts';
-import { overrule, phaseOf, tasksIn, type Draft } from './draft.ts';
+import { overrule, phaseOf, tasksIn, tasksMapping, type Draft } from './draft.ts';
 import { roomLentBy } from './mapping.ts';
 import { codeOf, holdsRoom, phasesWithRoom, type Phase } from './phase.ts';
 import { hasEnded } from './status.ts';
@@ -24,7 +24,7 @@ export function roomOf(draft: Draft): number {
 }
 
 export function onlyShadowsRun(draft: Draft, map: string): boolean {
-  const running = (draft.graph.mapped.get(map) ?? []).filter((task) => phaseOf(draft, task) === 'mapping');
+  const running = tasksMapping(draft, map);
   return running.length > 0 && running.every((task) => !isProduction(draft.graph, task));
 }
 

@@ -7,8 +7,8 @@ import { pathOf, type Groups, type GroupSetting } from './compile-groups.ts';
 import type { Options } from './compile-task.ts';
 import { isRecord, type ReportOn } from './read-options.ts';
 
-/** Larger slices need fewer steps of their run, and smaller ones are cheaper to write. */
-const SLICE_SIZE = 250;
+/** Larger slices need fewer steps of their run, and smaller ones are quicker to step. */
+const LARGEST_SLICE = 1_000;
 
 type EachGiven = Pick<Options, 'each' | 'maxActiveItems' | 'tolerate'>;
 
@@ -25,7 +25,8 @@ export function compileMaps(
     pathOf(groups, group).find((one) => one.options.each);
   const maps: [string, MapSpec][] = [];
 
-  function add(where: TaskDefinition | GroupDefinition, { each, maxActiveItems, tolerate }: EachGiven): void {
+  function add(where: TaskDefinition | GroupDefinition, given: EachGiven, tasksOfItem = 1): void {
+    const { each, maxActiveItems, tolerate } = given;
     const report = reportOn(where);
     const around = mappedAround(where.group)?.definition.id;
     for (const [name, value] of Object.entries({ maxActiveItems, tolerate })) {
@@ -48,11 +49,12 @@ export function compileMaps(
     if (task !== undefined && itemAt(specs, task).shadow)
       report(`each: "${itemAt(specs, task).id}" is a shadow task, so no task may read its output.`);
     const list = 'json' in each ? each : { task: task ?? 0 };
-    maps.push([String(where.id), { list, maxActiveItems, tolerate, sliceSize: SLICE_SIZE }]);
+    const sliceSize = Math.min(LARGEST_SLICE, Math.floor(limits.tasksPerDag / tasksOfItem));
+    maps.push([String(where.id), { list, maxActiveItems, tolerate, sliceSize }]);
   }
 
   for (const { definition, options: given, tasks } of groups.values()) {
-    add(definition, given);
+    add(definition, given, tasks.length);
     const excess =
       given.each && pastLimit(tasks.length, limits.tasksPerMappedGroup, 'tasks in a group with "each"');
     if (excess) reportOn(definition)(`${excess} Split the group.`);

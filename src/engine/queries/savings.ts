@@ -28,7 +28,7 @@ export async function readSavings(
     runs++;
     const graph = await loadGraph(blobs, run.spec);
     for (const task of graph.spec.tasks)
-      if (task.kind === 'job') for (const ref of recordsOfTask(run, graph, task)) refs.push(ref);
+      if (task.kind === 'job') for (const ref of recordsOfTask(run, task)) refs.push(ref);
   }
   const savings = { ...noSavings(dag), runs, next: items.slice(runs).map(positionOf)[0] ?? next };
   for (const { remote, endedAt, outcome } of (await taskRecords.readMany(table, refs)).flatMap(

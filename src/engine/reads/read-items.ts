@@ -6,9 +6,8 @@ import { itemTaskId, sliceHash } from '../../core/graph/slice-graph.ts';
 import { blankSlice, followOwner, type Owner } from '../../core/items/follow.ts';
 import { itemMistake } from '../../core/items/names.ts';
 import { itemPhases } from '../../core/items/result.ts';
-import { sliceCount } from '../../core/items/walk.ts';
 import { closeDraft, openDraft, type Draft } from '../../core/run/draft.ts';
-import { mappingOf, sliceRef } from '../../core/run/mapping.ts';
+import { mappingOf, placeOfItem, sliceCount, sliceRef } from '../../core/run/mapping.ts';
 import { isUnfinished, type Phase } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import type { Reader } from '../context/engine.ts';
@@ -18,14 +17,16 @@ import { loadGraph } from '../records/specs.ts';
 /** The run as its slices see it, unless it no longer has that mapped task. */
 export async function ownerIn({ blobs }: Reader, draft: Draft, map: string): Promise<Owner | undefined> {
   const mapping = mappingOf(draft.run, map);
-  if (!mapping?.list || !draft.graph.mapped.has(map)) return undefined;
-  return { draft, map, mapping, graph: await loadGraph(blobs, sliceHash(draft.graph, map)) };
+  const list = mapping?.list;
+  if (!list || !draft.graph.mapped.has(map)) return undefined;
+  const graph = await loadGraph(blobs, sliceHash(draft.graph, { map, size: list.sliceSize }));
+  return { draft, map, mapping, list, graph };
 }
 
 /** Some of the slices of a map, or else all. */
 export async function readSlices(reader: Reader, owner: Owner, some?: readonly number[]): Promise<Draft[]> {
-  const { draft, map, mapping } = owner;
-  const indexes = some ?? [...Array(sliceCount(draft.graph, map, mapping)).keys()];
+  const { draft, mapping } = owner;
+  const indexes = some ?? [...Array(sliceCount(mapping)).keys()];
   const refs = indexes.map((index) => sliceRef(draft.run, mapping, index));
   const slices: Draft[] = [];
   for (const [at, stored] of (await runRecords.readMany(reader.table, refs)).entries()) {
@@ -83,15 +84,15 @@ export async function findItems(
   const mistake = items.map((item) => itemMistake(run, taskAt(graph, task), item)).find(Boolean);
   const owner = await ownerIn(reader, openDraft(run, graph, reader.clock.now(), 0), map);
   if (!owner || mistake) throw mistake ?? new NotFoundError(`${id} has no items.`);
-  const size = graph.spec.maps?.[map]?.sliceSize ?? 1;
-  const indexes = [...new Set(items.map((item) => Math.floor(item / size)))];
+  const places = items.map((item) => placeOfItem(owner.list, item));
+  const indexes = [...new Set(places.map(({ slice }) => slice))];
   const slices = (await readSlices(reader, owner, indexes)).map((slice) => ({
     run: closeDraft(slice),
     graph: slice.graph,
   }));
-  return items.map((item) => ({
-    ...itemAt(slices, indexes.indexOf(Math.floor(item / size))),
-    id: itemTaskId(id, item % size),
+  return places.map(({ slice, at }) => ({
+    ...itemAt(slices, indexes.indexOf(slice)),
+    id: itemTaskId(id, at),
   }));
 }
 

@@ -45,8 +45,8 @@ export async function isSaved(blobs: BlobReader, { hash }: Graph): Promise<boole
 export async function loadGraph(blobs: BlobReader, hash: string): Promise<Graph> {
   let graph = graphs.get(hash);
   if (graph) return graph;
-  const { own, map } = splitHash(hash);
-  if (map !== undefined) graphs.set(hash, (graph = sliceGraphOf(await loadGraph(blobs, own), map)));
+  const { own, shape } = splitHash(hash);
+  if (shape) graphs.set(hash, (graph = sliceGraphOf(await loadGraph(blobs, own), shape)));
   else {
     const text = await loadChecked(blobs, keyOf(hash), 'graph').catch((error: unknown) => {
       throw new DamageError(

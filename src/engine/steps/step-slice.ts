@@ -140,13 +140,13 @@ async function decide(
 async function takeList(
   { blobs }: Engine,
   { run }: Draft,
-  { mapping }: Owner,
+  { mapping, list: { payload } }: Owner,
   followed: number,
 ): Promise<void> {
   const slice = sliceOf(run);
   const isCleared = mapping.orders.some(({ version, phase }) => version > followed && isUnfinished(phase));
   if (slice.list && !isCleared) return;
-  const list = await loadList(blobs, mapping.list?.payload).catch(damageOf);
+  const list = await loadList(blobs, payload).catch(damageOf);
   // Without it, each try fails with the cause.
   if (!Array.isArray(list)) return;
   const json = JSON.stringify(list.slice(slice.first, slice.first + slice.count));
