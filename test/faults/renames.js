@@ -8,6 +8,12 @@ export const firstIdOf = (id) => id?.split(MARK)[0] ?? id;
 
 export const withNewId = ({ newIds = [] }, id, unique) => ({ newIds: [`${id}${MARK}${unique}`, ...newIds] });
 
+/** The new ids of a task that is gone change no graph, and two plans with one graph must be the same. */
+export function withoutIdleIds({ newIds = [], ...plan }) {
+  const used = newIds.filter((one) => plan.tasks.some(({ id }) => id === firstIdOf(one)));
+  return used.length > 0 ? { ...plan, newIds: used } : plan;
+}
+
 export function withRenames(spec, { newIds = [] }) {
   const tasks = spec.tasks.map((task) => {
     const [id, ...renamedFrom] = [...newIds.filter((one) => firstIdOf(one) === task.id), task.id];

@@ -34,9 +34,9 @@ import { planMishaps } from './world/mishaps.js';
 import { createWorld } from './world/world.js';
 
 const checkers = [
-  setupsAreUndone,
   triggersStartOnce,
   requestsAreObeyed,
+  setupsAreUndone,
   answersAreTrue,
   intervalsTile,
   oneOwner,

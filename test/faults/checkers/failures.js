@@ -21,6 +21,15 @@ function failuresBetween(before, { dag, id: run, state, tasks }) {
   return [...ofTasks, ...(fails ? namesOf(dag, run, '', isLive && !before.runsForBackfill) : [])];
 }
 
+/** How a run stood once a request had taken in its results. With only a backfill's work left, it needs no run slot. */
+function standingOf(before, way) {
+  if (!hasProductionWork(way)) return { state: finalStateOf(way) };
+  const hasLiveWork = hasProductionWork({ tasks: way.tasks.filter(({ part }) => part !== 'backfill') });
+  return before.state === 'queued' && !hasLiveWork
+    ? { state: 'running', runsForBackfill: true }
+    : { state: before.state };
+}
+
 /** G7: every final failure is recorded once, and reaches each who should hear of it, always as the same event. */
 export function failuresAreTold({ settings, code }) {
   const [fewest, most, recorded] = [new Map(), new Map(), new Map()];
@@ -33,10 +42,7 @@ export function failuresAreTold({ settings, code }) {
   function noteRun({ before, after, found }) {
     for (const { id, plan } of after.tasks) plans.set(`${after.dag}/${id}`, plan);
     if (!before) return;
-    const ways = found?.map((way) => ({
-      ...way,
-      state: hasProductionWork(way) ? before.state : finalStateOf(way),
-    }));
+    const ways = found?.map((way) => ({ ...way, ...standingOf(before, way) }));
     const lists = ways?.map((way) => [
       ...failuresBetween(before, way),
       ...failuresBetween({ ...way, request: after.request }, after),

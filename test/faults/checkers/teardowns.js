@@ -23,7 +23,7 @@ export function setupsAreUndone({ records, liveTries, count }) {
 
   return {
     tryStarted: ({ name }) => called.add(name),
-    wrote({ kind, before, after, tasks }) {
+    wrote({ kind, before, after, tasks, found }) {
       if (kind !== 'run') return;
       const refOf = (task) => ({ dag: after.dag, run: after.id, task });
       for (const [task, was] of tasks.filter(([{ plan }]) => plan.teardown)) {
@@ -31,10 +31,14 @@ export function setupsAreUndone({ records, liveTries, count }) {
         const setups = plan.teardown.map((setup) => nameOf(refOf(setup)));
         const isSent = phase === 'dispatched' && activeTask.fence !== was?.activeTask?.fence;
         if (isSent && !activeTask.continues) checkSent(after, task, refOf);
+        const hasEndedItself = (one) => BY_OWN_TRY.includes(one?.phase) && one.phase !== was?.phase;
+        // A request may take in the teardown's result and open it again, in one write.
+        if (found?.some((way) => hasEndedItself(taskIn(way, id))))
+          for (const setup of setups) called.delete(setup);
         if (isUnfinished(task)) continue;
         // A teardown that a deploy has renamed or added owes nothing for what came before it.
         const isNew = before && !was;
-        const isPaid = phase.startsWith('marked') || (BY_OWN_TRY.includes(phase) && phase !== was?.phase);
+        const isPaid = phase.startsWith('marked') || hasEndedItself(task);
         if (isNew || isPaid) for (const setup of setups) called.delete(setup);
         const left = setups.find((setup) => called.has(setup));
         assert(!left, `G11: ${left} began, and its teardown ${id} is ${phase}`);

@@ -12,7 +12,7 @@ import {
   why,
 } from '../product.js';
 import { randomConf, randomSchedule } from '../plans.js';
-import { withNewId } from '../renames.js';
+import { withNewId, withoutIdleIds } from '../renames.js';
 import { deployPlan } from './deploy.js';
 import { asPerson } from './person.js';
 
@@ -119,7 +119,7 @@ const actions = {
   deploy(world, engine, { plan: { id }, asks }) {
     if (world.random.chance(0.15)) return removeDag(world, engine, id);
     const old = world.code.get(id);
-    const { plan } = asks({ plan: { ...old, ...world.random.pick(edits)(world, old) } });
+    const { plan } = asks({ plan: withoutIdleIds({ ...old, ...world.random.pick(edits)(world, old) }) });
     world.workers.fleet.version = world.newId();
     return deployPlan(world, engine, plan);
   },
