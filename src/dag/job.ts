@@ -12,6 +12,8 @@ export interface JobContext<
   readonly token: string;
   /** The task's `timeout`. Give the remote service a little more, so that the job ends even if nobody is left to cancel it. */
   readonly timeoutMs: number;
+  /** In `start` and `check`: whether the call before this one was cut short or threw, and so may have done more than it saved. */
+  readonly inDoubt: boolean;
   /** `return ctx.fail(reason)` says that the job itself has failed. */
   readonly fail: (reason: string) => Failure;
   /** For a value that the service would show to others: a sentence on the secret in it, if any, which calls the value `what`. */
@@ -46,6 +48,8 @@ export interface Job<
   every?: Duration;
   /** The longest time between checks, whatever the task gives, if the service soon forgets a job that has ended. */
   maxEvery?: Duration;
+  /** One call waits for the work itself. So a call is limited and placed as a function task is, and not to a minute. */
+  waitsInCall?: boolean;
   /** It starts real work on an outside service, so a simulation wants a stub for it. */
   readyMade?: boolean;
   /** What it needs from the stack, as JSON. It is copied into the DAG's spec, where the construct reads it. */

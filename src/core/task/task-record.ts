@@ -135,7 +135,7 @@ function latestOf(tries: readonly Try[]): Try[] {
 
 function isInDoubt({ job, state, inDoubt = false }: TaskRecord, { outcome }: Try): boolean {
   const cutShort = outcome?.kind === 'lost' || (outcome?.kind === 'later' && outcome.cause === 'error');
-  return job !== undefined && !state && (inDoubt || cutShort);
+  return job !== undefined && (cutShort || (inDoubt && !state));
 }
 
 function rescheduled({ startedAt, rescheduled: before }: Try, now: number): Try['rescheduled'] {

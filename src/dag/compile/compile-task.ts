@@ -141,7 +141,8 @@ export function settingsOf(
   const onlyIfSet = (flag: unknown): true | undefined => (flag ? true : undefined);
   const checks = kind === 'sensor' || kind === 'job' || kind === 'wait' || kind === 'trigger';
   const usual = kind === 'shell' && runOn !== 'lambda' ? 12 * HOUR : FUNCTION_TIMEOUT;
-  const timeout = checks ? MINUTE : (options.timeout ?? usual);
+  const waitsInCall = kind === 'job' && isRecord(body) && body.waitsInCall === true;
+  const timeout = checks && !waitsInCall ? MINUTE : (options.timeout ?? usual);
   if (runOn === 'lambda' && timeout > LAMBDA_TIMEOUT) {
     report(
       `timeout: A task on Lambda may take ${formatDuration(LAMBDA_TIMEOUT)} at most. Leave "runOn" out, and it goes to the workers.`,

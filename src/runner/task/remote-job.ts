@@ -14,13 +14,14 @@ type AnyJob = Job<unknown, unknown, AnyContext['interval']>;
 
 function jobContext(
   ctx: AnyContext,
-  { job: token = '', jobTimeout: timeoutMs = 0 }: TryRequest,
+  { job: token = '', jobTimeout: timeoutMs = 0, inDoubt = false }: TryRequest,
   services: Services,
 ): JobContext<AnyContext['interval']> {
   return {
     ...ctx,
     token,
     timeoutMs,
+    inDoubt,
     fail: (reason) => ({ [FAILURE]: true, reason }),
     findSecret: (value, what) => services.findSecret(writeJson(value, what) ?? 'null', what),
   };
