@@ -116,6 +116,8 @@ export interface ShellOptions<
   env?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** Secrets to pass as variables: a list of names, or `{ VARIABLE: 'secret name' }`. */
   secrets?: readonly string[] | Readonly<Record<string, string>>;
+  /** Gives a target. The file that the command writes at `$MILLRACE_PUBLISH` is published there, if it succeeds. */
+  publish?: (ctx: Context<RunInterval, C, Item>) => string | Promise<string>;
   /** Where the command runs, from the project's folder. */
   cwd?: string;
   /** What looks like an Airflow template, such as `{{ ds }}`, is meant for the program, and is no mistake. */

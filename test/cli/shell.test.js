@@ -93,3 +93,37 @@ test('a command may be very long or have Windows line ends, and what it leaves r
   expect(['windows', 'meant', 'spawned'].map(project.read)).toEqual(['ok\n', 'a\r\n', '200000\n']);
   expect(code).toBe(0);
 });
+
+test('a command publishes what it wrote, and only if it succeeds', async () => {
+  const tasks = `
+    const to = (ctx) => 'out/' + ctx.task + '.csv';
+    const write = 'echo "$(basename "$MILLRACE_PUBLISH")" > "$MILLRACE_PUBLISH"; ';
+    d.shell('plain', { publish: to }, write);
+    d.shell('own', { publish: async (ctx) => to(ctx) }, write + 'echo null > "$MILLRACE_OUTPUT"');
+    d.shell('shadow', { publish: to, shadow: true }, write);
+    d.shell('fails', { publish: to }, write + 'exit 1');
+    d.shell('skips', { publish: to }, write + 'exit 99');
+    d.shell('garbles', { publish: to }, write + 'echo { > "$MILLRACE_OUTPUT"');
+    d.shell('forgets', { publish: to }, 'true');
+    d.shell('escapes', { publish: () => '../out.csv' }, 'touch ran');
+    d.shell('no_target', { publish: () => {} }, 'touch ran');`;
+  const project = createProject({ 'dags/d.js': dagFile('d', tasks), 'data/out/fails.csv': 'old' });
+  const { value } = await project.json('run', 'd');
+  expect(value.tasks).toMatchObject({
+    plain: { output: 'out/plain.csv' },
+    own: { state: 'success', output: null },
+    shadow: { output: '_shadow/out/shadow.csv' },
+    skips: { state: 'skipped' },
+    forgets: { state: 'failed', reason: expect.stringContaining('one file at $MILLRACE_PUBLISH') },
+    escapes: { state: 'failed' },
+    no_target: { state: 'failed', reason: expect.stringContaining('target') },
+  });
+  expect(['plain', 'own', 'fails'].map((name) => project.read(`data/out/${name}.csv`))).toEqual([
+    'plain.csv\n',
+    'own.csv\n',
+    'old',
+  ]);
+  expect(
+    ['data/out/skips.csv', 'data/out/garbles.csv', 'data/out/shadow.csv', 'ran'].filter(project.exists),
+  ).toEqual([]);
+});

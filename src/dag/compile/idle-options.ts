@@ -107,5 +107,6 @@ function idleInTask(task: TaskDefinition, spec: TaskSpec | undefined, given: Giv
       ['env', 'secrets', 'cwd', 'literalBraces'],
       'it is for a command. A function reads secrets with ctx.secret',
     ],
+    [typeof body === 'function', ['publish'], 'it is for a command. A function calls ctx.publish'],
   ]);
 }

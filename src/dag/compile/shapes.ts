@@ -174,6 +174,7 @@ export const shellShape = {
     [z.array(text), variables((value) => typeof value === 'string', SECRETS)],
     expected(SECRETS),
   ),
+  publish: z.custom((value) => typeof value === 'function', expected('a function (ctx) => target')),
   cwd: text,
   literalBraces: flag,
 } satisfies ShapeOf<ShellOptions>;

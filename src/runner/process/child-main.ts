@@ -11,10 +11,10 @@ import { type Definitions, definitionsOf } from '../task/definitions.ts';
 import { failureOf } from '../task/failure.ts';
 import { perform } from '../task/perform.ts';
 import { describeKilled, endLeftovers, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
-import { endOfOutput, type FromChild, type Job, type ToChild } from './protocol.ts';
+import { endOfOutput, type FromChild, type Job, type ToChild } from '../wire/protocol.ts';
 import { watchSpawns } from './watch-spawns.ts';
 
-const [token = '', role, mark = ''] = process.argv.splice(2);
+const [role, token = '', mark = ''] = process.argv.splice(2);
 const sendToParent = process.send?.bind(process);
 // Libraries that find a channel use it to talk to process managers.
 process.send = undefined;
@@ -32,11 +32,11 @@ if (role === 'inspector') void inspector();
 
 const home = process.cwd();
 const bundles = new Map<string, Definitions>();
-const calls = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
+const asks = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
 const spawns = watchSpawns();
 /** The spawns that were shell tasks' commands, each of which was cleared up after. */
 let commands = 0;
-let callsMade = 0;
+let asksMade = 0;
 let current: { job: Job; control?: AbortController } | undefined;
 let idleResources: number | undefined;
 
@@ -49,35 +49,35 @@ async function load(bundle: string): Promise<Definitions> {
 }
 
 function servicesFor(job: Job): Services {
-  const call =
+  const ask =
     <Value>(service: keyof Services) =>
     (...args: string[]): Promise<Value> =>
       new Promise((resolve, reject) => {
         if (current?.job !== job) throw new Error('The try that this context belongs to has ended.');
-        calls.set(++callsMade, ({ value, error }) => {
+        asks.set(++asksMade, ({ value, error }) => {
           if (error === undefined) resolve(value as Value);
           else reject(new InputError(error));
         });
-        send({ type: 'call', call: callsMade, service, args });
+        send({ type: 'ask', ask: asksMade, service, args });
       });
   return {
-    output: call('output'),
-    inputs: call('inputs'),
-    secret: call('secret'),
-    findSecret: call('findSecret'),
-    connection: call('connection'),
-    rankZones: call('rankZones'),
-    idInRun: call('idInRun'),
-    ranShort: call('ranShort'),
-    sendMail: call('sendMail'),
-    scratch: call('scratch'),
-    publish: call('publish'),
-    fetch: call('fetch'),
+    output: ask('output'),
+    inputs: ask('inputs'),
+    secret: ask('secret'),
+    findSecret: ask('findSecret'),
+    connection: ask('connection'),
+    rankZones: ask('rankZones'),
+    idInRun: ask('idInRun'),
+    ranShort: ask('ranShort'),
+    sendMail: ask('sendMail'),
+    scratch: ask('scratch'),
+    publish: ask('publish'),
+    fetch: ask('fetch'),
   };
 }
 
 async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal): Promise<TryResult> {
-  const code = bundles.get(job.bundle) ?? (await load(job.bundle));
+  const code = bundles.get(job.source) ?? (await load(job.source));
   const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
   const around = { services: servicesFor(job), signal, now: Date.now, sleep: wait, print, guardCommand };
   const others = spawns.count() - commands;
@@ -99,9 +99,9 @@ async function run(job: Job): Promise<void> {
   const own: NonNullable<typeof current> = (current = { job });
   const signal = (): AbortSignal => (own.control ??= new AbortController()).signal;
   const result =
-    job.type === 'try'
+    job.type === 'call'
       ? await runTry(job, job.request, signal)
-      : await (await inspector()).inspectBundle(job.bundle, job.holds);
+      : await (await inspector()).inspectBundle(job.source, job.holds);
   // A rejection that nobody handled surfaces here, while it can still be blamed on this job.
   await setImmediate();
   finish(result, isClean() || (await setImmediate().then(isClean)));
@@ -109,31 +109,31 @@ async function run(job: Job): Promise<void> {
 
 function isClean(): boolean {
   return (
-    calls.size === 0 &&
+    asks.size === 0 &&
     spawns.count() === commands &&
     process.getActiveResourcesInfo().length <= (idleResources ?? 0) &&
     process.cwd() === home
   );
 }
 
-function finish(result: Extract<FromChild, { type: 'done' }>['result'], reusable: boolean): void {
+function finish(result: Extract<FromChild, { type: 'done' }>['result'], clean: boolean): void {
   if (!current) return;
   current = undefined;
   print(endOfOutput(token));
-  send({ type: 'done', result, reusable });
+  send({ type: 'done', result, clean });
 }
 
 function crash(error: unknown): void {
   const failure = failureOf(error, print);
-  if (current?.job.type === 'try') finish({ ...failure, crashed: true }, false);
+  if (current?.job.type === 'call') finish({ ...failure, crashed: true }, false);
   else process.exit(1);
 }
 
 process.on('uncaughtException', crash);
 process.on('message', (message: ToChild) => {
   if (message.type === 'reply') {
-    calls.get(message.call)?.(message);
-    calls.delete(message.call);
+    asks.get(message.ask)?.(message);
+    asks.delete(message.ask);
   } else if (message.type === 'abort') {
     if (current) (current.control ??= new AbortController()).abort(new Error(message.reason));
   } else {

@@ -1,4 +1,5 @@
-import { type Child, startChild } from './child.ts';
+import type { Child } from '../wire/converse.ts';
+import { startChild } from './child.ts';
 
 /**
  * A child may be idle for this many sweeps, and is retired at the next. They are counted, and no clock is read:

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { missingCode, type Sandbox, type TryHooks, type TryRequest, type TryResult } from '../sandbox.ts';
-import type { Child } from './child.ts';
+import type { Child } from '../wire/converse.ts';
+import { judgeOfExits } from '../wire/early-exit.ts';
 import type { Pool } from './pool.ts';
-import { describeExit, type Exit } from '../spawn/spawn-marked.ts';
 
 /** Far longer than a file had when it was first loaded, as the machine may now be busy. */
 const LOAD_LIMIT = 2 * MINUTE;
@@ -16,19 +15,7 @@ export interface Bundle {
 
 /** Runs each try in a warm child process, from the bundle that holds its DAG. */
 export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | undefined): Sandbox {
-  let oomKills = countOomKills();
-
-  function resultOf(exit: Exit, outputTail: string): TryResult {
-    const before = oomKills;
-    oomKills = countOomKills();
-    if (outputTail.includes('heap out of memory') || (exit.signal === 'SIGKILL' && oomKills > before)) {
-      return { kind: 'failed', crashed: true, reason: 'It ran out of memory.' };
-    }
-    const reason = `Its process ${describeExit(exit)} before the task had ended.`;
-    return exit.signal === 'SIGKILL' || exit.error
-      ? { kind: 'lost', cause: 'died', reason }
-      : { kind: 'failed', crashed: true, reason };
-  }
+  const resultOf = judgeOfExits();
 
   async function runIn(
     child: Child,
@@ -39,7 +26,7 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
     let outputTail = '';
     let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
     const ended = child.run(
-      { type: 'try', bundle: bundle.path, request },
+      { type: 'call', source: bundle.path, holds: 'dags', request },
       {
         services: hooks.services,
         began() {
@@ -89,10 +76,4 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
       };
     },
   };
-}
-
-/** Linux counts the processes that it has killed for memory. Any other SIGKILL is no fault of the task. */
-function countOomKills(): number {
-  const stats = existsSync('/proc/vmstat') ? readFileSync('/proc/vmstat', 'utf8') : '';
-  return Number(/^oom_kill (\d+)/m.exec(stats)?.[1] ?? 0);
 }

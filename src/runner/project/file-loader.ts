@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { formatDuration, SECOND } from '../../core/time/duration.ts';
 import { clip } from '../../core/base/words.ts';
-import type { Child } from '../process/child.ts';
+import { formatDuration, SECOND } from '../../core/time/duration.ts';
+import { onlyMistakes, type Inspection } from '../inspect/inspection.ts';
 import type { Pool } from '../process/pool.ts';
 import type { Bundle } from '../process/process-sandbox.ts';
 import { describeExit } from '../spawn/spawn-marked.ts';
+import type { Child } from '../wire/converse.ts';
 import { bundleFile } from './bundle-file.ts';
-import { type Inspection, onlyMistakes } from '../inspect/inspection.ts';
 import { callsDag, isLoadable, lookAlikeMistake } from './look-alikes.ts';
 
 const LOAD_LIMIT = 15 * SECOND;
@@ -32,7 +32,7 @@ export function createFileLoader(pool: Pool, root: string, bundlesFolder: string
     }, LOAD_LIMIT);
     let said = '';
     const end = await child.run(
-      { type: 'inspect', bundle: bundle.path, holds },
+      { type: 'describe', source: bundle.path, holds },
       { log: (text) => (said = text) },
     );
     clearTimeout(limit);

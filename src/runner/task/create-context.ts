@@ -59,6 +59,12 @@ function readRetryAfter(given: Date | string | number | null | undefined): Date 
   return /^[\d.]+$/.test(text) ? `${text}s` : text.endsWith('GMT') ? new Date(text) : text;
 }
 
+/** Where to write what is to be published. The file keeps the target's name, as many writers choose a format by its extension. */
+export async function stagingPath(services: Services, target: string): Promise<string> {
+  const name = basename(parseTarget(target));
+  return join(await services.scratch(), name);
+}
+
 export function createContext(
   request: TryRequest,
   conf: Conf,
@@ -79,9 +85,7 @@ export function createContext(
   });
 
   async function publish(target: string, write: (path: string) => unknown): Promise<string> {
-    // The file keeps the target's name, as many writers choose a format by its extension.
-    const name = basename(parseTarget(target));
-    const path = join(await services.scratch(), name);
+    const path = await stagingPath(services, target);
     await write(path);
     return services.publish(target, path);
   }

@@ -5,12 +5,14 @@ import { InputError } from '../../core/base/errors.ts';
 import { requireExactJson } from '../../core/base/json.ts';
 import { SECOND } from '../../core/time/duration.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
+import type { Context } from '../../dag/context.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { SKIP_CODE, variablesOf } from '../../dag/variables.ts';
+import type { Services } from '../sandbox.ts';
 import { describeKilled, endLeftovers, LEFTOVER_PATIENCE, sendSignal } from '../spawn/leftovers.ts';
-import { describeExit, type Exit, exitOf, newMark, spawnMarked } from '../spawn/spawn-marked.ts';
+import { describeExit, exitOf, newMark, spawnMarked, type Exit } from '../spawn/spawn-marked.ts';
 import { argumentsOf, ownVariables, requirePassable, USE_A_FILE } from './command-line.ts';
-import type { AnyContext, Surroundings } from './create-context.ts';
+import { stagingPath, type AnyContext, type Surroundings } from './create-context.ts';
 import { CommandFailure } from './failure.ts';
 import { checkOutputSize } from './output-json.ts';
 import { lineEndMistakes } from './windows-line-ends.ts';
@@ -45,11 +47,13 @@ export async function runShell(
     MILLRACE_OUTPUT: join(folder, 'output.json'),
   };
   writeFileSync(files.MILLRACE_INPUTS, await services.inputs());
+  const staged = options.publish && (await stage(await options.publish(ctx as Context), services));
   const variables = {
     ...(await ownVariables(options, ctx)),
     ...variablesOf(ctx),
     MILLRACE_CONF: JSON.stringify(ctx.conf),
     ...files,
+    ...(staged && { MILLRACE_PUBLISH: staged.path }),
   };
   const argv = argumentsOf(command, folder);
   requirePassable(argv, variables);
@@ -59,10 +63,13 @@ export async function runShell(
   if (exit.code === SKIP_CODE && killed.length === 0)
     return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
   if (isContent(exit)) {
-    if (killed.length === 0) return readOutput(files.MILLRACE_OUTPUT, print);
-    throw new InputError(
-      `The command ${describeKilled(killed)}. End the command with "wait", or stop what it starts.`,
-    );
+    if (killed.length > 0)
+      throw new InputError(
+        `The command ${describeKilled(killed)}. End the command with "wait", or stop what it starts.`,
+      );
+    const output = readOutput(files.MILLRACE_OUTPUT, print);
+    const published = await staged?.publish();
+    return output === undefined ? published : output;
   }
   const mistake = lineEndMistakes(command, cwd).find(Boolean);
   if (task.kind === 'sensor' && !mistake && exit.code !== null && exit.code < CANNOT_RUN_CODE)
@@ -70,6 +77,22 @@ export async function runShell(
   const cause = USUAL_CAUSES.get(exit.code);
   const hint = mistake ? `. ${mistake}` : cause ? `, which usually means that ${cause}.` : '.';
   throw new CommandFailure(`The command ${describeExit(exit)}${hint}`);
+}
+
+async function stage(
+  target: string,
+  services: Services,
+): Promise<{ path: string; publish(): Promise<string> }> {
+  const path = await stagingPath(services, target);
+  return {
+    path,
+    publish() {
+      if (statSync(path, { throwIfNoEntry: false })?.isFile()) return services.publish(target, path);
+      throw new InputError(
+        `Nothing to publish at ${target}: the command must write one file at $MILLRACE_PUBLISH.`,
+      );
+    },
+  };
 }
 
 function isContent({ code }: Exit): boolean {
