@@ -87,6 +87,16 @@ export function sliceGraphOf(graph: Graph, shape: SliceShape): Graph {
   return graphOf(spec, sliceHash(graph, shape));
 }
 
+/** The id of each mapped task in a slice's graph, with the index of its first item. */
+export function firstItemsOf({ spec }: Graph): Map<string, number> {
+  const firsts = new Map<string, number>();
+  for (const [task, { itemOf }] of spec.tasks.entries()) {
+    if (itemOf && itemOf.at > 0) break;
+    if (itemOf) firsts.set(itemOf.task, task);
+  }
+  return firsts;
+}
+
 function renumbered(rule: Rule, placed: (task: number) => number): Rule {
   const custom = (part: CustomRule): CustomRule => {
     if ('all' in part) return { all: part.all.map(custom) };

@@ -75,7 +75,7 @@ export function sliceOf({ slice, id }: Pick<Run, 'slice' | 'id'>): Slice {
 }
 
 /** The tasks of a slice that are items of its list, each with its mapped task. */
-export function* itemsIn({
+function* itemsIn({
   graph,
   run,
 }: Pick<Draft, 'graph' | 'run'>): Generator<[number, NonNullable<TaskSpec['itemOf']>]> {

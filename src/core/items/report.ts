@@ -1,10 +1,11 @@
 /** What a slice tells its run after a step. */
 import { isSameJson } from '../base/json.ts';
-import { phaseOf, type Draft } from '../run/draft.ts';
+import { firstItemsOf } from '../graph/slice-graph.ts';
+import type { Draft } from '../run/draft.ts';
 import type { OpenSlice, SliceReport } from '../run/mapping.ts';
-import { isSpoilt, isUnfinished } from '../run/phase.ts';
+import { isSpoilt, isUnfinished, phaseOfCode, type Phase } from '../run/phase.ts';
 import { roomOf, usersOfRoom } from '../run/room.ts';
-import { itemsIn, sliceOf } from './follow.ts';
+import { sliceOf } from './follow.ts';
 
 /** Room goes back an eighth at a time, as each return costs a step of the run. */
 const RETURNED_AT_ONCE = 1 / 8;
@@ -25,12 +26,11 @@ export function noteReport(draft: Draft, walk: number): void {
   const slice = sliceOf(run);
   const [unfinished, failing] = [new Set<string>(), new Set<string>()];
   let [backlog, isActive] = [0, run.revocations.length > 0];
-  for (const [task, itemOf] of itemsIn(draft)) {
-    const phase = phaseOf(draft, task);
-    if (phase === 'ready' || phase === 'checkDue') backlog++;
+  for (const { task, phase, count } of countPhases(draft)) {
+    if (phase === 'ready' || phase === 'checkDue') backlog += count;
     if (isUnfinished(phase) && phase !== 'pending') isActive = true;
-    if (isUnfinished(phase) || phase === 'none') unfinished.add(itemOf.task);
-    else if (isSpoilt(phase)) failing.add(itemOf.task);
+    if (isUnfinished(phase) || phase === 'none') unfinished.add(task);
+    else if (isSpoilt(phase)) failing.add(task);
   }
   const room = roomOf(draft);
   // With no room at all it could not stand in a pool's line.
@@ -48,6 +48,24 @@ export function noteReport(draft: Draft, walk: number): void {
   };
   const outputs = Object.entries(slice.outputs).filter(([task]) => !unfinished.has(task));
   run.slice = { ...slice, outputs: Object.fromEntries(outputs), report };
+}
+
+/** How many of each mapped task's items are in each phase. Every step asks this, so it goes by codes. */
+function* countPhases({
+  graph,
+  run,
+  phases,
+}: Draft): Generator<{ task: string; phase: Phase; count: number }> {
+  const firsts = firstItemsOf(graph);
+  const items = sliceOf(run).count;
+  for (const [task, first] of firsts) {
+    const counts = new Map<number | undefined, number>();
+    for (let at = 0; at < items; at++) {
+      const code = phases[first + at * firsts.size];
+      counts.set(code, (counts.get(code) ?? 0) + 1);
+    }
+    for (const [code, count] of counts) yield { task, phase: phaseOfCode(code), count };
+  }
 }
 
 /** Whether the run would decide otherwise, if it read the report. A backlog that only shrinks is no news. */

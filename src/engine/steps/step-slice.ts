@@ -1,6 +1,7 @@
 /** A slice's step: that of a run, for items. It follows what its own run has stored, and reports back to it. */
 import { damageOf } from '../../core/base/errors.ts';
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
+import { firstItemsOf } from '../../core/graph/slice-graph.ts';
 import {
   blankSlice,
   followOwner,
@@ -157,10 +158,9 @@ async function takeList(
 async function gatherOutputs({ table, blobs }: Engine, draft: Draft): Promise<void> {
   const { run, graph } = draft;
   const slice = sliceOf(run);
-  const ended = graph.spec.tasks
-    .filter(({ itemOf }) => itemOf?.at === 0)
-    .flatMap(({ itemOf }) => itemOf?.task ?? [])
-    .filter((id) => !slice.report.unfinished.includes(id) && !Object.hasOwn(slice.outputs, id));
+  const ended = [...firstItemsOf(graph).keys()].filter(
+    (id) => !slice.report.unfinished.includes(id) && !Object.hasOwn(slice.outputs, id),
+  );
   for (const id of ended) {
     const phases = itemPhases(draft, id);
     const records = phases.includes('succeeded')
