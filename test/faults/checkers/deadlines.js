@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { skipsDate } from '../model.js';
 import { dateOf, keyAt, MINUTE, parseDuration } from '../product.js';
 import { isPassedOver } from '../request-model.js';
@@ -21,6 +22,8 @@ export function missesAreReported({ records, clock }) {
   const armedFrom = new Map();
   /** A DAG that is removed arms one more interval, and then no others. */
   const removedAt = new Map();
+  /** Stretches of time that were watched as intervals of one schedule, and that an edit has since cut anew. */
+  const cutAnew = [];
   const keepEarliest = (times, key, at) => times.set(key, Math.min(times.get(key) ?? at, at));
 
   function noteRun(run, since) {
@@ -78,6 +81,9 @@ export function missesAreReported({ records, clock }) {
           const needed = id === '*' ? tasks.filter(isNeeded(dag, run)).map((task) => task.id) : [id];
           const isLate =
             !(interval.end > removedAt.get(dag.id)) &&
+            !cutAnew.some(
+              (one) => one.dag === dag.id && one.from <= interval.start && interval.end <= one.to,
+            ) &&
             needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
           yield { name: `${run}/${id}`, time, isLate, shadow };
         }
@@ -109,6 +115,8 @@ export function missesAreReported({ records, clock }) {
       // Until somebody has asked for an interval, an edit replaces the whole timeline.
       if (before?.graph.hash !== after.graph.hash && after.horizon === undefined)
         armedFrom.set(after.id, clock.now() + MINUTE);
+      else if (before?.plan.options.schedule && !isDeepStrictEqual(before.plan.options, after.plan.options))
+        cutAnew.push({ dag: after.id, from: after.horizon, to: before.intervalAt(clock.now()).start });
     },
     alerted: ({ id }) => void told.add(id),
     outstanding() {
