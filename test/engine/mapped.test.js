@@ -376,6 +376,13 @@ describe('running items again', () => {
     await expect(ask('clear', { tasks: 'sum', item: 0 })).rejects.toThrow(/sum has no "each"/);
   });
 
+  test('a clear of the failed names an item only if it failed', async () => {
+    const { ask } = await start((d) => d.task('load', { each: range(2) }, (ctx) => ctx.item && failing()));
+    const preview = (item) => ask('clear', { tasks: 'load', item, failed: true, dryRun: true });
+    expect(JSON.stringify(await preview(1))).toContain('load[1]');
+    expect(JSON.stringify(await preview(0))).not.toContain('load');
+  });
+
   test('a cancel stops the items that have not ended, and a clear of the failed goes on from there', async () => {
     let starts = 0;
     const { sim, run, ask, later } = await start(

@@ -47,7 +47,8 @@ interface Effect {
   lacksItem: (Error | undefined)[];
 }
 
-export async function effectOf({ blobs, clock }: Reader, dag: KnownDag, asked: PageRequest): Promise<Effect> {
+export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest): Promise<Effect> {
+  const { blobs, clock } = reader;
   const { id, at, action } = asked;
   const selection = await selectionOf(blobs, asked);
   const state = markStates.find((one) => action === `mark ${one}`);
@@ -67,7 +68,7 @@ export async function effectOf({ blobs, clock }: Reader, dag: KnownDag, asked: P
       const { graph } = draft;
       const found = selected.get(graph) ?? (await selectTasks(clock, graph, selection, dag.graph));
       selected.set(graph, found);
-      const chosen = await selectItems(clock, draft, found, selection, dag.graph);
+      const chosen = await selectItems(reader, draft, found, selection, dag.graph);
       lacksItem.push(chosen.mistake);
       const tasks = selection.failed ? onlyFailed(draft, chosen.tasks) : chosen.tasks;
       const ids = (touched: number[]): string[] =>
