@@ -4,7 +4,7 @@ import { listEvents } from '../../src/engine/queries/list-events.ts';
 import { retireOthers } from '../../src/engine/commands/deploy.ts';
 import { dag } from '../../src/index.ts';
 import { deployedEngine } from '../support/deployed-engine.js';
-import { ok, takes } from './helpers.js';
+import { fail, ok, takes } from './helpers.js';
 
 const options = {
   schedule: '30 17 * * *',
@@ -61,4 +61,16 @@ test('a task that succeeded late during the outage is a miss, and then a recover
 test('a task that succeeded in time during the outage is no miss', async () => {
   const build = (d) => d.task('load', { timeout: '5h' }, takes('2h'));
   expect(await acrossOutage(build, '19T18:00', '19T21:00')).toEqual([]);
+});
+
+test('a skip that is decided after an outage counts from then, and not from the last result', async () => {
+  const build = (d) => {
+    d.task('load', { timeout: '1h' }, takes('30m'));
+    d.task('report', { latestOnly: true, retries: 1, retryDelay: '1h' }, fail);
+  };
+  const events = await acrossOutage(build, '19T17:45', '20T17:35');
+  expect(events.filter(({ run }) => run === events[0].run)).toMatchObject([
+    { type: 'deadline.missed', at: miss(19).at },
+    { type: 'deadline.recovered', at: '2023-09-20T21:35:00.000Z' },
+  ]);
 });

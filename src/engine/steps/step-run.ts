@@ -47,6 +47,8 @@ async function decide(
   // Decide. The past and the pools are asked on the way, as only now is it known which tasks are ready.
   const draft = openDraft(before, graph, clock.now(), version);
   const again = advance(draft, facts);
+  // What results have delivered counts from their own times, and what is decided below from now.
+  noteDeliveries(draft, facts.records);
   const look = news.restarted === true || before.changedByRequest === true || isLookDue(before, draft.now);
   await followItems(engine, draft, { all: look, tasks: news.tasks ?? [] });
   let heldByPast;
@@ -56,7 +58,7 @@ async function decide(
   } while (await beginMapped(engine, draft, heldByPast));
   const admitted = await admit(engine, draft, heldByPast);
   const hasMore = moveWalks(draft, timing);
-  noteDeliveries(draft, facts.records);
+  noteDeliveries(draft);
   await noteSubscribers(engine, draft);
   await listFailure(engine, draft);
   const events = draft.run.outbox;
