@@ -10,6 +10,16 @@ const VERDICTS = {
   skippedByBranch: 'skipped',
 };
 
+/** One write can take in the result of an item's parent, judge the item by it, and then obey a request that replaces it. */
+function hidesResult(before, after, at, { plan }) {
+  const isReplaced = (id) => {
+    const [was, is] = [before, after].map(({ items }) => taskIn(items[at], id));
+    const isOverruled = is?.phase === 'none' || is?.phase.startsWith('marked');
+    return (was?.fence !== undefined && isOverruled) || (is !== undefined && is.plan.after.some(isReplaced));
+  };
+  return before.walk !== after.walk && plan.after.some(isReplaced);
+}
+
 /** G2, for items: each goes by its own parents and by those outside its group, as its run has had them since its walk began. */
 export function itemsFollowRules({ records }) {
   function allows(run, item, task) {
@@ -33,6 +43,7 @@ export function itemsFollowRules({ records }) {
         for (const task of item.tasks.filter(({ phase, continues }) => phase in VERDICTS && !continues)) {
           const was = before?.since === after.since ? taskIn(before.items[at], task.id) : undefined;
           if (was?.phase === task.phase && was.fence === task.fence) continue;
+          if (VERDICTS[task.phase] !== 'run' && was && hidesResult(before, after, at, task)) continue;
           assert(
             runs.some((run) => allows(run, item, task)),
             `G2: ${task.id}[${item.index}] of ${after.owner} is ${task.phase} against its rule`,
