@@ -43,6 +43,7 @@ export function noteReport(draft: Draft, walk: number): void {
     wants: run.inLineFor ? 0 : backlog,
     hasBacklog: backlog > 0,
     isActive,
+    isStopping: run.revocations.some(({ task }) => !draft.graph.spec.tasks[task]?.shadow) || undefined,
     unfinished: [...unfinished],
     failing: [...failing],
   };

@@ -6,7 +6,7 @@ import { indexNamed, isProduction, taskAt } from '../graph/graph.ts';
 import { traitsOf } from '../graph/spec.ts';
 import { newDispatch } from '../task/dispatch.ts';
 import { overrule, phaseOf, tasksIn, tasksMapping, type Draft } from './draft.ts';
-import { roomLentBy } from './mapping.ts';
+import { mappingOf, roomLentBy, type OpenSlice } from './mapping.ts';
 import { codeOf, holdsRoom, phasesWithRoom, type Phase } from './phase.ts';
 import { hasEnded } from './status.ts';
 import { heldInScopeBy } from './teardown.ts';
@@ -23,9 +23,15 @@ export function roomOf(draft: Draft): number {
   return lent.reduce((left, some) => left - some, graph.spec.maxActiveTasks);
 }
 
+/** In a group that has production tasks too, each open slice must have confirmed that none of their tries is left. */
 export function onlyShadowsRun(draft: Draft, map: string): boolean {
-  const running = tasksMapping(draft, map);
-  return running.length > 0 && running.every((task) => !isProduction(draft.graph, task));
+  const areShadows = (tasks: readonly number[]): boolean =>
+    tasks.length > 0 && tasks.every((task) => !isProduction(draft.graph, task));
+  if (!areShadows(tasksMapping(draft, map))) return false;
+  const walk = mappingOf(draft.run, map)?.walk;
+  const hasLetGo = ({ report }: OpenSlice): boolean =>
+    !report || (report.walk === walk?.version && !report.isStopping);
+  return areShadows(draft.graph.mapped.get(map) ?? []) || (walk?.open.every(hasLetGo) ?? true);
 }
 
 /** The tasks that take up room. A try that is being stopped keeps its own until it has let go. */

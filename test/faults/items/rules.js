@@ -10,6 +10,16 @@ const VERDICTS = {
   skippedByBranch: 'skipped',
 };
 
+/** The task that makes a group's list is a parent of the group's first tasks. A shadow's verdict counts it. */
+function withListParents(plan) {
+  const withMaker = (task) => {
+    const maker = plan.maps[task.map]?.each;
+    const isFirst = !plan.tasks.some(({ id, map }) => map === task.map && task.after.includes(id));
+    return typeof maker === 'string' && isFirst ? { ...task, after: [...task.after, maker] } : task;
+  };
+  return { ...plan, tasks: plan.tasks.map(withMaker) };
+}
+
 /** One write can take in the result of an item's parent, judge the item by it, and then obey a request that replaces it. */
 function hidesResult(before, after, at, { plan }) {
   const isReplaced = (id) => {
@@ -30,7 +40,7 @@ export function itemsFollowRules({ records }) {
     if (verdict === 'run' && mapped?.phase !== 'mapping') return false;
     if (run.backfillsPart || !task.plan.after.some((parent) => taskIn(item, parent))) return true;
     const tasks = run.tasks.map((one) => taskIn(item, one.id) ?? one);
-    return verdictIn({ plan: run.plan, tasks }, task) === verdict;
+    return verdictIn({ plan: withListParents(run.plan), tasks }, task) === verdict;
   }
 
   return {
