@@ -5,7 +5,7 @@ import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
 import { type Concurrency, variables } from '../src/aws/layout.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
-import { JobNeeds } from './job-needs.ts';
+import { JobNeeds } from './jobs/job-needs.ts';
 import { type Queues, RUNNER_TIMEOUT } from './queues.ts';
 import type { Spot } from './spot.ts';
 

@@ -1,9 +1,12 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { RunTaskCommand, StopTaskCommand } from '@aws-sdk/client-ecs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PERSONAL_TOKEN, startDatabricks } from '../databricks/databricks-server.js';
 import { OHIO } from '../databricks/ec2-wire.js';
 import { arnOf } from './bed/account.js';
 import { startBed } from './bed/bed.js';
+import { iamOf } from './bed/iam.js';
 import { descendantsOf } from './bed/lambda-host.js';
 
 const MACHINE = arnOf('states', 'stateMachine:Own');
@@ -27,12 +30,29 @@ export default [
   dag('flow', (d) => d.job('own', stateMachine({ arn: '${MACHINE}:live' }))),
 ];`;
 
+const ROLE = 'arn:aws:iam::000000000000:role/Spark';
+const DATA_DAGS = `
+import { dag } from 'millrace';
+import { athena, batch, emrServerless, glue, lambda } from 'millrace/aws';
+const jobs = {
+  athena: athena((ctx) => ({ query: 'insert into summary select * from orders where day = ?', parameters: [ctx.date] })),
+  glue: glue({ job: 'clean', arguments: (ctx) => ({ day: ctx.date }) }),
+  emrServerless: emrServerless({ application: '00abc', role: '${ROLE}', entryPoint: 's3://code/a.py' }),
+  batch: batch({ queue: 'main', definition: 'train' }),
+  lambda: lambda({ function: 'score:live' }),
+};
+const count = athena({ query: '-- Counts.\\nselect 1', database: 'Sales', workGroup: 'reports', output: 's3://results/daily' });
+export default [
+  ...Object.entries(jobs).map(([id, job]) => dag(id, (d) => d.job('work', job))),
+  dag('all', (d) => Object.entries({ ...jobs, athena: count }).forEach(([id, job]) => d.job(id, job))),
+];`;
+
 let bed, workspace;
 beforeAll(async () => {
   workspace = await startDatabricks({ short: ['us-east-2b', 'us-east-2c'], pollsToEnd: 0 });
   const connections = { lakehouse: { type: 'databricks', host: workspace.url, secret: 'databricks-token' } };
   const config = `export default ${JSON.stringify({ connections, pools: { nodes: { rate: 100, per: '1m' } } })};`;
-  bed = await startBed({ 'dags/jobs.ts': DAGS, 'millrace.config.ts': config });
+  bed = await startBed({ 'dags/jobs.ts': DAGS, 'dags/data.ts': DATA_DAGS, 'millrace.config.ts': config });
   const { MILLRACE_SECRETS_PREFIX: prefix } = bed.stack.one('AWS::Lambda::Function', /Runner/).properties
     .Environment.Variables;
   bed.secrets.set(`${prefix}databricks-token`, PERSONAL_TOKEN);
@@ -172,6 +192,90 @@ test("a state machine's alias may be started", async () => {
     async () => bed.executions.length > 0 || (await taskOf('flow', 'one')).state === 'failed',
   );
   expect(bed.executions).toMatchObject([{ stateMachineArn: `${MACHINE}:live`, status: 'RUNNING' }]);
+});
+
+/** Kills the runner after it has sent the next launch, and before the service has answered. */
+function crashAtLaunch() {
+  const stop = bed.intercept(async ({ role, operation }) => {
+    if (!role.includes('Runner') || !/^(Start|Submit|Invoke)/.test(operation)) return;
+    stop();
+    await bed.lambda.crash(/Runner/);
+  });
+}
+
+test.each(['athena', 'glue', 'emrServerless', 'batch'])(
+  '%s follows the work that a crashed runner launched, and a clear stops it',
+  async (dag) => {
+    const work = bed.work[dag];
+    crashAtLaunch();
+    await bed.api.trigger({ dag, id: 'one' });
+    await bed.minutesUntil(async () => / is RUNNING/.test((await taskOf(dag, 'one')).reason));
+    expect(work.all).toHaveLength(1);
+    work.settings.isInstant = true;
+    await bed.api.clear({ dag, id: 'one' });
+    expect(await ended(dag, 'one')).toMatchObject({ state: 'success', tries: 2 });
+    expect(work.all.map(({ state }) => state)).toEqual([work.states.stopped, work.states.succeeded]);
+    const { tries } = await bed.api.getTask({ dag, id: 'one', task: 'work' });
+    expect(tries.map(({ remote }) => remote.url.slice(-36))).toEqual(work.all.map(({ id }) => id));
+  },
+);
+
+test('a Lambda function is not called again by the try whose runner crashed', async () => {
+  let calls = 0;
+  bed.otherFunctions.set('score', { timeout: 30, handler: () => String(++calls) });
+  crashAtLaunch();
+  await bed.api.trigger({ dag: 'lambda', id: 'one' });
+  expect((await ended('lambda', 'one')).reason).toContain('may or may not have run');
+  await bed.api.clear({ dag: 'lambda', id: 'one' });
+  expect(await ended('lambda', 'one')).toMatchObject({ state: 'success', output: { output: 2 } });
+});
+
+test('a local engine runs a job on each service, here with the rights that the stack gives', async () => {
+  const { role } = bed.calls.find(({ operation }) => operation === 'SubmitJob');
+  const cwd = bed.scratch.folder({ 'dags/data.ts': DATA_DAGS });
+  const { code, stdout, stderr } = await bed.exec('bin/millrace.js', ['run', 'all'], { cwd, role });
+  expect(code, stdout + stderr).toBe(0);
+  expect(Object.values(bed.work).map(({ all }) => all.length)).toEqual([3, 3, 3, 3]);
+});
+
+test('task code has no rights beyond the work that the DAGs name', async () => {
+  const { role } = bed.calls.find(({ operation }) => operation === 'SubmitJob');
+  const iam = iamOf(bed.stack);
+  const toEmr = { 'iam:PassedToService': 'emr-serverless.amazonaws.com' };
+  const denied = [
+    ['athena:StartQueryExecution', arnOf('athena', 'workgroup/other')],
+    ['glue:GetTable', arnOf('glue', 'table/other/any')],
+    ['glue:DeleteTable', arnOf('glue', 'table/sales/any')],
+    ['s3:PutObject', 'arn:aws:s3:::results/daily-other/a.csv'],
+    ['glue:StartJobRun', arnOf('glue', 'job/other')],
+    ['emr-serverless:StartJobRun', arnOf('emr-serverless', '/applications/other')],
+    ['emr-serverless:CancelJobRun', arnOf('emr-serverless', '/applications/other/jobruns/1')],
+    ['iam:PassRole', `${ROLE}2`, toEmr],
+    ['iam:PassRole', ROLE, { 'iam:PassedToService': 'ecs-tasks.amazonaws.com' }],
+    ['batch:SubmitJob', arnOf('batch', 'job-queue/other')],
+    ['batch:SubmitJob', arnOf('batch', 'job-definition/training:1')],
+    ['batch:TerminateJob', arnOf('batch', 'job/untagged')],
+    ['lambda:InvokeFunction', arnOf('lambda', 'function:score')],
+  ];
+  const allowed = [
+    ['iam:PassRole', ROLE, toEmr],
+    ['emr-serverless:ListJobRuns', arnOf('emr-serverless', '/applications/00abc')],
+  ];
+  const granted = [];
+  for (const need of [...denied, ...allowed])
+    if (await iam.allows(role, { action: need[0], resource: need[1], context: need[2] })) granted.push(need);
+  expect(granted).toEqual(allowed);
+});
+
+test("a DAG's bundle holds no SDK of a job that it does not use", () => {
+  const code = bed.assembly.assetOf(bed.stack.one('AWS::Lambda::Function', /Runner/).properties.Code);
+  const clientsIn = (file) =>
+    ['athena', 'glue', 'emr-serverless', 'batch'].filter((name) =>
+      readFileSync(join(code, file), 'utf8').includes(`@aws-sdk/client-${name}`),
+    ).length;
+  const scripts = readdirSync(code, { recursive: true }).filter((file) => /\.m?js$/.test(file));
+  expect(scripts.length).toBeGreaterThan(4);
+  expect(scripts.map(clientsIn).filter(Boolean)).toEqual([4]);
 });
 
 test('every call was allowed, and task code may launch and stop nothing but its containers', async () => {

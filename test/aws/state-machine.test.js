@@ -71,7 +71,9 @@ test('a clear stops the execution, and a failed one fails the try with its cause
   await pass();
   expect(await release()).toMatchObject({
     state: 'failed',
-    reason: 'The execution ended as FAILED. States.TaskFailed No model.',
+    reason: expect.stringMatching(
+      /^The execution ended as FAILED. States.TaskFailed No model. See https:.*eu-west-1#.*:execution:Release:/,
+    ),
   });
 });
 

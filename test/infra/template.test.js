@@ -228,10 +228,15 @@ test('both checks find faults beside the construct, and none in it with a VPC, j
   const withJobs = scratch.folder({
     'millrace.config.ts': "export default { retention: '90d' };",
     'dags/jobs.ts': `import { dag } from 'millrace';
-import { container, stateMachine } from 'millrace/aws';
+import { athena, batch, container, emrServerless, glue, lambda, stateMachine } from 'millrace/aws';
 const secrets = { A: 'name', B: 'arn:aws:secretsmanager:us-east-1:123456789012:secret:other-AbC123' };
 export default dag('jobs', { schedule: '@daily', deadline: { by: '02:00', alarm: true } }, (d) => {
   d.job('box', container({ image: '123456789012.dkr.ecr.us-east-1.amazonaws.com/own:1', secrets }));
+  d.job('query', athena({ query: 'select 1' }));
+  d.job('glue', glue({ job: 'clean', region: 'eu-west-1' }));
+  d.job('spark', emrServerless({ application: '00abc', role: 'arn:aws:iam::123456789012:role/Spark', entryPoint: 's3://a/b.py' }));
+  d.job('batch', batch({ queue: 'arn:aws:batch:us-east-1:123456789012:job-queue/main', definition: 'train:3' }));
+  d.job('call', lambda({ function: '123456789012:function:score' }));
   d.job('flow', stateMachine({ arn: 'arn:aws:states:us-east-1:123456789012:stateMachine:Own' }));
 });`,
   });

@@ -1,6 +1,6 @@
 /** A task that brings its own image: one Fargate task for each try. */
 import type { Task } from '@aws-sdk/client-ecs';
-import { InputError } from '../../core/base/errors.ts';
+import { InputError, messageOf } from '../../core/base/errors.ts';
 import { MINUTE } from '../../core/time/duration.ts';
 import { patience } from '../../core/workers/worker-pool.ts';
 import type { Conf, Failure, Interval, Later } from '../../dag/context.ts';
@@ -18,11 +18,15 @@ import {
   type ContainerHome,
   type ContainerSpec,
 } from './container-spec.ts';
-import { isRefusal, withClient } from './with-client.ts';
+import { STOP_REASON } from './job/service.ts';
+import { type AwsError, isDenial, verdictOf } from './job/verdict.ts';
+import { withClient } from './with-client.ts';
 
 const OVERRIDE_CHARACTERS = 8192;
 /** How long a stopped container's result waits for a log that cannot be read. */
 const LOG_PATIENCE = 10 * MINUTE;
+/** ECS reports some throttling and some quotas, its own and EC2's, as an invalid parameter or a client's error. */
+const PASSING = /Throttl|LimitExceeded|Rate exceeded|reached the limit/i;
 /** AWS took the host away. */
 const INTERRUPTIONS = ['TerminationNotice', 'SpotInterruption', 'InfrastructureHealth'];
 /** In place of a stop code, for a task that ECS no longer lists. */
@@ -140,7 +144,7 @@ export function container<I extends Interval | null, C extends Conf = Conf, Item
       // The token has launched a task already, with a command or a definition that has changed since.
       const [known] = (error as { resourceIds?: string[] }).resourceIds ?? [];
       if (known) return launched(known);
-      if (isRefusal(error)) return ctx.fail(`ECS refused to launch it: ${error.message}`);
+      if (isRefusal(error as AwsError)) return ctx.fail(`ECS refused to launch it: ${messageOf(error)}`);
       throw error;
     }
   }
@@ -165,6 +169,11 @@ export function container<I extends Interval | null, C extends Conf = Conf, Item
       return state.launching ? launch(ctx, state) : undefined;
     },
   };
+}
+
+function isRefusal(error: AwsError): boolean {
+  // A denial may quote a resource of any name.
+  return verdictOf(error) === 'refused' && (isDenial(error) || !PASSING.test(error.message));
 }
 
 function homeOf(): ContainerHome {
@@ -285,7 +294,7 @@ async function stop(ctx: AnyContext, known: NonNullable<State['task']>): Promise
     const command = new StopTaskCommand({
       cluster: homeOf().cluster,
       task: known.arn,
-      reason: 'Its task was cleared, cancelled or timed out.',
+      reason: STOP_REASON,
     });
     await withClient(new ECSClient(), (ecs) => ecs.send(command, { abortSignal: ctx.signal }));
   }

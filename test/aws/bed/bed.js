@@ -15,6 +15,7 @@ import { openLambda } from './lambda.js';
 import { openScratch } from './project.js';
 import { openQueues } from './queues.js';
 import { cloudWatch } from './services/cloudwatch.js';
+import { dataServices } from './services/data-services.js';
 import { dynamodb } from './services/dynamodb.js';
 import { ecs } from './services/ecs.js';
 import { ec2 } from './services/ec2.js';
@@ -85,7 +86,9 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     secretFor,
     onError,
   });
+  const data = dataServices({ clock });
   const services = {
+    ...data.services,
     states: stepFunctions({ stack, allows, fargate, clock, endpoint: () => door.url, onError }),
     ecs: ecs({ fargate, stack }),
     dynamodb: dynamodb({ port: standIns.dynalitePort, stack }),
@@ -140,6 +143,8 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     fargate,
     executions: services.states.executions,
     otherMachines: services.states.otherMachines,
+    otherFunctions: services.lambda.otherFunctions,
+    work: data.work,
     subscriptions: services.sns.subscriptions,
     ses: services.ses,
     alarmState: services.monitoring.alarmState,
