@@ -15,7 +15,7 @@ import {
 } from '../../src/integrations/aws/container-spec.ts';
 import { acknowledge } from '../acknowledge.ts';
 import { logGroup, type Shared } from '../engine-function.ts';
-import type { Allow } from './rights.ts';
+import type { Allow } from './statements.ts';
 
 const IN_ECR = /^(\d{12})\.dkr\.ecr\.([\w-]+)\.[^/]+\/([^:@]+)/;
 

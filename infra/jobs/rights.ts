@@ -1,8 +1,7 @@
 /** The least that task code needs to run one job on each service. */
 import { ArnFormat, type Stack } from 'aws-cdk-lib';
 import { BATCH_TAG, type Needs } from '../../src/integrations/aws/job/needs.ts';
-
-export type Allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) => void;
+import type { Allow } from './statements.ts';
 
 interface Granter {
   allow: Allow;

@@ -6,13 +6,14 @@ export function iamOf(stack) {
   const verdicts = new Map();
 
   function policiesOf(role) {
-    const attached = stack
-      .ofType('AWS::IAM::Policy')
+    // The CDK moves what does not fit a role's inline policy into managed ones.
+    const attached = ['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy']
+      .flatMap((type) => stack.ofType(type))
       .filter(({ properties }) => properties.Roles?.includes(role));
     return [
       ...attached.map(({ properties }) => properties),
       ...(stack.named(role)?.properties.Policies ?? []),
-    ].map(({ PolicyName, PolicyDocument }) => ({ name: PolicyName, policy: PolicyDocument }));
+    ].map(({ PolicyName = 'managed', PolicyDocument }) => ({ name: PolicyName, policy: PolicyDocument }));
   }
 
   async function simulate(role, { action, resource, context = {} }) {
