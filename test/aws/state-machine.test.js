@@ -10,7 +10,7 @@ import { simulate } from '../../src/testing/index.ts';
 const ARN = 'arn:aws:states:eu-west-1:123456789012:stateMachine:Release';
 
 /** Step Functions on loopback. It drops its first three replies to a start, which is all of the SDK's own attempts. */
-async function setUp(task = {}) {
+async function setUp(task = {}, job = stateMachine({ arn: ARN })) {
   const executions = new Map();
   let losses = 3;
   const server = createServer(async (request, response) => {
@@ -40,7 +40,7 @@ async function setUp(task = {}) {
   await import('@aws-sdk/client-sfn');
 
   const definition = dag('d', { schedule: '@daily' }, (d) =>
-    d.job('release', task, { ...stateMachine({ arn: ARN }), readyMade: false }),
+    d.job('release', task, { ...job, readyMade: false }),
   );
   const sim = await simulate([definition], { now: '2024-01-02' });
   const pass = () => sim.until(new Date(sim.now().getTime() + 60_000));
@@ -104,3 +104,22 @@ test('each item has an execution of its own, which is given the item', async () 
   const given = all().map(({ input }) => JSON.parse(input));
   expect(given.map(({ index, item }) => `${index} ${item}`).sort()).toEqual(['0 a', '1 b']);
 });
+
+test.each([{ machine: ARN }, { machine: ARN, started: true }])(
+  'an execution that an earlier version left at work is followed, and not started again (%j)',
+  async (state) => {
+    const job = stateMachine({ arn: ARN });
+    const start = (ctx) => ctx.later('0s', state);
+    // The first launch stands for the earlier version's, whose state has replaced what it saved.
+    let isFirst = true;
+    async function check(ctx, saved) {
+      const answer = await job.check(ctx, saved);
+      return isFirst ? ((isFirst = false), start(ctx)) : answer;
+    }
+    const { pass, all, release } = await setUp({}, { ...job, start, check });
+    await pass();
+    Object.assign(all()[0], { status: 'SUCCEEDED', output: '1' });
+    await pass();
+    expect([all().length, await release()]).toMatchObject([1, { state: 'success', tries: 1 }]);
+  },
+);

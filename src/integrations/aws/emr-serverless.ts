@@ -28,7 +28,7 @@ export interface EmrServerlessOptions {
   /** The parameters of `spark-submit` or of Hive, such as `--conf spark.executor.memory=8g`. */
   parameters?: string;
   /** The `configurationOverrides` of StartJobRun, such as where logs go. */
-  configuration?: object;
+  configuration?: ConfigurationOverrides;
   /** Default: the engine's own. */
   region?: string;
 }
@@ -83,7 +83,7 @@ const service: Service<EmrServerlessOptions, Plan, EMRServerless, EmrServerlessR
       applicationId: options.application,
       executionRoleArn: options.role,
       jobDriver: driverOf(options),
-      configurationOverrides: options.configuration as ConfigurationOverrides | undefined,
+      configurationOverrides: options.configuration,
       // The service's own default of 12 hours would cut a longer task short.
       executionTimeoutMinutes: Math.min(Math.ceil(ctx.timeoutMs / MINUTE) + 5, MOST_MINUTES),
     },
