@@ -16,6 +16,7 @@ const {
   workerPool,
   heartbeats,
   sweep,
+  links,
 } = partitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, runLines, signals, subscriptions, failures] = [
@@ -45,8 +46,9 @@ const requests: StorageAccess = {
     heartbeats,
     failures,
     subscriptions,
+    links,
   ],
-  writeRecords: [dags, runs, tasks, audit, signals, actions, backfills, events, runLines, failures],
+  writeRecords: [links, dags, runs, tasks, audit, signals, actions, backfills, events, runLines, failures],
   deleteRecords: [failures, subscriptions],
   readDue: true,
   readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
@@ -72,6 +74,7 @@ export const access = {
       workerPool,
       sweep,
       failures,
+      links,
     ],
     writeRecords: [
       sweep,
@@ -126,6 +129,7 @@ export const access = {
       workerPool,
       heartbeats,
       subscriptions,
+      links,
     ],
     writeRecords: [subscriptions, runs, tasks, events, actions, backfills, failures],
     deleteRecords: [failures, subscriptions],

@@ -21,6 +21,7 @@ export type {
   EachOptions,
   GroupOptions,
   JobOptions,
+  Read,
   Rule,
   Schedule,
   SensorOptions,

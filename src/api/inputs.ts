@@ -148,6 +148,7 @@ export const inputs = {
     maxRuns: backfill.maxRuns,
   }),
 
+  listDatasets: z.strictObject({ ...page, name: text.optional().describe('Only this dataset') }),
   listEvents: z.strictObject(page),
   getCallbackLog: z.strictObject({
     id: text.describe("The `log` of one of an event's deliveries"),

@@ -1,20 +1,22 @@
 /** All that a person can ask of Millrace, as plain JSON in and out. The CLI and HTTP both call these. */
 import type { Engine } from '../engine/context/engine.ts';
 import { deployedDags } from './dag-source.ts';
-import { type BackfillOperations, backfillOperations } from './operations/backfills.ts';
-import { type CheckOperations, checkOperations } from './operations/checks.ts';
-import { type DagOperations, dagOperations } from './operations/dags.ts';
-import { type HistoryOperations, historyOperations } from './operations/history.ts';
-import { type ResourceOperations, resourceOperations } from './operations/resources.ts';
-import { type RunOperations, runOperations } from './operations/runs.ts';
-import { type ServerOperations, serverOperations, type Surroundings } from './operations/server.ts';
-import { type TaskOperations, taskOperations } from './operations/tasks.ts';
+import { backfillOperations, type BackfillOperations } from './operations/backfills.ts';
+import { checkOperations, type CheckOperations } from './operations/checks.ts';
+import { dagOperations, type DagOperations } from './operations/dags.ts';
+import { datasetOperations, type DatasetOperations } from './operations/datasets.ts';
+import { historyOperations, type HistoryOperations } from './operations/history.ts';
+import { resourceOperations, type ResourceOperations } from './operations/resources.ts';
+import { runOperations, type RunOperations } from './operations/runs.ts';
+import { serverOperations, type ServerOperations, type Surroundings } from './operations/server.ts';
+import { taskOperations, type TaskOperations } from './operations/tasks.ts';
 import { noFiles } from './project-files.ts';
 
 export type Operations = DagOperations &
   RunOperations &
   TaskOperations &
   BackfillOperations &
+  DatasetOperations &
   HistoryOperations &
   ResourceOperations &
   CheckOperations &
@@ -30,6 +32,7 @@ export function operationsOn(
     ...runOperations(engine, dags),
     ...taskOperations(engine, dags),
     ...backfillOperations(engine, dags),
+    ...datasetOperations(engine, dags),
     ...historyOperations(engine),
     ...resourceOperations(engine, dags),
     ...checkOperations(surroundings.checks),

@@ -1,4 +1,5 @@
 /** What each operation returns, for the OpenAPI document. */
+import { DatasetView } from '../replies/datasets.ts';
 import { z } from 'zod';
 import { checkStates } from '../core/base/check.ts';
 import { BackfillPreview, BackfillSummary, BackfillView } from '../replies/backfills.ts';
@@ -73,6 +74,7 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   previewBackfill: BackfillPreview,
   confirmBackfill: BackfillView,
   steerBackfill: BackfillView,
+  listDatasets: pageSchema(DatasetView),
   listEvents: pageSchema(EventView),
   getCallbackLog: CallbackLog,
   listAudit: pageSchema(AuditEntry),

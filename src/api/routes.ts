@@ -102,6 +102,11 @@ export const routes: Record<keyof Operations, Route> = {
     summary: 'Pause, resume, cancel, retry or resize a backfill',
   },
 
+  listDatasets: {
+    method: 'GET',
+    path: '/datasets',
+    summary: 'List the datasets, with their writers and readers',
+  },
   listEvents: {
     method: 'GET',
     path: '/events',

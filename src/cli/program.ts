@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, type Option } from 'commander';
-import { type GlobalOptions, withInvocation } from './invocation.ts';
+import { withInvocation, type GlobalOptions } from './invocation.ts';
 import { backfillCommands } from './syntax/backfills.ts';
 import type { CommandSyntax } from './syntax/command.ts';
+import { datasetCommands } from './syntax/datasets.ts';
 import { lookingCommands } from './syntax/looking.ts';
 import { everywhere, url } from './syntax/options.ts';
 import { projectCommands } from './syntax/project.ts';
@@ -14,6 +15,7 @@ const groups: [heading: string, commands: CommandSyntax[], shared: Option[]][] =
   ['The project:', projectCommands, everywhere],
   ['Running:', runCommands, [url, ...everywhere]],
   ['Backfilling:', backfillCommands, [url, ...everywhere]],
+  ['Keeping data up to date:', datasetCommands, [url, ...everywhere]],
   ['Looking:', lookingCommands, [url, ...everywhere]],
   ['What tasks draw on:', resourceCommands, [url, ...everywhere]],
 ];

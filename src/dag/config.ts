@@ -44,6 +44,8 @@ export interface Config {
   /** The worker pool on AWS. */
   workers?: WorkersConfig;
   connections?: Readonly<Record<string, ConnectionConfig>>;
+  /** Datasets that come from outside. No task writes them, and a read of one never waits. */
+  datasets?: Readonly<Record<string, { external: true }>>;
   /** How long finished runs, their logs and events are kept, such as `90d`. At least a day. Default: for ever. */
   retention?: Duration;
   /** Callbacks for the events of every DAG, and of backfills and workers. */

@@ -86,6 +86,19 @@ export interface GroupOptions {
   defaults?: TaskDefaults;
 }
 
+/** Which of another DAG's intervals are needed. By default, those that end after this run's start and by its end. */
+export interface CoverageOptions {
+  /** Those that end within so long before this run's end, such as `'7d'`. */
+  window?: Duration;
+  /** Moves the span: `'-1d'` is a day earlier, and `'+2h'` two hours later. */
+  offset?: Duration;
+  /** `date` takes the intervals that have this run's date, whenever they end. Default: `time`. */
+  match?: 'date' | 'time';
+}
+
+/** A dataset's name, or that with the partitions that are needed. */
+export type Read = string | ({ dataset: string } & CoverageOptions);
+
 export interface TaskOptions<
   Output = unknown,
   RunInterval extends Interval | null = Interval,
@@ -98,6 +111,10 @@ export interface TaskOptions<
   teardown?: TaskName | readonly TaskName[];
   /** Its earlier id, or several. Its history, its place in active runs and waits on it carry over. */
   renamedFrom?: string | readonly string[];
+  /** The datasets that it is made from. It waits for the tasks that write them. */
+  reads?: Read | readonly Read[];
+  /** The datasets that it makes, one partition for each interval. */
+  writes?: string | readonly string[];
   /** When it must have succeeded. */
   deadline?: Deadline;
   /** A runbook in Markdown. The console shows it, and alerts link to it. */
@@ -159,19 +176,22 @@ export interface JobOptions<
 }
 
 /** Give one of `for`, `until`, `signal` and `dag`. */
-export interface WaitOptions extends Pick<
-  TaskOptions,
-  | 'after'
-  | 'rule'
-  | 'shadow'
-  | 'allowFailure'
-  | 'dependsOnPast'
-  | 'latestOnly'
-  | 'renamedFrom'
-  | 'deadline'
-  | 'on'
-  | 'doc'
-> {
+export interface WaitOptions
+  extends
+    CoverageOptions,
+    Pick<
+      TaskOptions,
+      | 'after'
+      | 'rule'
+      | 'shadow'
+      | 'allowFailure'
+      | 'dependsOnPast'
+      | 'latestOnly'
+      | 'renamedFrom'
+      | 'deadline'
+      | 'on'
+      | 'doc'
+    > {
   /** So long, from when its rule first allows it. */
   for?: Duration;
   /** A time as for a deadline, or a date and time. */

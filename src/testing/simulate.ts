@@ -21,17 +21,19 @@ import type { BackfillOptions } from '../engine/queries/backfill-plan.ts';
 import { previewBackfill } from '../engine/queries/backfill-preview.ts';
 import { listBackfills, viewBackfill } from '../engine/queries/backfill-view.ts';
 import { listFailed, viewDag } from '../engine/queries/dag-view.ts';
+import { listDatasets } from '../engine/queries/datasets.ts';
 import { listEvents } from '../engine/queries/list-events.ts';
 import { viewRun } from '../engine/queries/run-view.ts';
 import { viewShadows } from '../engine/queries/shadows.ts';
 import { why, type WhyQuery } from '../engine/queries/why.ts';
-import { readDag } from '../engine/reads/known-dag.ts';
+import { knownDags, readDag } from '../engine/reads/known-dag.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
 import { readBackfill } from '../engine/records/backfills.ts';
 import { runsOf } from '../engine/records/runs.ts';
 import { itemsOf } from '../engine/store/page.ts';
 import type { BackfillPreview, BackfillView } from '../replies/backfills.ts';
 import type { DagView } from '../replies/dags.ts';
+import type { DatasetView } from '../replies/datasets.ts';
 import type { Amendment, RunSummary } from '../replies/parts.ts';
 import type { Explanation, RunView, Signalled } from '../replies/runs.ts';
 import type { ShadowView } from '../replies/tasks.ts';
@@ -83,6 +85,8 @@ export interface Simulation {
   /** Oldest first. */
   backfills(): Promise<BackfillView[]>;
   steer(backfill: string, action: Steering, options?: SteerOptions): Promise<BackfillView>;
+  /** By name. */
+  datasets(): Promise<DatasetView[]>;
   status(dag: string): Promise<DagView>;
   /** The runs that stand failed, oldest first. */
   failed(dag: string): Promise<RunSummary[]>;
@@ -184,6 +188,10 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       );
     },
     steer: async (id, action, request = {}) => steerBackfill(engine, id, action, checked('steer', request)),
+    async datasets() {
+      const all = await itemsOf((page) => knownDags(engine, page));
+      return itemsOf((page) => listDatasets(engine, all, page));
+    },
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     failed: async (id) => (await listFailed(engine, await readDag(engine, id), { limit: Infinity })).items,
     why: async (id, query = {}) => why(engine, await readDag(engine, id), checked('why', query)),

@@ -3,6 +3,7 @@ import { suggest } from '../core/base/words.ts';
 import type { Graph } from '../core/graph/graph.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import type { DagSpec, TaskSpec } from '../core/graph/spec.ts';
+import { datasetMistakes } from '../dag/checks/dataset-mistakes.ts';
 import { poolMistakes } from '../dag/checks/pool-mistakes.ts';
 import { compileConfig } from '../dag/compile/compile-config.ts';
 import { compile } from '../dag/compile/compile.ts';
@@ -59,6 +60,7 @@ export function prepareCode(dags: readonly Dag[], stubs: Stubs, config: Config =
     }
   }
   const specs = new Map(code.graphs.map(({ spec }) => [spec.id, spec]));
+  if (hasGoodConfig) mistakes.push(...datasetMistakes(specs, settings));
   mistakes.push(...strayWaits(specs, () => true), ...deadlocks(specs));
   if (mistakes.length > 0) throw new InputError(mergeAlike(mistakes).map(formatMistake).join('\n'));
   return code;

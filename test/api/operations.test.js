@@ -28,6 +28,7 @@ test('every operation answers as the OpenAPI document says', async () => {
     listComing: { dag: at.dag, limit: 2 },
     listShadows: { dag: at.dag },
     listAudit: {},
+    listDatasets: {},
     clear: { ...at, failed: true },
     cancel: at,
     mark: { ...at, state: 'success', tasks: ['report'] },

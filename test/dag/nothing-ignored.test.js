@@ -125,7 +125,10 @@ describe('DAGs that wait for each other', () => {
   });
 
   test('may take turns, if their intervals never end together', async () => {
-    const dags = [waiter('a', { dag: 'b' }, { schedule: '0 6 * * *' }), waiter('b', { dag: 'a' })];
+    const dags = [
+      waiter('a', { dag: 'b' }, { schedule: '0 6 * * *' }),
+      waiter('b', { dag: 'a', match: 'time' }),
+    ];
     await expect(simulate(dags)).resolves.toBeDefined();
   });
 });

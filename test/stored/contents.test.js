@@ -12,7 +12,7 @@ const [items, blobs] = ['aws/table.jsonl', 'aws/blobs.jsonl'].map((file) =>
 );
 
 /** No released version has stored these yet. */
-const UNRELEASED = [partitions.failures];
+const UNRELEASED = [partitions.links, partitions.failures];
 
 test('the dumps hold every kind of record and of blob', () => {
   const lacking = (prefixes, keys) =>

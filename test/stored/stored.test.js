@@ -83,6 +83,7 @@ async function readEverything(api, { connectionTest }) {
   await readEach([
     'listAudit',
     'listPools',
+    'listDatasets',
     'getWorkers',
     'listScaling',
     'listConnections',

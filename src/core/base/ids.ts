@@ -17,3 +17,14 @@ export function idMistake(id: string): string | undefined {
   }
   return /^\.+$/.test(id) ? `The id "${id}" needs more than dots.` : undefined;
 }
+
+/** A dataset may also be named as a table or a URL is. */
+export function datasetNameMistake(name: string): string | undefined {
+  if (name === '') return "A dataset's name cannot be empty.";
+  const excess = pastLimit(Array.from(name).length, limits.idCharacters, "characters in a dataset's name");
+  if (excess) return `${excess} Shorten "${clip(name, 40)}".`;
+  const stray = /[^\p{L}\p{M}\p{N}_.:/=@+%-]/u.exec(name);
+  return stray
+    ? `The dataset's name ${JSON.stringify(name)} holds ${JSON.stringify(stray[0])}. Use letters, digits and _ - . : / = @ + %.`
+    : undefined;
+}

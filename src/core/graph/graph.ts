@@ -16,6 +16,8 @@ export interface Graph {
   formerIndexOf: ReadonlyMap<string, number>;
   shadows: number[];
   dependOnPast: number[];
+  readers: number[];
+  writers: number[];
   scopes: Scopes;
   latestOnly: number[];
   /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
@@ -46,6 +48,8 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     ),
     shadows: where((task) => task.shadow),
     dependOnPast: where((task) => task.dependsOnPast),
+    readers: where((task) => task.reads),
+    writers: where((task) => task.writes),
     latestOnly: where((task) => task.latestOnly),
     waits: where((task) => task.awaits),
     mapped: mappedOf(spec.tasks),

@@ -56,3 +56,12 @@ function holds(rule: CustomRule, stateOf: (task: number) => ParentState): boolea
   const wanted: readonly ParentState[] = rule.in;
   return rule.of.filter((parent) => wanted.includes(stateOf(parent))).length >= rule.atLeast;
 }
+
+/** The same rule, for parents that have other indexes. */
+export function renumbered(rule: Rule, placed: (task: number) => number): Rule {
+  const custom = (part: CustomRule): CustomRule => {
+    if ('all' in part) return { all: part.all.map(custom) };
+    return 'any' in part ? { any: part.any.map(custom) } : { ...part, of: part.of.map(placed) };
+  };
+  return typeof rule === 'string' ? rule : custom(rule);
+}

@@ -1,7 +1,8 @@
 /** A project's config as data: all that the engine knows of it. */
-import type { MailUse } from './mail.ts';
+import { normalId } from '../base/ids.ts';
 import { limits } from '../base/limits.ts';
 import type { EventType } from './events.ts';
+import type { MailUse } from './mail.ts';
 
 /** At most `size` at once or, with `per`, in any stretch of that many milliseconds. */
 export interface PoolSpec {
@@ -37,6 +38,8 @@ export interface Settings {
   backfillShare: number;
   workers: WorkerSettings;
   connections: Record<string, ConnectionSpec>;
+  /** The datasets that come from outside, and that no task writes. */
+  datasets?: Record<string, { external: true }>;
   /** How long finished history is kept. With none, it is kept for ever. */
   retention?: number;
   /** The types that the config has callbacks for. */
@@ -54,3 +57,7 @@ export const defaultSettings: Settings = {
   connections: {},
   on: [],
 };
+
+export function isExternal({ datasets = {} }: Settings, dataset: string): boolean {
+  return Object.keys(datasets).some((name) => normalId(name) === dataset);
+}

@@ -3,7 +3,7 @@
  * the group's tasks for the first item, those for the second, and so on.
  */
 import { graphOf, taskAt, type Graph } from './graph.ts';
-import type { CustomRule, Rule } from './rules.ts';
+import { renumbered } from './rules.ts';
 import type { TaskSpec } from './spec.ts';
 
 /** Neither an id nor a hash can hold these. */
@@ -78,6 +78,8 @@ export function sliceGraphOf(graph: Graph, shape: SliceShape): Graph {
         rule: after.length > 0 ? renumbered(spec.rule, placed) : 'always',
         map: undefined,
         dependsOnPast: undefined,
+        reads: undefined,
+        writes: undefined,
         latestOnly: undefined,
         deadline: undefined,
       });
@@ -95,12 +97,4 @@ export function firstItemsOf({ spec }: Graph): Map<string, number> {
     if (itemOf) firsts.set(itemOf.task, task);
   }
   return firsts;
-}
-
-function renumbered(rule: Rule, placed: (task: number) => number): Rule {
-  const custom = (part: CustomRule): CustomRule => {
-    if ('all' in part) return { all: part.all.map(custom) };
-    return 'any' in part ? { any: part.any.map(custom) } : { ...part, of: part.of.map(placed) };
-  };
-  return typeof rule === 'string' ? rule : custom(rule);
 }

@@ -110,12 +110,30 @@ export interface Waiting {
   softFail?: boolean;
 }
 
+/** Which of another DAG's intervals a wait or a read needs: see `waits/coverage.ts`. */
+export interface Coverage {
+  window?: number;
+  /** Below zero, it goes into the past. */
+  offset?: number;
+  match?: 'date' | 'time';
+}
+
+export interface Read extends Coverage {
+  dataset: string;
+}
+
+export interface AwaitedDag extends Coverage {
+  dag: string;
+  task?: string;
+}
+
 /** What a `d.wait` waits for. */
 export type Awaited =
-  | { for: number }
-  | { until: DueTime | { instant: number } }
-  | { signal: string }
-  | { dag: string; task?: string };
+  { for: number } | { until: DueTime | { instant: number } } | { signal: string } | AwaitedDag;
+
+export function awaitedDagOf({ awaits }: TaskSpec): AwaitedDag | undefined {
+  return awaits && 'dag' in awaits ? awaits : undefined;
+}
 
 /** The DAG that a `d.trigger` starts, and whether it waits for that run to end. */
 export interface Triggers {
@@ -154,6 +172,8 @@ export interface TaskSpec {
   waiting?: Waiting;
   awaits?: Awaited;
   triggers?: Triggers;
+  reads?: Read[];
+  writes?: string[];
   /** What a ready-made job needs from the stack, such as a task definition. */
   needs?: unknown;
   pools?: Record<string, number>;

@@ -13,12 +13,12 @@ import { heldInScopeBy } from '../run/teardown.ts';
 export type FoundList = { payload: Payload; total: number } | { mistake: string };
 
 /** The mapped tasks that may begin now, by the id of their map. */
-export function readyMaps(draft: Draft, heldByPast: ReadonlySet<number>): [string, number[]][] {
+export function readyMaps(draft: Draft, heldBack: ReadonlySet<number>): [string, number[]][] {
   if (draft.run.status.state === 'queued' || draft.graph.mapped.size === 0) return [];
   const stopping = tasksBeingStopped(draft);
   const isReady = (task: number): boolean =>
     phaseOf(draft, task) === 'ready' &&
-    !heldByPast.has(task) &&
+    !heldBack.has(task) &&
     !stopping.has(task) &&
     heldInScopeBy(draft, task) === undefined;
   return [...draft.graph.mapped].flatMap(([map, tasks]): [string, number[]][] =>

@@ -35,7 +35,7 @@ export interface PoolChange {
 export type Admission<Result> = Generator<PoolChange, Result, Pool>;
 
 export interface AdmissionFacts {
-  heldByPast: ReadonlySet<number>;
+  heldBack: ReadonlySet<number>;
   settings: Settings;
   timing: Timing;
   newId: () => string;
@@ -44,19 +44,19 @@ export interface AdmissionFacts {
 /** Returns the tasks to send. A full pool holds up only its own tasks: the room that they leave goes to others in a further round. */
 export function* admitTasks(draft: Draft, facts: AdmissionFacts): Admission<number[]> {
   const { graph } = draft;
-  const { heldByPast, settings } = facts;
+  const { heldBack, settings } = facts;
   for (const { task, until } of draft.throttled) {
     for (const name of new Set(poolsOf(taskAt(graph, task))))
       yield { name, change: (pool) => ({ ...pool, slowUntil: Math.max(pool.slowUntil ?? 0, until) }) };
   }
-  makeRoom(draft, readyProduction(draft, heldByPast));
+  makeRoom(draft, readyProduction(draft, heldBack));
 
   const full = new Set<string>();
   const isOpen = (task: number): boolean =>
     full.size === 0 || !Object.keys(wantsOf(draft, task, settings)).some((name) => full.has(name));
   function* openCandidates(): Generator<number> {
     if (full.size > 0 && !anyCandidateBeside(draft, full)) return;
-    for (const task of candidatesOf(draft, heldByPast)) if (isOpen(task)) yield task;
+    for (const task of candidatesOf(draft, heldBack)) if (isOpen(task)) yield task;
   }
   let send: number[] = [];
   for (let known = -1; known < full.size;) {
@@ -64,7 +64,7 @@ export function* admitTasks(draft: Draft, facts: AdmissionFacts): Admission<numb
     // A job that is about to draw on a rate has its room already.
     const chosen = [...tasksIn(draft, 'awaitingRateLimit')]
       .filter(isOpen)
-      .concat(withRoom(draft, openCandidates(), readyProduction(draft, heldByPast)));
+      .concat(withRoom(draft, openCandidates(), readyProduction(draft, heldBack)));
     const admitted = graph.pools.length > 0 ? yield* takeShares(draft, chosen, full, facts) : chosen;
     send = send.concat(dispatch(draft, admitted, facts.timing));
   }

@@ -1,10 +1,11 @@
 /** A run's step begins with `advance`, which takes in the news, and ends with `closeStep`. Tasks are admitted in between. */
 import { recheckAt, type Timing } from '../base/timing.ts';
 import { withFields } from '../base/with-fields.ts';
-import { allTasks, taskAt, type Graph } from '../graph/graph.ts';
+import { allTasks, isProduction, taskAt, type Graph } from '../graph/graph.ts';
+import { awaitedDagOf } from '../graph/spec.ts';
 import { resent } from '../task/dispatch.ts';
 import type { TaskRecord } from '../task/task-record.ts';
-import { addEvent, closeDraft, overrule, phaseOf, setPhase, type Draft } from './draft.ts';
+import { addEvent, closeDraft, overrule, phaseOf, setPhase, tasksIn, type Draft } from './draft.ts';
 import { endWait, waitLimit } from './outcomes.ts';
 import { hasOwnTime, isUnfinished, timedPhases } from './phase.ts';
 import { takeResults } from './results.ts';
@@ -56,21 +57,31 @@ export function advance(draft: Draft, facts: RunFacts): number[] {
   return [...again, ...dispatch(draft, jobs, facts.timing)];
 }
 
-/** The run once its tasks are dispatched, and when it is next due. */
-export function closeStep(
-  draft: Draft,
-  timing: Timing,
-  heldByPast: ReadonlySet<number>,
-): { run: Run; due: number | undefined } {
-  noteSetups(draft);
-  const blockedByPast =
-    heldByPast.size > 0 &&
+/** The ready tasks that wait for another run, each for an `earlier` interval or for any `other`. */
+export type Held = ReadonlyMap<number, 'earlier' | 'other'>;
+
+/** Whether all that the run can do is to wait for earlier intervals. */
+function onlyWaitsForPast(draft: Draft, held: Held): boolean {
+  const { graph, run } = draft;
+  if (held.size === 0 && graph.waits.length === 0) return false;
+  const watching = [...tasksIn(draft, 'watching')].filter((task) => isProduction(graph, task));
+  const looksBack = (task: number): boolean => (awaitedDagOf(taskAt(graph, task))?.offset ?? 0) < 0;
+  return (
+    held.size + watching.length > 0 &&
+    watching.every(looksBack) &&
+    ![...held.values()].includes('other') &&
     !isStopping(closeDraft(draft)) &&
-    !draft.run.inLineFor &&
-    !hasProductionIn(draft, [...timedPhases, 'checkDue']);
-  const status = withBlockedByPast(draft.run.status, blockedByPast);
+    !run.inLineFor &&
+    !hasProductionIn(draft, [...timedPhases.filter((phase) => phase !== 'watching'), 'checkDue'])
+  );
+}
+
+/** The run once its tasks are dispatched, and when it is next due. */
+export function closeStep(draft: Draft, timing: Timing, held: Held): { run: Run; due: number | undefined } {
+  noteSetups(draft);
+  const status = withBlockedByPast(draft.run.status, onlyWaitsForPast(draft, held));
   const run = withFields(closeDraft(draft), { status, changedByRequest: undefined });
-  return { run, due: nextDue(run, draft, timing, heldByPast) };
+  return { run, due: nextDue(run, draft, timing, held) };
 }
 
 /** When the run reaches its `timeout`. */
@@ -89,19 +100,14 @@ function timeOut(draft: Draft): void {
 }
 
 /** Every unfinished run is due at some time, even a blocked one, so no lost message stalls it (G3). */
-function nextDue(
-  run: Run,
-  { graph, now }: Draft,
-  timing: Timing,
-  heldByPast: ReadonlySet<number>,
-): number | undefined {
+function nextDue(run: Run, { graph, now }: Draft, timing: Timing, held: Held): number | undefined {
   const limit = timeLimit(run, graph);
   // A run that is past its timeout has only teardowns left.
   let due = limit > now ? limit : Infinity;
   for (const { at } of run.revocations) due = Math.min(due, at);
   for (const { task, at } of run.active) if (hasOwnTime(phaseAt(run, task))) due = Math.min(due, at);
   for (const { walk } of Object.values(run.maps ?? {})) due = Math.min(due, walk?.lookAt ?? Infinity);
-  const blocked = due === Infinity || run.status.state === 'queued' || heldByPast.size > 0 || run.inLineFor;
+  const blocked = due === Infinity || run.status.state === 'queued' || held.size > 0 || run.inLineFor;
   if (blocked && !isIdle(run)) due = Math.min(due, recheckAt(run.request.at, now, timing));
   return due === Infinity ? undefined : due;
 }

@@ -40,12 +40,12 @@ export function usersOfRoom(draft: Draft): number[] {
 }
 
 /** The tasks that could go out if there were room: production before shadows, and then by priority. */
-export function* candidatesOf(draft: Draft, heldByPast: ReadonlySet<number>): Generator<number> {
+export function* candidatesOf(draft: Draft, heldBack: ReadonlySet<number>): Generator<number> {
   if (draft.run.status.state === 'queued') return;
   const stopping = tasksBeingStopped(draft);
   for (const task of inOrder(draft)) {
     if (heldInScopeBy(draft, task) !== undefined) continue;
-    if (!stopping.has(task) && (!heldByPast.has(task) || phaseOf(draft, task) === 'checkDue')) yield task;
+    if (!stopping.has(task) && (!heldBack.has(task) || phaseOf(draft, task) === 'checkDue')) yield task;
   }
 }
 
@@ -97,11 +97,11 @@ function tasksWithRoom(draft: Draft): number[] {
 }
 
 /** The production tasks that could begin but for room or a pool. No shadow may take or keep their room. */
-export function readyProduction(draft: Draft, heldByPast: ReadonlySet<number>): Set<number> {
+export function readyProduction(draft: Draft, heldBack: ReadonlySet<number>): Set<number> {
   const { graph, run } = draft;
   if (graph.shadows.length === 0 || run.status.state === 'queued') return new Set();
   const needsRoom = (task: number): boolean =>
-    isProduction(graph, task) && traitsOf(taskAt(graph, task)).runsCode && !heldByPast.has(task);
+    isProduction(graph, task) && traitsOf(taskAt(graph, task)).runsCode && !heldBack.has(task);
   return new Set([...tasksIn(draft, 'ready')].filter(needsRoom));
 }
 

@@ -62,6 +62,8 @@ export interface DagState {
   backfills?: { id: string; at: number }[];
   /** Failed runs from this position on are older than the list of failed runs, and have yet to be entered in it. */
   unlistedFrom?: string;
+  /** It was deployed before links were kept, and so were perhaps the DAGs that wait for it. */
+  unlinked?: boolean;
 }
 
 export function deployed(before: DagState | undefined, { spec, hash }: Graph, now: number): DagState {

@@ -40,3 +40,13 @@ export function defaultInterval({ timeline }: DagState, spec: DagSpec, now: numb
   if (latest[spec.datedBy] <= end) return latest;
   return spec.datedBy === 'start' ? intervalAt(timeline, end) : latestComplete(timeline, end);
 }
+
+/** The start of the first interval that the schedule asks for, once that can be told. */
+export function firstScheduled({ timeline, firstSeen }: DagState, { schedule }: DagSpec): number | undefined {
+  const { begin, catchup } = schedule ?? {};
+  const starts = [
+    begin && firstFrom(timeline, begin.at, begin.boundary).start,
+    catchup === 'all' || firstSeen === undefined ? undefined : latestComplete(timeline, firstSeen).start,
+  ].filter((start) => start !== undefined);
+  return starts.length > 0 ? Math.max(...starts) : undefined;
+}

@@ -70,3 +70,9 @@ export function formatExactly(ms: number): string {
     .map(([unit, amount]) => (amount >= 1 ? `${Math.floor(amount)}${unit}` : ''))
     .join('');
 }
+
+/** A duration with a direction, such as `-1d` for a day earlier. */
+export function parseOffset(typed: string): number {
+  const [, sign, length = ''] = /^([+-]?) ?(.*)$/s.exec(tidy(typed)) ?? [];
+  return (sign === '-' ? -1 : 1) * parseDuration(length);
+}

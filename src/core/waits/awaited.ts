@@ -8,7 +8,6 @@ import { isUnfinished, stateOf, type TaskState } from '../run/phase.ts';
 import { phaseAt, type Run } from '../run/run.ts';
 import type { RunState } from '../run/status.ts';
 import { resolveDueTime } from '../time/due-time.ts';
-import { intervalAt, intervalsFrom, latestComplete, type Interval, type Timeline } from '../time/timeline.ts';
 
 /** With no interval, a run counts as the instant at which it was made. */
 export function spanOfRun({ interval, createdAt }: Run): { start: number; end: number } {
@@ -25,17 +24,6 @@ export function wakeTime(
   if ('for' in awaits) return since + awaits.for;
   if ('instant' in awaits.until) return awaits.until.instant;
   return resolveDueTime(awaits.until, spanOfRun(run).end, run.interval?.zone ?? graph.spec.timezone);
-}
-
-/** The other DAG's intervals that end after this run's start and by its end, or else its latest earlier one. */
-export function awaitedIntervals(run: Run, other: Timeline): Interval[] {
-  const { start, end } = spanOfRun(run);
-  const found: Interval[] = [];
-  for (const interval of intervalsFrom(other, intervalAt(other, start))) {
-    if (interval.end > end) break;
-    found.push(interval);
-  }
-  return found.length > 0 ? found : [latestComplete(other, end)];
 }
 
 /** How another DAG's run, or one task in it, stands. Undefined if it has no such task. */

@@ -1,8 +1,9 @@
 /** Finds waits for other DAGs that can never end, as each stands behind the next. */
 import { itemAt } from '../../core/base/item-at.ts';
+import { writersByDataset } from '../../core/graph/datasets.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
-import { judge, type ParentState, type Verdict } from '../../core/graph/rules.ts';
-import type { DagSpec, TaskSpec } from '../../core/graph/spec.ts';
+import { judge, renumbered, type ParentState, type Verdict } from '../../core/graph/rules.ts';
+import { awaitedDagOf, type DagSpec, type TaskSpec } from '../../core/graph/spec.ts';
 import { eraOf, intervalAt } from '../../core/time/timeline.ts';
 
 export interface TaskInDag {
@@ -12,12 +13,13 @@ export interface TaskInDag {
 
 type Dags = ReadonlyMap<string, DagSpec>;
 /** A wait that is taken to end by itself. */
-type IsFree = (wait: TaskInDag, other: DagSpec) => boolean;
+type IsFree = (wait: TaskInDag) => boolean;
 
 const SEARCH = { from: Date.UTC(2024, 0, 1), steps: 1_000 };
 
 /** Each cycle lists its waits, in order. */
-export function waitCycles(dags: Dags): TaskInDag[][] {
+export function waitCycles(declared: Dags): TaskInDag[][] {
+  const dags = withReadsAsWaits(declared);
   const isWatched = new Set([...dags.values()].flatMap(({ tasks }) => tasks.map(awaitedDag)));
   const isStarted = new Set(
     [...dags.values()].flatMap(({ tasks }) => tasks.map(({ triggers }) => triggers?.dag)),
@@ -30,22 +32,57 @@ export function waitCycles(dags: Dags): TaskInDag[][] {
   const freed = new Set<TaskSpec>();
   const found: TaskInDag[][] = [];
   for (;;) {
-    const cycles = cyclesAmong(inner, ({ dag, task }, other) => other === dag || freed.has(task));
+    const cycles = cyclesAmong(inner, ({ task }) => freed.has(task));
     if (cycles.length === 0) return found;
     for (const waits of cycles) {
       const next = (at: number): DagSpec => itemAt(waits, (at + 1) % waits.length).dag;
-      const apart = waits.find(({ dag }, at) => !tickTogether([dag, next(at)]));
+      const offsetOf = ({ task }: TaskInDag): number => awaitedDagOf(task)?.offset ?? 0;
+      const shift = waits.reduce((sum, wait) => sum + offsetOf(wait), 0);
+      // Runs that look ahead, or that pair by date, meet whenever their intervals end.
+      const meet = shift > 0 || waits.some(({ task }) => awaitedDagOf(task)?.match === 'date');
+      const apart =
+        shift < 0
+          ? waits.find((wait) => offsetOf(wait) < 0)
+          : waits.find(({ dag }, at) => !meet && !tickTogether([dag, next(at)]));
       // Two waits that branches may skip need never be active together.
       const certain = waits.filter(isBelowBranch).length < 2;
-      if (!apart && certain && tickTogether(waits.map(({ dag }) => dag))) found.push(waits);
+      if (!apart && certain && (meet || tickTogether(waits.map(({ dag }) => dag)))) found.push(waits);
       freed.add((apart ?? itemAt(waits, 0)).task);
     }
   }
 }
 
-function awaitedDag({ awaits, triggers }: TaskSpec): string | undefined {
-  if (triggers?.wait) return triggers.dag;
-  return awaits && 'dag' in awaits ? awaits.dag : undefined;
+/** Puts a wait for each of its writers before every task that reads. Each has the reader's id, and the first has its rule. */
+function withReadsAsWaits(dags: Dags): Dags {
+  const writers = writersByDataset(dags.values());
+  function expanded(dag: DagSpec): DagSpec {
+    const tasks: TaskSpec[] = [];
+    const placed: number[] = [];
+    const place = (parent: number): number => itemAt(placed, parent);
+    for (const task of dag.tasks) {
+      let start = { after: task.after.map(place), rule: renumbered(task.rule, place) };
+      for (const read of task.reads ?? []) {
+        for (const writer of writers.get(read.dataset) ?? []) {
+          const awaits = { ...read, dag: writer.dag.id, task: writer.task.id };
+          start = {
+            after: [tasks.push({ ...task, ...start, kind: 'wait', shadow: false, awaits }) - 1],
+            rule: 'all_success',
+          };
+        }
+      }
+      // A DAG that waits for itself with no offset has a mistake of its own.
+      const { dag: awaited, offset = 0 } = awaitedDagOf(task) ?? {};
+      const awaits = awaited === dag.id && offset >= 0 ? undefined : task.awaits;
+      placed.push(tasks.push({ ...task, ...start, awaits }) - 1);
+    }
+    return { ...dag, tasks };
+  }
+  const isPlain = ({ tasks }: DagSpec): boolean => !tasks.some((task) => task.reads ?? awaitedDagOf(task));
+  return new Map([...dags].map(([id, dag]) => [id, isPlain(dag) ? dag : expanded(dag)]));
+}
+
+function awaitedDag(task: TaskSpec): string | undefined {
+  return task.triggers?.wait ? task.triggers.dag : awaitedDagOf(task)?.dag;
 }
 
 function isBelowBranch({ dag, task }: TaskInDag): boolean {
@@ -90,9 +127,9 @@ function cyclesAmong(dags: Dags, isFree: IsFree): TaskInDag[][] {
     verdicts.set(task, verdict);
     if (verdict === 'wait') return { dag, task: branch ?? itemAt(open, 0) };
     const other = dags.get(awaitedDag(task) ?? '');
-    if (verdict !== 'run' || !other || isFree({ dag, task }, other)) return undefined;
+    if (verdict !== 'run' || !other || isFree({ dag, task })) return undefined;
     waitersOf.get(other)?.add(dag);
-    const wanted = task.awaits && 'dag' in task.awaits ? task.awaits.task : undefined;
+    const wanted = awaitedDagOf(task)?.task;
     const blocker = other.tasks.find(
       (one) => !ended.has(one) && (wanted ? idsOfTask(one).includes(wanted) : !one.shadow),
     );

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { idMistake } from '../../core/base/ids.ts';
+import { datasetNameMistake, idMistake } from '../../core/base/ids.ts';
 import { writeJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import {
@@ -33,6 +33,7 @@ const configShape = {
   ),
   workers: z.unknown(),
   connections: z.unknown(),
+  datasets: z.unknown(),
   retention: duration.refine(
     (ms) => ms >= SHORTEST_RETENTION,
     'It must be at least a day. Leave it out to keep everything.',
@@ -74,6 +75,10 @@ export function compileConfig(given: unknown, report: Report): Settings {
     backfillShare: options.backfillShare ?? defaultSettings.backfillShare,
     workers,
     connections,
+    datasets:
+      options.datasets === undefined
+        ? undefined
+        : named('datasets', options.datasets, readDataset, report, datasetNameMistake),
     retention: options.retention,
     on: options.on ?? [],
     mail,
@@ -85,12 +90,13 @@ function named<Item>(
   given: unknown,
   read: (item: unknown, path: string, report: Report) => Item,
   report: Report,
+  nameMistake = idMistake,
 ): Record<string, Item> {
   if (given !== undefined && !isRecord(given))
     report(`${option} must be an object, by name, not ${shown(given)}.`);
   return Object.fromEntries(
     Object.entries(isRecord(given) ? given : {}).map(([name, item]) => {
-      const mistake = idMistake(name);
+      const mistake = nameMistake(name);
       if (mistake) report(`${option}: ${mistake}`);
       return [name, read(item, `${option}.${name}`, report)];
     }),
@@ -105,6 +111,12 @@ function readPool(given: unknown, path: string, report: Report): PoolSpec {
   if (keys !== 'slots' && keys !== 'per,rate')
     report(`${path}: Write { slots: 8 }, or { rate: 200, per: '1m' }.`);
   return { size: slots ?? rate ?? 1, per };
+}
+
+function readDataset(given: unknown, path: string, report: Report): { external: true } {
+  if (!readOptions({ external: flag }, given, report, `${path}.`).external)
+    report(`${path}: Write { external: true }. A dataset that a task writes needs no entry here.`);
+  return { external: true };
 }
 
 function readConnection(given: unknown, path: string, report: Report): ConnectionSpec {

@@ -70,6 +70,13 @@ export function readTask(
   if (kind === 'branch' && (options.shadow || options.allowFailure)) {
     report('A branch cannot be "shadow" or "allowFailure": its children need its choice.');
   }
+  if (
+    options.writes?.length &&
+    (options.shadow ?? (defaults.shadow && kind !== 'branch' && !options.teardown))
+  )
+    report('writes: A shadow task cannot write a dataset, as nothing may wait for it or read its work.');
+  if (options.reads?.length && options.teardown)
+    report('reads: A teardown cannot have it, as it must run whenever its setup began.');
   for (const name of options.teardown ? (Object.keys(AS_TEARDOWN) as (keyof Defaults)[]) : [])
     if (options[name]) report(`${name}: A teardown cannot have it, as it must run whenever its setup began.`);
   return inheriting(
@@ -170,6 +177,8 @@ export function settingsOf(
         ? awaitedOf(options, isRecord(task.options) ? task.options : {}, zone, report)
         : undefined,
     triggers: kind === 'trigger' ? triggersOf(task, options, report) : undefined,
+    reads: options.reads?.length ? options.reads : undefined,
+    writes: options.writes?.length ? [...new Set(options.writes)] : undefined,
     needs: kind === 'job' && isRecord(body) ? body.needs : undefined,
     drawsOn: kind === 'job' && isRecord(body) && typeof body.drawsOn === 'string' ? body.drawsOn : undefined,
     pools: Object.keys(options.pools ?? {}).length > 0 ? options.pools : undefined,
@@ -204,8 +213,8 @@ function awaitedOf(options: Options, given: Record<string, unknown>, zone: strin
     report('A wait needs exactly one of "for", "until", "signal" and "dag".');
   } else if (given.task !== undefined && given.dag === undefined)
     report('task: It names a task of another DAG, so it needs "dag".');
-  const { until, signal, dag, task } = options;
-  if (dag !== undefined) return { dag, task };
+  const { until, signal, dag, task, window, offset, match } = options;
+  if (dag !== undefined) return { dag, task, window, offset, match };
   if (signal !== undefined) return { signal };
   if (until) return { until: 'wall' in until ? { instant: spanOf(until, zone).first } : until };
   return { for: options.for ?? 0 };

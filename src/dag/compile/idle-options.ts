@@ -101,6 +101,11 @@ function idleInTask(task: TaskDefinition, spec: TaskSpec | undefined, given: Giv
     [!given.deadline, ON_DEADLINE, 'the task has no "deadline" of its own'],
     [kind !== 'job', ['on.job.abandoned'], 'the task is no d.job'],
     [!given.backoff, ['maxEvery'], 'the time between checks does not grow without "backoff"'],
+    [
+      kind === 'wait' && given.dag === undefined,
+      ['window', 'offset', 'match'],
+      'the wait is not for a "dag"',
+    ],
     [kind === 'wait' && !givenIn(options).timeout, ['softFail'], 'the wait has no "timeout" of its own'],
     [
       kind === 'sensor' && typeof body === 'function',

@@ -1,15 +1,18 @@
 /** The options that users may write. `options.ts` has their types and their meaning. */
 import { z } from 'zod';
 import { InputError } from '../../core/base/errors.ts';
-import { idMistake, normalId } from '../../core/base/ids.ts';
+import { datasetNameMistake, idMistake, normalId } from '../../core/base/ids.ts';
+import { confJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import { suggest } from '../../core/base/words.ts';
 import { eventTypes, type EventType } from '../../core/graph/events.ts';
-import { parseDuration } from '../../core/time/duration.ts';
+import type { Read } from '../../core/graph/spec.ts';
+import { parseDuration, parseOffset } from '../../core/time/duration.ts';
 import { parseMoment } from '../../core/time/moment.ts';
 import { isDag } from '../definition.ts';
 import { isHandle, type Handle } from '../handle.ts';
 import type {
+  CoverageOptions,
   DagOptions,
   EachOptions,
   GroupOptions,
@@ -27,8 +30,7 @@ import { readWeekdays } from '../time/read-weekdays.ts';
 import { parseZone } from '../time/read-zone.ts';
 import { readDoc } from './read-doc.ts';
 import { readEach, readTolerate } from './read-each.ts';
-import { expected, isRecord, oneOf, parsedBy, shown, wholeNumber } from './read-options.ts';
-import { confJson } from '../../core/base/json.ts';
+import { expected, isRecord, oneOf, parsedBy, readOptions, shown, wholeNumber } from './read-options.ts';
 
 type ShapeOf<Options> = Record<keyof Options, z.ZodType>;
 
@@ -151,12 +153,43 @@ const renamedFrom = listOf(
   z.custom((value) => typeof value === 'string', expected('an earlier id, as a string')).pipe(name),
 );
 
+const dataset = parsedBy(z.string(expected("a dataset's name")), (typed) => {
+  const mistake = datasetNameMistake(normalId(typed));
+  if (mistake) throw new InputError(mistake);
+  return normalId(typed);
+});
+
+const coverageShape = {
+  window: duration.refine((ms) => ms > 0, 'A window must be longer than 0.'),
+  offset: parsedBy(
+    z.string(expected('a duration with its sign, such as "-1d"')),
+    (typed) => parseOffset(typed) || undefined,
+  ),
+  match: oneOf(['date', 'time']),
+} satisfies ShapeOf<CoverageOptions>;
+
+const read = parsedBy(z.unknown(), (typed): Read => {
+  const given = isRecord(typed) ? typed : { dataset: typed };
+  const mistakes =
+    given.dataset === undefined ? ["A read needs a dataset, as in { dataset: 'rates', window: '7d' }."] : [];
+  const options = readOptions({ dataset, ...coverageShape }, given, (mistake) => mistakes.push(mistake));
+  if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
+  return {
+    dataset: options.dataset ?? '',
+    window: options.window,
+    offset: options.offset,
+    match: options.match,
+  };
+});
+
 export const taskShape = {
   ...defaultsShape,
   ...eachShape,
   after: taskNames,
   renamedFrom,
   teardown: taskNames.refine((setups) => setups.length > 0, 'Name at least one setup.'),
+  reads: listOf(read),
+  writes: listOf(dataset),
   deadline: z.unknown(),
   doc,
   verify: z.custom((value) => typeof value === 'function', expected('a function (ctx, output) => …')),
@@ -200,6 +233,7 @@ export const waitShape = {
   signal: name,
   dag: name,
   task: name,
+  ...coverageShape,
   softFail: flag,
 } satisfies ShapeOf<WaitOptions>;
 

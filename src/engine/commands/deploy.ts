@@ -6,6 +6,7 @@ import { deployed, type DagState } from '../../core/schedule/dag-state.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
 import { update } from '../context/write.ts';
+import { addLinks, addOldLinks } from '../effects/add-links.ts';
 import { audit, noteOf } from '../effects/audit.ts';
 import { asIfDeployed, type KnownDag } from '../reads/known-dag.ts';
 import type { AuditedChange, NoteOption } from '../records/audit.ts';
@@ -29,9 +30,11 @@ export async function changeDag(
   const { id } = known;
   await audit(engine, id, entry);
   if (undeployed) await saveGraph(engine.blobs, graph);
+  if (undeployed) await addLinks(engine, graph);
+  if (known.unlinked) await addOldLinks(engine);
   const apply = (before: DagState | undefined): DagState | undefined => {
     const state = change(before && !undeployed ? before : deployed(before, graph, clock.now()));
-    return isSameJson(state, before) ? undefined : state;
+    return isSameJson(state, before) && !state.unlinked ? undefined : { ...state, unlinked: undefined };
   };
   const stored = await update(engine, dagRecords, id, apply, clock.now());
   await nudge(engine, dagNudge(id));
@@ -47,6 +50,7 @@ export async function deploy(engine: Engine, graphs: readonly Graph[]): Promise<
       const dag = await asIfDeployed(engine, graph);
       if (dag.undeployed)
         await changeDag(engine, dag, { action: 'deploy', details: { spec: graph.hash } }, (state) => state);
+      else await addLinks(engine, graph);
     },
     { concurrency: DEPLOYS_AT_ONCE },
   );

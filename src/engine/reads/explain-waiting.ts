@@ -4,7 +4,9 @@ import { phaseAt, type Run } from '../../core/run/run.ts';
 import type { TaskRecord } from '../../core/task/task-record.ts';
 import type { Reader } from '../context/engine.ts';
 import { actionRecords, cancelActionOf } from '../records/actions.ts';
+import { unmetReadOf } from './look-at-reads.ts';
 import { lookAtWait } from './look-at-wait.ts';
+import { lookupOf } from './lookup.ts';
 import { describePool, viewPool } from './pool-view.ts';
 import { linkToOtherDag } from './wait-chain.ts';
 import { explainWorkers } from './workers-view.ts';
@@ -26,6 +28,8 @@ export async function explainWaiting(
   }
   if (phase === 'dispatched' && taskAt(graph, task).onWorkers) return explainWorkers(reader);
   if (phase !== 'ready' && phase !== 'checkDue' && phase !== 'awaitingRateLimit') return undefined;
+  const unmet = await unmetReadOf(lookupOf(reader), run, graph, task);
+  if (unmet) return (await linkToOtherDag(reader, run, graph, task))?.reason ?? unmet.reason;
   if (record.job !== undefined && run.revocations.some((one) => one.task === task)) {
     const failure = (await actionRecords.read(reader.table, cancelActionOf(run.dag, record.job)))?.value
       .progress.reason;

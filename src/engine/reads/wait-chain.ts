@@ -2,6 +2,7 @@
 import { countOf } from '../../core/base/words.ts';
 import { findTask, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
+import { awaitedDagOf } from '../../core/graph/spec.ts';
 import { verdictOfPast } from '../../core/run/past.ts';
 import { isUnfinished } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
@@ -9,10 +10,13 @@ import { localTime } from '../../core/time/zone.ts';
 import type { Reader } from '../context/engine.ts';
 import { runsOf } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
-import { findDag, type KnownDag } from './known-dag.ts';
-import { awaitedRuns, canBeAwaited, describeAwaited, type AwaitedRun } from './look-at-wait.ts';
+import { awaitedRuns, describeAwaited, type AwaitedRun } from './awaited-runs.ts';
+import type { KnownDag } from './known-dag.ts';
+import { unmetReadOf } from './look-at-reads.ts';
+import { lookupOf } from './lookup.ts';
 import { readPast } from './read-past.ts';
 import { selectTarget, type Target } from './select-runs.ts';
+import { sourceOfWait } from './sources.ts';
 
 export interface Link {
   dag: KnownDag;
@@ -22,21 +26,23 @@ export interface Link {
   reason: string;
 }
 
-/** The oldest interval that a wait for another DAG lacks, with the count and range of them all. */
+/** The oldest interval that a wait for another DAG, or a read, lacks, with the count and range of them all. */
 export async function linkToOtherDag(
   reader: Reader,
   run: Run,
   graph: Graph,
   task: number,
 ): Promise<Link | undefined> {
-  const { awaits } = taskAt(graph, task);
-  if (!awaits || !('dag' in awaits) || phaseAt(run, task) !== 'watching') return undefined;
-  const dag = await findDag(reader, awaits.dag);
-  if (!dag || !canBeAwaited(dag)) return undefined;
+  const lookup = lookupOf(reader);
+  const awaited = phaseAt(run, task) === 'watching' ? awaitedDagOf(taskAt(graph, task)) : undefined;
+  const source = awaited
+    ? await sourceOfWait(lookup, awaited)
+    : (await unmetReadOf(lookup, run, graph, task))?.source;
+  if (!source) return undefined;
   let [all, missing] = [0, 0];
   let newest: AwaitedRun | undefined;
   let oldest: AwaitedRun | undefined;
-  for await (const one of awaitedRuns(reader, run, dag, awaits.task)) {
+  for await (const one of awaitedRuns(lookup, run, graph, source)) {
     all++;
     if (one.short === undefined) continue;
     missing++;
@@ -52,10 +58,10 @@ export async function linkToOtherDag(
       ? ` It lacks ${missing.toLocaleString('en-US')} of ${countOf(all, 'interval')}, ${range}.`
       : '';
   return {
-    dag,
+    dag: source.dag,
     target: oldest.target,
-    task: awaits.task,
-    reason: describeAwaited(dag, awaits.task, oldest) + count,
+    task: source.task,
+    reason: describeAwaited(source, oldest) + count,
   };
 }
 

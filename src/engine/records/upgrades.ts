@@ -95,7 +95,13 @@ type Dag1 = WithLife<Omit<DagState, 'runSlots' | 'deleting'>> & {
 
 export function upgradeDag({ places, doomed, ...dag }: Dag1): DagState {
   const runSlots = places.map(({ ticket, ...slot }) => ({ ...slot, grant: ticket }));
-  return { ...withGeneration(dag), runSlots, deleting: doomed?.map(withGeneration), unlistedFrom: '' };
+  return {
+    ...withGeneration(dag),
+    runSlots,
+    deleting: doomed?.map(withGeneration),
+    unlistedFrom: '',
+    unlinked: true,
+  };
 }
 
 /** A driver of format 1 cannot go on, and its loss must not count against the backfill. */

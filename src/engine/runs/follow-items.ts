@@ -106,9 +106,9 @@ export function outputMistake(error: unknown): Error {
 export async function beginMapped(
   engine: Engine,
   draft: Draft,
-  heldByPast: ReadonlySet<number>,
+  heldBack: ReadonlySet<number>,
 ): Promise<boolean> {
-  const ready = readyMaps(draft, heldByPast);
+  const ready = readyMaps(draft, heldBack);
   for (const [map, tasks] of ready) beginItems(draft, map, tasks, await findList(engine, draft, map));
   if (ready.length > 0) settle(draft);
   return ready.length > 0;

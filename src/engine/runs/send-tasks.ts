@@ -8,13 +8,9 @@ import { dispatchesOf, taskWorkload } from '../store/task-workload.ts';
 import { workloadMessage } from '../store/workloads.ts';
 
 /** Dispatches, in the draft, the tasks that have room and shares of their pools. Resolves to those that need a message. */
-export async function admit(
-  engine: Engine,
-  draft: Draft,
-  heldByPast: ReadonlySet<number>,
-): Promise<number[]> {
+export async function admit(engine: Engine, draft: Draft, heldBack: ReadonlySet<number>): Promise<number[]> {
   const { settings, timing, newId } = engine;
-  const admission = admitTasks(draft, { heldByPast, settings, timing, newId });
+  const admission = admitTasks(draft, { heldBack, settings, timing, newId });
   let next = admission.next();
   while (!next.done) next = admission.next(await changePool(engine, next.value));
   return next.value;

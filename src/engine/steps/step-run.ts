@@ -16,7 +16,7 @@ import { noteSubscribers } from '../effects/subscribe.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { beginMapped, followItems } from '../runs/follow-items.ts';
-import { followPast } from '../runs/follow-waits.ts';
+import { followInputs } from '../runs/follow-waits.ts';
 import { notifyDependents } from '../runs/notify.ts';
 import { readFacts, type RunNews } from '../runs/read-facts.ts';
 import { admit, sendTasks } from '../runs/send-tasks.ts';
@@ -44,26 +44,27 @@ async function decide(
   await markDeadlinesDue(engine, before, graph);
   const facts = await readFacts(engine, before, graph, news);
 
-  // Decide. The past and the pools are asked on the way, as only now is it known which tasks are ready.
+  // Decide. The past, the datasets and the pools are asked on the way, as only now is it known which tasks are ready.
   const draft = openDraft(before, graph, clock.now(), version);
   const again = advance(draft, facts);
   // What results have delivered counts from their own times, and what is decided below from now.
   noteDeliveries(draft, facts.records);
   const look = news.restarted === true || before.changedByRequest === true || isLookDue(before, draft.now);
   await followItems(engine, draft, { all: look, tasks: news.tasks ?? [] });
-  let heldByPast;
+  let held, heldBack;
   do {
     await skipSuperseded(engine, draft);
-    heldByPast = await followPast(engine, draft);
-  } while (await beginMapped(engine, draft, heldByPast));
-  const admitted = await admit(engine, draft, heldByPast);
+    held = await followInputs(engine, draft);
+    heldBack = new Set(held.keys());
+  } while (await beginMapped(engine, draft, heldBack));
+  const admitted = await admit(engine, draft, heldBack);
   const hasMore = moveWalks(draft, timing);
   noteDeliveries(draft);
   await noteSubscribers(engine, draft);
   await listFailure(engine, draft);
   const events = draft.run.outbox;
   draft.run.outbox = worthKeeping(engine, graph, events);
-  const { run, due } = closeStep(draft, timing, heldByPast);
+  const { run, due } = closeStep(draft, timing, held);
 
   // Once the driver has stored that: send the work, and tell the others.
   async function afterwards(stored: Stored<Run>): Promise<void> {

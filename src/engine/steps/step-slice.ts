@@ -114,7 +114,7 @@ async function decide(
   await gatherOutputs(engine, draft);
   const events = draft.run.outbox?.filter(({ type }) => type === 'task.retrying');
   draft.run.outbox = worthKeeping(engine, graph, events);
-  const { run, due } = closeStep(draft, timing, new Set());
+  const { run, due } = closeStep(draft, timing, new Map());
   const { report } = sliceOf(run);
 
   async function afterwards(stored: Stored<Run>): Promise<void> {

@@ -19,6 +19,7 @@ export const partitions = {
   workerPool: 'roster',
   heartbeats: 'heartbeats',
   sweep: 'sweep',
+  links: 'links',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',

@@ -7,7 +7,9 @@ import { ownerOf } from '../../core/run/mapping.ts';
 import { phaseAt, refOf, runKey, type Run, type RunRef } from '../../core/run/run.ts';
 import type { Engine } from '../../engine/context/engine.ts';
 import { nudge } from '../../engine/context/send.ts';
+import { lookAtReads } from '../../engine/reads/look-at-reads.ts';
 import { lookAtWait } from '../../engine/reads/look-at-wait.ts';
+import { lookupOf } from '../../engine/reads/lookup.ts';
 import { describePool, viewPool } from '../../engine/reads/pool-view.ts';
 import { poolRecords } from '../../engine/records/pools.ts';
 import { openSlicesOf, runRecords } from '../../engine/records/runs.ts';
@@ -49,6 +51,15 @@ async function attendTo(engine: Engine, presence: Presence, run: Run): Promise<s
     )
       lines.push(`${id}: ${status.reason} ${nobodyServes([awaits.dag])}`);
     else lines.push(`${id}: ${status.reason}`);
+  }
+  const ready = graph.readers.filter((task) => phaseAt(run, task) === 'ready').slice(0, WAITS_ATTENDED);
+  const unmet = await lookAtReads(lookupOf(engine), run, graph, ready);
+  if (unmet.size < ready.length) await nudge(engine, runNudge(ref));
+  for (const [task, { reason, blockers }] of unmet) {
+    const idle = blockers.some((one) => presence.isServed(one)) ? [] : blockers.map(({ dag }) => dag);
+    lines.push(
+      `${taskAt(graph, task).id}: ${reason} ${nobodyServes(idle.filter((dag) => dag !== ref.dag))}`.trim(),
+    );
   }
   for (const name of run.inLineFor ?? []) {
     await freeAbandoned(engine, presence, name, ref.dag);

@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import { limits, pastLimit } from '../../core/base/limits.ts';
 import type { Settings } from '../../core/graph/settings.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
+import { datasetMistakes } from '../../dag/checks/dataset-mistakes.ts';
 import { poolMistakes } from '../../dag/checks/pool-mistakes.ts';
 import { mailMistakes } from '../../dag/compile/mail-mistakes.ts';
 import { mergeAlike, type Mistake } from '../inspect/inspection.ts';
@@ -58,7 +59,13 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   // A DAG that waits for an unknown DAG still loads, as that one's file may be about to be added. `why` says what it lacks.
   // So does one whose email cannot be sent, as a lost alert is better than a lost run.
   const unsendable = settings ? [...specs.values()].flatMap((spec) => mailMistakes(spec, settings)) : [];
-  for (const mistake of [...fatal, ...unsendable, ...strayWaits(specs, (id) => exported.has(id))])
+  const unwritten = settings ? datasetMistakes(specs, settings) : [];
+  for (const mistake of [
+    ...fatal,
+    ...unsendable,
+    ...unwritten,
+    ...strayWaits(specs, (id) => exported.has(id)),
+  ])
     add(mistake, join(root, firstFileOf.get(mistake.dag) ?? ''));
   for (const { dag } of fatal) dags.delete(dag);
   const tooMany = pastLimit(dags.size, limits.dags, 'DAGs');

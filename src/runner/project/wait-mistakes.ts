@@ -1,7 +1,8 @@
 /** What is wrong with the waits and the triggers that name other DAGs. */
 import { clip, suggest } from '../../core/base/words.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
-import type { DagSpec } from '../../core/graph/spec.ts';
+import type { AwaitedDag, DagSpec } from '../../core/graph/spec.ts';
+import { coverageMistake } from '../../dag/checks/coverage-mistakes.ts';
 import { triggerCycles } from '../../dag/checks/trigger-cycles.ts';
 import { waitCycles, type TaskInDag } from '../../dag/checks/wait-cycles.ts';
 import type { Mistake } from '../inspect/inspection.ts';
@@ -16,22 +17,24 @@ export function strayWaits(dags: Dags, isElsewhere: (dag: string) => boolean): W
     return `dag: There is no DAG "${dag}". ${suggest(dag, [...dags.keys()])}`;
   }
 
-  function faultOf(own: string, { dag, task }: { dag: string; task?: string }): string | undefined {
+  function faultOf(own: DagSpec, awaited: AwaitedDag): string | undefined {
+    const { dag, task, offset = 0 } = awaited;
     const other = dags.get(dag);
-    if (dag === own) return 'dag: A DAG cannot wait for itself. Use "after", or "dependsOnPast".';
+    if (dag === own.id && offset >= 0)
+      return `dag: A DAG cannot wait for itself. Use "after", "dependsOnPast", or an offset into the past, such as '-1d'.`;
     if (!other) return absenceOf(dag);
     if (!other.schedule && !other.once)
       return `dag: ${dag} has no schedule, so it has no intervals to wait for. Use a signal.`;
     const ids = other.tasks.map(({ id }) => id);
     return task === undefined || other.tasks.flatMap(idsOfTask).includes(task)
-      ? undefined
+      ? coverageMistake(own, awaited, other)
       : `task: ${dag} has no task "${task}". ${suggest(task, ids)}`;
   }
 
-  return [...dags.values()].flatMap(({ id: dag, tasks }) =>
-    tasks.flatMap(({ id: task, awaits, triggers }) => {
-      const message = triggers ? absenceOf(triggers.dag) : awaits && 'dag' in awaits && faultOf(dag, awaits);
-      return message ? { dag, task, message } : [];
+  return [...dags.values()].flatMap((own) =>
+    own.tasks.flatMap(({ id: task, awaits, triggers }) => {
+      const message = triggers ? absenceOf(triggers.dag) : awaits && 'dag' in awaits && faultOf(own, awaits);
+      return message ? { dag: own.id, task, message } : [];
     }),
   );
 }
@@ -46,7 +49,7 @@ export function deadlocks(dags: Dags): WaitMistake[] {
   const stuck = mistakesOf(
     waitCycles(others),
     (cycle) =>
-      `The DAGs wait for each other, so these waits can never be met: ${cycle}. Take one out, or give it a "task" that does not come after the next.`,
+      `The DAGs wait for each other in a cycle, so these waits and reads can never be met: ${cycle}. Take one out, give it an offset into the past, or give a wait a "task" that does not come after the next.`,
   );
   return [...endless, ...stuck];
 }

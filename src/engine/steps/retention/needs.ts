@@ -1,14 +1,18 @@
-/** Who is yet to look at old runs: the schedule, backfills, `dependsOnPast`, and waits in other DAGs. */
+/** Who is yet to look at old runs: the schedule, backfills, `dependsOnPast`, and waits and reads in other DAGs. */
 import pMap from 'p-map';
 import { hasBackfillEnded } from '../../../core/backfills/backfill.ts';
+import type { Graph } from '../../../core/graph/graph.ts';
 import type { DagSpec } from '../../../core/graph/spec.ts';
 import { withPast, type NeededSpan } from '../../../core/schedule/retention.ts';
 import { comingIntervals } from '../../../core/schedule/schedule.ts';
+import { DAY, HOUR } from '../../../core/time/duration.ts';
 import { intervalAt } from '../../../core/time/timeline.ts';
 import { spanOfRun } from '../../../core/waits/awaited.ts';
 import type { Engine } from '../../context/engine.ts';
 import { knownDags, readDag, type KnownDag } from '../../reads/known-dag.ts';
+import { lookupOf, type Lookup } from '../../reads/lookup.ts';
 import { readPastOf } from '../../reads/read-past.ts';
+import { sourcesOf } from '../../reads/sources.ts';
 import { backfillRecords } from '../../records/backfills.ts';
 import { runRecords, unfinishedRuns } from '../../records/runs.ts';
 import { loadGraph } from '../../records/specs.ts';
@@ -18,23 +22,40 @@ import { DELETED_AT_ONCE, SWEEP_PAGE, type Stage, type Sweep } from './sweep.ts'
 
 type Needs = Map<string, NeededSpan[]>;
 
-function awaitedBy({ tasks }: DagSpec): Set<string> {
-  return new Set(tasks.flatMap(({ awaits }) => (awaits && 'dag' in awaits ? awaits.dag : [])));
+/** What a DAG's runs from one time to another need of other DAGs, and of its own past. */
+async function awaitedBy(
+  lookup: Lookup,
+  spec: DagSpec,
+  { from, to }: NeededSpan,
+): Promise<[string, NeededSpan][]> {
+  const spans: [string, NeededSpan][] = [];
+  for (const task of spec.tasks) {
+    for (const { dag, window = 0, offset = 0, match } of await sourcesOf(lookup, task)) {
+      // Dates in two zones, and days around a change of the clocks, are not quite where the sum says.
+      const slack = match === 'date' ? 2 * DAY : window || offset ? HOUR : 0;
+      spans.push([dag.state.id, { from: from + offset - window - slack, to: to + offset + slack }]);
+    }
+  }
+  return spans;
 }
 
 /** It comes first in a pass. Schedules only move on, so what it notes errs on the side of keeping. */
 export const noteAwaited: Stage = async (sweep, cursor) => {
   const { items, next } = await knownDags(sweep.engine, { cursor, limit: SWEEP_PAGE });
   sweep.budget -= items.length + 1;
+  const lookup = lookupOf(sweep.engine);
   for (const { state, graph } of items) {
     if (state.absent) continue;
     const [coming] = comingIntervals(state, graph.spec, sweep.now);
     const starts = [coming, ...state.runSlots.map(({ open }) => open?.interval)].map(
       (one) => one?.start ?? sweep.now,
     );
-    for (const dag of awaitedBy(graph.spec)) {
+    for (const [dag, { from }] of await awaitedBy(lookup, graph.spec, {
+      from: Math.min(...starts),
+      to: Infinity,
+    })) {
       const key = hashOf(dag);
-      sweep.awaited[key] = Math.min(sweep.awaited[key] ?? Infinity, ...starts);
+      sweep.awaited[key] = Math.min(sweep.awaited[key] ?? Infinity, from);
     }
   }
   return next;
@@ -43,8 +64,12 @@ export const noteAwaited: Stage = async (sweep, cursor) => {
 async function needsOfWork(engine: Engine): Promise<Needs> {
   const { table, blobs } = engine;
   const needs: Needs = new Map();
-  const add = (dags: Iterable<string>, need: NeededSpan): void => {
-    for (const dag of dags) if (!needs.get(dag)?.push(need)) needs.set(dag, [need]);
+  const lookup = lookupOf(engine);
+  const add = (dag: string, need: NeededSpan): void => {
+    if (!needs.get(dag)?.push(need)) needs.set(dag, [need]);
+  };
+  const addAwaited = async ({ spec }: Graph, span: NeededSpan): Promise<void> => {
+    for (const [dag, need] of await awaitedBy(lookup, spec, span)) add(dag, need);
   };
   const backfills = (await table.range({ partition: partitions.backfills }))
     .map((row) => backfillRecords.fromRow(row).value)
@@ -53,22 +78,22 @@ async function needsOfWork(engine: Engine): Promise<Needs> {
     backfills,
     async ({ dag, first, last }) => {
       const { state, graph } = await readDag(engine, dag);
-      add([dag, ...awaitedBy(graph.spec)], { from: first, to: intervalAt(state.timeline, last).end });
+      const span = { from: first, to: intervalAt(state.timeline, last).end };
+      add(dag, span);
+      await addAwaited(graph, span);
     },
     { concurrency: DELETED_AT_ONCE },
   );
-  const awaited = new Map<string, Set<string>>();
   for (const stored of await runRecords.readMany(table, await unfinishedRuns(table))) {
     if (!stored) continue;
     const { dag, spec } = stored.value;
     const { start, end } = spanOfRun(stored.value);
     const graph = await loadGraph(blobs, spec);
-    const others = awaited.get(spec) ?? awaitedBy(graph.spec);
-    awaited.set(spec, others);
     const reached = [...(await readPastOf(engine, stored.value, graph)).values()];
     for (const { earlier } of reached)
-      if (earlier?.run.interval) add([dag], { from: earlier.run.interval.end, to: end });
-    add(graph.dependOnPast.length > 0 ? [dag, ...others] : others, { from: start, to: end });
+      if (earlier?.run.interval) add(dag, { from: earlier.run.interval.end, to: end });
+    if (graph.dependOnPast.length > 0) add(dag, { from: start, to: end });
+    await addAwaited(graph, { from: start, to: end });
   }
   return needs;
 }

@@ -1,0 +1,16 @@
+/** What a spec says of datasets. */
+import type { DagSpec, TaskSpec } from './spec.ts';
+
+export function writersIn({ tasks }: DagSpec, dataset: string): TaskSpec[] {
+  return tasks.filter(({ writes }) => writes?.includes(dataset));
+}
+
+/** For each dataset, the tasks that write it. */
+export function writersByDataset(dags: Iterable<DagSpec>): Map<string, { dag: DagSpec; task: TaskSpec }[]> {
+  const writers = new Map<string, { dag: DagSpec; task: TaskSpec }[]>();
+  for (const dag of dags)
+    for (const task of dag.tasks)
+      for (const name of task.writes ?? [])
+        if (!writers.get(name)?.push({ dag, task })) writers.set(name, [{ dag, task }]);
+  return writers;
+}

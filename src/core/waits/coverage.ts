@@ -1,0 +1,101 @@
+/** Which intervals of another DAG, and which dates of an external dataset, one run needs. */
+import type { Coverage, DagSpec } from '../graph/spec.ts';
+import type { Run } from '../run/run.ts';
+import { DAY, HOUR } from '../time/duration.ts';
+import type { Calendar } from '../time/select-intervals.ts';
+import { followsWallClock } from '../time/ticks.ts';
+import {
+  dateOf,
+  firstFrom,
+  intervalAt,
+  intervalBefore,
+  intervalsFrom,
+  latestComplete,
+  type DatedBy,
+  type Interval,
+} from '../time/timeline.ts';
+import { instantOf, isoOf, localDate, offsetAt } from '../time/zone.ts';
+
+/** All that matters here of a run. With no interval, it counts as the instant at which it was made. */
+export interface RunTime extends Interval {
+  datedBy: DatedBy;
+}
+
+/** Both are included. */
+export interface Dates {
+  first: string;
+  last: string;
+}
+
+/** A day on which the clocks go forward. */
+const SHORTEST_DAY = 23 * HOUR;
+
+export function timeOfRun(
+  { interval, createdAt }: Pick<Run, 'interval' | 'createdAt'>,
+  { timezone, datedBy }: DagSpec,
+): RunTime {
+  return { ...(interval ?? { start: createdAt, end: createdAt, zone: timezone }), datedBy };
+}
+
+/** Whole days follow the wall clock, so that a week holds seven daily intervals when the clocks change too. */
+function shifted(instant: number, by: number, zone: string): number {
+  if (by === 0 || !followsWallClock(by)) return instant + by;
+  return instantOf(zone, instant + offsetAt(zone, instant) + by, 'first');
+}
+
+/** The run's own interval or its window, moved by the offset. */
+export function coveredSpan(
+  { start, end, zone }: Interval,
+  { window, offset = 0 }: Coverage,
+): { start: number; end: number } {
+  const last = shifted(end, offset, zone);
+  return {
+    start: window === undefined ? shifted(start, offset, zone) : shifted(last, -window, zone),
+    end: last,
+  };
+}
+
+export function dayAfter(date: string, days = 1): string {
+  return isoOf(Date.parse(date) + days * DAY).slice(0, 10);
+}
+
+/** A run of a day or more stands for whole dates, counted from its own. A shorter one has each date that it touches. */
+export function coveredDates(own: RunTime, coverage: Coverage): Dates {
+  const { zone, datedBy } = own;
+  const { start, end } = coveredSpan(own, coverage);
+  const date = localDate(zone, shifted(own[datedBy], coverage.offset ?? 0, zone));
+  const [from, to] = [localDate(zone, start), localDate(zone, end)];
+  const dates =
+    coverage.match === 'time' || own.end - own.start < SHORTEST_DAY
+      ? { first: from, last: localDate(zone, Math.max(end - 1, start)) }
+      : datedBy === 'start'
+        ? { first: from, last: dayAfter(to, -1) }
+        : { first: dayAfter(from), last: to };
+  const last = dates.last < date ? date : dates.last;
+  return { first: dates.first < last ? dates.first : last, last };
+}
+
+/** Oldest first. If none lies in the span, or on the dates, it is the latest earlier one. */
+export function coveredIntervals(own: RunTime, coverage: Coverage, other: Calendar): Interval[] {
+  if (coverage.match === 'date') return intervalsDated(coveredDates(own, coverage), other);
+  const { timeline } = other;
+  const { start, end } = coveredSpan(own, coverage);
+  const found: Interval[] = [];
+  for (const interval of intervalsFrom(timeline, intervalAt(timeline, start))) {
+    if (interval.end > end) break;
+    found.push(interval);
+  }
+  return found.length > 0 ? found : [latestComplete(timeline, end)];
+}
+
+function intervalsDated({ first, last }: Dates, { timeline, datedBy }: Calendar): Interval[] {
+  const midnight = Math.min(...timeline.map(({ zone }) => instantOf(zone, Date.parse(first), 'first')));
+  const intervals = intervalsFrom(timeline, firstFrom(timeline, midnight, datedBy));
+  const found: Interval[] = [];
+  for (;;) {
+    const interval = intervals.next().value;
+    const date = dateOf(interval, datedBy);
+    if (date > last) return found.length > 0 ? found : [intervalBefore(timeline, interval)];
+    if (date >= first) found.push(interval);
+  }
+}

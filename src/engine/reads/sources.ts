@@ -1,0 +1,99 @@
+/** The other DAGs that a wait or a read leads to, and the runs there that it needs. */
+import { hasBackfillEnded } from '../../core/backfills/backfill.ts';
+import type { Graph } from '../../core/graph/graph.ts';
+import {
+  awaitedDagOf,
+  type AwaitedDag,
+  type Coverage,
+  type Read,
+  type TaskSpec,
+} from '../../core/graph/spec.ts';
+import type { Run } from '../../core/run/run.ts';
+import { ONCE_RUN } from '../../core/schedule/once.ts';
+import { firstScheduled } from '../../core/schedule/schedule.ts';
+import type { Interval } from '../../core/time/timeline.ts';
+import { coveredIntervals, timeOfRun, type RunTime } from '../../core/waits/coverage.ts';
+import type { Reader } from '../context/engine.ts';
+import { backfillRecords } from '../records/backfills.ts';
+import { firstRunOf } from '../records/runs.ts';
+import type { KnownDag } from './known-dag.ts';
+import type { Lookup } from './lookup.ts';
+import { targetAt, type Target } from './select-runs.ts';
+
+export interface Source extends Coverage {
+  dag: KnownDag;
+  /** With none, it is the whole run. */
+  task?: string;
+  /** Set for a read. */
+  dataset?: string;
+}
+
+export function canBeAwaited({ state, graph }: KnownDag): boolean {
+  return state.timeline.length > 0 || graph.spec.once !== undefined;
+}
+
+export async function sourcesOfRead(lookup: Lookup, read: Read): Promise<Source[]> {
+  const writers = await lookup.writers(read.dataset);
+  return writers.filter(({ dag }) => canBeAwaited(dag)).map((writer) => ({ ...read, ...writer }));
+}
+
+export async function sourceOfWait(lookup: Lookup, awaited: AwaitedDag): Promise<Source | undefined> {
+  const dag = await lookup.dag(awaited.dag);
+  return dag && canBeAwaited(dag) ? { ...awaited, dag } : undefined;
+}
+
+export async function sourcesOf(lookup: Lookup, task: TaskSpec): Promise<Source[]> {
+  const awaited = awaitedDagOf(task);
+  const sources = [(awaited && (await sourceOfWait(lookup, awaited))) ?? []].flat();
+  for (const read of task.reads ?? []) sources.push(...(await sourcesOfRead(lookup, read)));
+  return sources;
+}
+
+/** The runs that a run covers, oldest first, whether or not they exist. */
+export function coveredTargets(own: RunTime, source: Source): Target[] {
+  const { state, graph } = source.dag;
+  if (graph.spec.once) return [{ run: ONCE_RUN }];
+  return coveredIntervals(own, source, { timeline: state.timeline, datedBy: graph.spec.datedBy }).map(
+    targetAt,
+  );
+}
+
+/** Those that are waited for. A read, a window or an offset leaves out the intervals that the other DAG will never run. */
+export async function awaitedTargets(
+  lookup: Lookup,
+  run: Run,
+  graph: Graph,
+  source: Source,
+): Promise<Target[]> {
+  const targets = coveredTargets(timeOfRun(run, graph.spec), source);
+  const oldest = targets[0]?.interval;
+  if (!oldest || (source.dataset ?? source.window ?? source.offset) === undefined) return targets;
+  const first = await firstStart(lookup.reader, run, source.dag, oldest);
+  const { state, graph: theirs } = source.dag;
+  const { schedule, datedBy } = theirs.spec;
+  // A dataset may have passed from one writer to another.
+  const others = source.dataset === undefined ? [] : await lookup.writers(source.dataset);
+  const retired = others.some(({ dag }) => !dag.state.absent) ? state.absentSince : undefined;
+  const isOver = (interval: Interval): boolean =>
+    interval.end > (state.horizon ?? -Infinity) &&
+    (interval[datedBy] > (schedule?.end ?? Infinity) || interval.end > (retired ?? Infinity));
+  return targets.filter(({ interval }) => !interval || (interval.start >= first && !isOver(interval)));
+}
+
+/** The start of the earliest interval that the DAG's schedule, a backfill or a person has asked for. If there is none yet, any may be. */
+async function firstStart(
+  { table, clock }: Reader,
+  { request }: Run,
+  { state, graph }: KnownDag,
+  oldest: Interval,
+): Promise<number> {
+  // Whatever started this run on its schedule is about to see the other DAG's too.
+  const firstSeen = state.firstSeen ?? (request.origin === 'schedule' ? clock.now() : undefined);
+  const scheduled = firstScheduled({ ...state, firstSeen }, graph.spec);
+  if (state.expiredUntil !== undefined || (scheduled ?? Infinity) <= oldest.start) return -Infinity;
+  const backfills = await backfillRecords.readMany(table, state.backfills?.map(({ id }) => id) ?? []);
+  const asked = backfills.flatMap((one) => (one && !hasBackfillEnded(one.value) ? one.value.first : []));
+  const earliest = (await firstRunOf(table, state.id, {}))?.interval?.start;
+  const known = [scheduled, earliest, ...asked].filter((start) => start !== undefined);
+  return known.length > 0 ? Math.min(...known) : -Infinity;
+}

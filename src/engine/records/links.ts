@@ -1,0 +1,40 @@
+/**
+ * Who names a dataset or a DAG, so that finding them takes no look at every DAG. A link is written before the graph that
+ * has it is deployed, and is never removed. So a reader holds each against that DAG's graph.
+ */
+import { awaitedDagOf, type DagSpec } from '../../core/graph/spec.ts';
+import type { TableReader } from '../ports/table.ts';
+import { partitions } from '../store/keys.ts';
+import { storeOf } from '../store/store.ts';
+
+export interface DagLink {
+  /** It `writes` or `reads` the dataset of that name, or `awaits` the DAG of that name. */
+  kind: 'writes' | 'reads' | 'awaits';
+  name: string;
+  dag: string;
+  /** The one task that it awaits. */
+  task?: string;
+}
+
+export const linkRecords = storeOf<DagLink, DagLink>(({ kind, name, dag, task = '' }) => ({
+  partition: partitions.links,
+  sort: [kind, name, dag, task].join('#'),
+}));
+
+export function linksIn({ id: dag, tasks }: DagSpec): DagLink[] {
+  const links = tasks.flatMap((spec): DagLink[] => {
+    const awaited = awaitedDagOf(spec);
+    return [
+      ...(spec.writes ?? []).map((name) => ({ kind: 'writes' as const, name, dag })),
+      ...(spec.reads ?? []).map(({ dataset }) => ({ kind: 'reads' as const, name: dataset, dag })),
+      ...(awaited ? [{ kind: 'awaits' as const, name: awaited.dag, dag, task: awaited.task }] : []),
+    ];
+  });
+  return [...new Map(links.map((link) => [linkRecords.keyOf(link).sort, link])).values()];
+}
+
+export async function linksTo(table: TableReader, kind: DagLink['kind'], name: string): Promise<DagLink[]> {
+  // "$" is the character after "#".
+  const range = { partition: partitions.links, from: `${kind}#${name}#`, to: `${kind}#${name}$` };
+  return (await table.range(range)).map((row) => linkRecords.fromRow(row).value);
+}

@@ -1,0 +1,28 @@
+/** Replies about datasets. */
+import { z } from 'zod';
+import { IntervalView, text } from './parts.ts';
+
+const DatasetUser = z.object({ dag: text, task: text });
+
+export const DatasetView = z.object({
+  name: text,
+  external: z.boolean(),
+  writers: z.array(DatasetUser).describe('The first hundred, as of the readers'),
+  readers: z.array(
+    DatasetUser.extend({
+      window: text.optional(),
+      offset: text.optional(),
+      match: z.enum(['date', 'time']).optional(),
+    }),
+  ),
+  latest: z
+    .object({
+      date: z.iso.date(),
+      interval: IntervalView.nullable(),
+      dag: text.optional(),
+      run: text.optional(),
+    })
+    .nullable()
+    .describe("Its newest partition, if one is among its writers' latest hundred runs"),
+});
+export type DatasetView = z.infer<typeof DatasetView>;
