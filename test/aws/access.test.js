@@ -146,6 +146,7 @@ describe('the API', () => {
       listEvents: {},
       getCallbackLog: () => ({ id: replies.listEvents.items.flatMap((event) => event.deliveries)[0].log }),
       listPools: {},
+      listDatasets: {},
       listConnections: {},
       testConnection: { name: 'own' },
       getConnectionTest: () => ({ name: 'own', id: replies.testConnection.id }),
