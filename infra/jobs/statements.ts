@@ -1,8 +1,11 @@
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { chunk } from 'es-toolkit';
 
-/** The CDK spreads statements over a role's policies, but never splits one, and a managed policy holds 6 KB. */
-const RESOURCES_PER_STATEMENT = 20;
+/**
+ * The CDK spreads statements over a role's policies, but never splits one. It reckons 150 characters for an ARN, so
+ * this many fill a managed policy.
+ */
+const RESOURCES_PER_STATEMENT = 35;
 
 export type Allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>) => void;
 
