@@ -21,6 +21,7 @@ const layers = {
     'time',
     'conf',
     'graph',
+    'releases',
     'task',
     'run',
     'items',

@@ -17,6 +17,8 @@ const {
   heartbeats,
   sweep,
   links,
+  projects,
+  releases,
 } = partitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, runLines, signals, subscriptions, failures] = [
@@ -47,12 +49,28 @@ const requests: StorageAccess = {
     failures,
     subscriptions,
     links,
+    projects,
+    releases,
   ],
-  writeRecords: [links, dags, runs, tasks, audit, signals, actions, backfills, events, runLines, failures],
+  writeRecords: [
+    links,
+    projects,
+    releases,
+    dags,
+    runs,
+    tasks,
+    audit,
+    signals,
+    actions,
+    backfills,
+    events,
+    runLines,
+    failures,
+  ],
   deleteRecords: [failures, subscriptions],
   readDue: true,
-  readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs],
-  writeObjects: [blobs.conf],
+  readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, blobs.releases],
+  writeObjects: [blobs.conf, blobs.specs, blobs.releases],
 };
 
 export const access = {
@@ -75,8 +93,13 @@ export const access = {
       sweep,
       failures,
       links,
+      projects,
+      releases,
     ],
     writeRecords: [
+      links,
+      projects,
+      releases,
       sweep,
       failures,
       dags,
@@ -95,15 +118,15 @@ export const access = {
     deleteRecords: [runLines, subscriptions, failures],
     readDue: true,
     // A mapped task's list is an output, and its own output is made from those of its items.
-    readObjects: [blobs.specs, blobs.conf, blobs.outputs],
+    readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.releases],
     // It stores the conf of a run that a trigger starts.
     writeObjects: [blobs.outputs, blobs.conf],
   },
-  /** Task code shares this role, so it can write no DAG, run, spec, conf or audit entry. */
+  /** Task code shares this role, so it can write no DAG, run, spec, release, conf or audit entry. */
   runner: {
-    readRecords: [runs, tasks, workerPool, heartbeats],
+    readRecords: [dags, projects, runs, tasks, workerPool, heartbeats],
     writeRecords: [tasks, heartbeats],
-    readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, DATA_PREFIX],
+    readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, blobs.releases, DATA_PREFIX],
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },
   api: requests,
@@ -137,14 +160,14 @@ export const access = {
     readObjects: [blobs.specs, blobs.conf],
   },
   /** It cancels all work when the stack is deleted. */
-  deployer: { ...requests, writeObjects: [blobs.specs] },
+  deployer: { ...requests, writeObjects: [blobs.specs, blobs.releases] },
 } satisfies Record<string, StorageAccess>;
 
 /** The scheduler gets this too, if the config has a `retention`. It can delete no audit entry and no published data. */
 export const sweepAccess: StorageAccess = {
   readRecords: [],
   writeRecords: [],
-  deleteRecords: [runs, tasks, signals, events, actions, backfills, deadlines],
+  deleteRecords: [runs, tasks, signals, events, actions, backfills, deadlines, releases],
   readObjects: [],
-  deleteObjects: [blobs.logs, blobs.outputs, blobs.plans],
+  deleteObjects: [blobs.logs, blobs.outputs, blobs.plans, blobs.releases],
 };

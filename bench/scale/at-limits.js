@@ -4,7 +4,7 @@ import { limits } from '../../dist/src/core/base/limits.js';
 import { packBody } from '../../dist/src/engine/store/record-size.js';
 import { deploy } from '../../dist/src/engine/commands/deploy.js';
 import { dag } from '../../dist/src/index.js';
-import { prepareCode } from '../../dist/src/testing/test-code.js';
+import { releaseOfCode, prepareCode } from '../../dist/src/testing/test-code.js';
 import { virtualEngine } from '../../dist/src/testing/virtual-engine.js';
 import { longId } from '../../test/support/long-ids.js';
 import { largestReplyKb, lookAround } from './replies.js';
@@ -60,7 +60,7 @@ export async function atLimits() {
     return put(row);
   };
   const api = operationsOn(engine);
-  await deploy(engine, code.graphs);
+  await deploy(engine, code.graphs, releaseOfCode(code));
 
   await runUntil(NOW);
   if ((await api.getDag({ dag: id })).runs[0].state !== 'failed')

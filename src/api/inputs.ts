@@ -134,7 +134,11 @@ export const inputs = {
   getOutputText: z.strictObject({ ...oneTask, ...cursor }),
   getTrends: z.strictObject({ ...dag, ...page, tasks: text.optional() }),
   listShadows: z.strictObject({ ...dag, ...page }),
-  clear: z.strictObject({ ...dag, ...someTasks }),
+  clear: z.strictObject({
+    ...dag,
+    ...someTasks,
+    sameCode: z.boolean().optional().describe('Run the release that ran before'),
+  }),
   mark: z.strictObject({ ...dag, ...someTasks, state: text.describe('success, failed or skipped') }),
 
   listBackfills: z.strictObject(page),
@@ -146,6 +150,7 @@ export const inputs = {
     id: text,
     action: text.describe('pause, resume, cancel, retry or resize'),
     maxRuns: backfill.maxRuns,
+    sameCode: z.boolean().optional().describe('For resume and retry: keep its release'),
   }),
 
   listDatasets: z.strictObject({ ...page, name: text.optional().describe('Only this dataset') }),

@@ -27,7 +27,10 @@ export function awsRunner(engine: Engine, program: string): Runner {
     { ...engine, mailer: sesMailer(engine.settings) },
     {
       owner: engine.newId(),
-      sandbox: processSandbox(pool, (dag) => bundles.get(dag)),
+      sandbox: processSandbox(({ code }) => {
+        const bundle = bundles.get(code);
+        return Promise.resolve(bundle && { pool, bundle });
+      }),
       secrets: managedSecrets(new SecretsManagerClient(clientOptions()), setting('secretsPrefix')),
       data: s3Store(`s3://${setting('bucket')}/${DATA_PREFIX}`),
       scratch: join(tmpdir(), 'millrace'),

@@ -2,14 +2,14 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { backfillRecords } from '../engine/records/backfills.ts';
 import { requireConfig } from '../local/code.ts';
 import { awaitCallbacks } from '../local/drive/await-callbacks.ts';
+import { awaitTriggered } from '../local/drive/await-triggered.ts';
 import { startBackfillEngine } from '../local/drive/drive-backfill.ts';
+import { deployWithTriggered } from '../local/load-dag.ts';
 import type { BackfillView } from '../replies/backfills.ts';
 import { s3OnDemand } from './aws-on-demand.ts';
 import type { Local } from './connect.ts';
 import type { Invocation } from './invocation.ts';
 import type { Progress } from './progress.ts';
-import { awaitTriggered } from '../local/drive/await-triggered.ts';
-import { withTriggered } from '../local/load-dag.ts';
 
 const POLL_MS = 50;
 
@@ -30,7 +30,7 @@ export async function driveHere(
 ): Promise<Driver> {
   const code = invocation.code();
   const [dag, config] = await Promise.all([local.dags.fromFile(backfill.dag), requireConfig(code)]);
-  const served = await withTriggered(local.engine, dag);
+  const triggered = await deployWithTriggered(local.engine, dag);
   const errors: unknown[] = [];
   const throwIfBroken = (): void => {
     if (errors.length > 0) throw errors[0];
@@ -40,9 +40,9 @@ export async function driveHere(
   const host = startBackfillEngine(local, backfill, {
     config,
     slots,
-    pool: code.pool,
+    code,
     s3: s3OnDemand,
-    ...served,
+    triggered,
     watcher,
     onAlert(event) {
       // Its end is this command's result.
@@ -55,7 +55,7 @@ export async function driveHere(
     async finish(signal) {
       while (!signal.aborted && (await backfillRecords.read(host.engine.table, backfill.id))?.value.outbox)
         await delay(POLL_MS).then(throwIfBroken);
-      await awaitTriggered(host, served.triggered, (ref) => ref.dag === backfill.dag, signal);
+      await awaitTriggered(host, triggered, (ref) => ref.dag === backfill.dag, signal);
       await awaitCallbacks(host, backfill.dag, signal);
     },
     stop: () => host.stop(),

@@ -48,6 +48,7 @@ export function describePreview(preview: BackfillPreview): string {
     `Backfill of ${dag}: ${countOf(intervals, 'interval')}, ${countOf(taskInstances, 'task instance')}`,
     ...parametersOf(preview),
     ...facts([
+      ['Release', preview.release ?? false],
       ['First interval', first],
       ['Last interval', last !== first && last],
       ['Task instances', runs && some.join(', ') + more],
@@ -86,6 +87,7 @@ export function describeBackfill(view: BackfillView): string {
     `Backfill ${id} of ${dag}: ${stateWord(state)} (${describeProgress(view)})`,
     ...parametersOf(view),
     ...facts([
+      ['Release', view.release ?? false],
       ['By', oneLine(who)],
       ['Failed runs', failedRuns.length > 0 && listOf(failedRuns, 10)],
       ['Reason', reason !== null && oneLine(reason)],

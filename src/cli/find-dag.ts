@@ -34,10 +34,11 @@ export function localDags(engine: Engine, folder: string, code: () => Code): Loc
     const inFiles = project?.dags;
     if (project?.mistakes.length)
       tell(`The DAG files have ${countOf(project.mistakes.length, 'mistake')}. See "millrace check".`);
+    const fresh = project && code().releases.of(project);
     const dags: KnownDag[] = [];
     for (const id of [...new Set([...stored.map((state) => state.id), ...(inFiles?.keys() ?? [])])].sort()) {
       const spec = inFiles?.get(id)?.spec;
-      dags.push(await (spec ? asIfDeployed(engine, graphFor(spec)) : readDag(engine, id)));
+      dags.push(await (spec && fresh ? asIfDeployed(engine, graphFor(spec), fresh) : readDag(engine, id)));
     }
     return dags;
   }

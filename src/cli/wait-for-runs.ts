@@ -9,7 +9,7 @@ import { runRecords } from '../engine/records/runs.ts';
 import { loadGraph } from '../engine/records/specs.ts';
 import type { LoadedConfig } from '../local/code.ts';
 import { drive, type DriveEnd } from '../local/drive/drive.ts';
-import { withTriggered, type LoadedDag } from '../local/load-dag.ts';
+import { deployWithTriggered, type LoadedDag } from '../local/load-dag.ts';
 import type { RunLabel } from '../replies/parts.ts';
 import { s3OnDemand } from './aws-on-demand.ts';
 import { describeExplanation, TASKS_LISTED } from './describe.ts';
@@ -41,9 +41,9 @@ export async function waitForRuns(
     {
       config,
       slots,
-      pool: invocation.code().pool,
+      code: invocation.code(),
       s3: s3OnDemand,
-      ...(await withTriggered(workspace.engine, dag)),
+      triggered: await deployWithTriggered(workspace.engine, dag),
       watcher: progress.watcher,
       onStep: progress.onStep,
       onAlert: progress.onAlert,

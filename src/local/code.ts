@@ -4,14 +4,15 @@ import { relative } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
 import { defaultSettings, type Settings } from '../core/graph/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
+import { formatMistake, type Mistake } from '../runner/inspect/inspection.ts';
 import { secretsNamedIn } from '../runner/masking/named-secrets.ts';
 import { createPool, type Pool } from '../runner/process/pool.ts';
 import type { Bundle } from '../runner/process/process-sandbox.ts';
 import { temporaryFolder } from '../runner/process/temporary-folder.ts';
 import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
 import { configFilesIn, findDagFiles, misnamedConfigsIn, requireDags } from '../runner/project/find-files.ts';
-import { formatMistake, type Mistake } from '../runner/inspect/inspection.ts';
 import { assembleProject, type Project } from '../runner/project/project.ts';
+import { localReleases, type LocalReleases } from './local-release.ts';
 import type { Paths } from './workspace.ts';
 
 /** Once a command has the DAG that it wants, it waits this long for other files, in case one repeats its id. */
@@ -31,6 +32,7 @@ export interface LoadedConfig {
 
 export interface Code {
   pool: Pool;
+  releases: LocalReleases;
   loadFile: FileLoader;
   /** Loads every DAG file. Given a DAG's id, it does not wait long for any other. */
   loadProject(wanted?: string): Promise<Project>;
@@ -102,6 +104,7 @@ export function openCode({ root, dags }: Paths): Code {
 
   return {
     pool,
+    releases: localReleases(root, folder.path),
     loadFile,
     loadProject,
     loadConfig,

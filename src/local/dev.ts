@@ -1,8 +1,6 @@
 /** The standing local engine: it follows every schedule, and reloads files as they change. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Graph } from '../core/graph/graph.ts';
 import type { Settings } from '../core/graph/settings.ts';
-import type { DagSpec } from '../core/graph/spec.ts';
 import { deploy, retireOthers } from '../engine/commands/deploy.ts';
 import type { Engine } from '../engine/context/engine.ts';
 import { graphFor } from '../engine/records/specs.ts';
@@ -36,7 +34,6 @@ export async function startDev(workspace: Workspace, code: Code, options: DevOpt
   // Every copy of the engine holds these same objects, so a reload changes them in place.
   const config = { ...first, settings: { ...first.settings } };
   const fixed = Object.fromEntries(FIXED_AT_START.map((name) => [name, first.settings[name]]));
-  const graphs = new WeakMap<DagSpec, Graph>();
   let dags: Project['dags'] = new Map();
   let adopted = first;
   let complete = false;
@@ -59,24 +56,19 @@ export async function startDev(workspace: Workspace, code: Code, options: DevOpt
       await adopt(latest);
     dags = project.dags;
     complete ||= isComplete;
-    const current = [...dags.values()].map(({ spec }) => {
-      const graph = graphs.get(spec) ?? graphFor(spec);
-      graphs.set(spec, graph);
-      return graph;
-    });
+    const current = [...dags.values()].map(({ spec }) => graphFor(spec));
     const engine = host?.engine ?? workspace.engine;
-    await deploy(engine, current);
+    await deploy(engine, current, code.releases.of(project));
     if (isComplete) await retireOthers(engine, current, ABSENT);
     host ??= startLocalEngine(workspace, {
       ...options,
       config,
-      pool: code.pool,
+      code,
       scope: 'everything',
       // Until every file has had its chance, a DAG that has not loaded is left as it is.
       serves: ({ dag }) => complete || dag === NO_DAG || dags.has(dag),
       // Another command's request may follow a save at once, and is meant for the new code.
       beforeTick: () => watch.settled(),
-      bundleOf: (dag) => dags.get(dag)?.bundle,
     });
     options.onProject(project, host.engine);
   }

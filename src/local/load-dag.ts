@@ -1,17 +1,16 @@
-import { normalId } from '../core/base/ids.ts';
 import { InputError, NotFoundError } from '../core/base/errors.ts';
-import type { Engine } from '../engine/context/engine.ts';
-import { asIfDeployed, type KnownDag, unknownDag } from '../engine/reads/known-dag.ts';
-import { graphFor } from '../engine/records/specs.ts';
-import type { Bundle } from '../runner/process/process-sandbox.ts';
-import { formatMistake } from '../runner/inspect/inspection.ts';
-import type { Code } from './code.ts';
+import { normalId } from '../core/base/ids.ts';
 import { deploy } from '../engine/commands/deploy.ts';
-import type { DagSpec } from '../core/graph/spec.ts';
+import type { Engine } from '../engine/context/engine.ts';
+import { asIfDeployed, unknownDag, type KnownDag } from '../engine/reads/known-dag.ts';
+import type { NewRelease } from '../engine/records/releases.ts';
+import { graphFor } from '../engine/records/specs.ts';
+import { formatMistake } from '../runner/inspect/inspection.ts';
 import type { Project } from '../runner/project/project.ts';
+import type { Code } from './code.ts';
 
 export interface LoadedDag extends KnownDag {
-  bundle: Bundle;
+  fresh: NewRelease;
   /** The DAGs that its triggers start, and that theirs do in turn. */
   triggered: Project['dags'];
 }
@@ -19,11 +18,17 @@ export interface LoadedDag extends KnownDag {
 /** A DAG as its file has it now. */
 export async function loadDag(engine: Engine, code: Code, typed: string): Promise<LoadedDag> {
   const id = normalId(typed);
-  const { dags, mistakes } = await code.loadProject(id);
+  let project = await code.loadProject(id);
+  // The load for one DAG does not wait for slow files, so the project is loaded whole if it lacks a DAG that this one starts.
+  if ([...triggeredBy(project, id)].some((dag) => dag !== id && !project.dags.has(dag)))
+    project = await code.loadProject();
+  const { dags, mistakes } = project;
   const found = dags.get(id);
   if (found) {
-    const triggered = await loadTriggered(code, dags, found.spec);
-    return { ...(await asIfDeployed(engine, graphFor(found.spec))), bundle: found.bundle, triggered };
+    const fresh = code.releases.of(project);
+    const started = triggeredBy(project, id);
+    const triggered = new Map([...dags].filter(([dag]) => dag !== id && started.has(dag)));
+    return { ...(await asIfDeployed(engine, graphFor(found.spec), fresh)), fresh, triggered };
   }
 
   const own = mistakes.filter(({ dag }) => dag === id);
@@ -35,35 +40,23 @@ export async function loadDag(engine: Engine, code: Code, typed: string): Promis
   throw new InputError([message, 'It may be in a file that did not load:', ...broken].join('\n'));
 }
 
-/** The load for one DAG does not wait for slow files, so the project is loaded whole if it lacks one of these. */
-async function loadTriggered(code: Code, loaded: Project['dags'], from: DagSpec): Promise<Project['dags']> {
-  const triggered: Project['dags'] = new Map();
-  let whole: Promise<Project> | undefined;
-  const specs = new Set([from]);
-  for (const { tasks } of specs) {
-    for (const { dag } of tasks.flatMap(({ triggers }) => triggers ?? [])) {
-      const found =
-        triggered.get(dag) ?? loaded.get(dag) ?? (await (whole ??= code.loadProject())).dags.get(dag);
-      if (!found) continue;
-      triggered.set(dag, found);
-      specs.add(found.spec);
-    }
-  }
-  return triggered;
+/** A DAG, those that its triggers start, and so on. */
+function triggeredBy({ dags }: Project, from: string): Set<string> {
+  const ids = new Set([from]);
+  for (const id of ids)
+    for (const { triggers } of dags.get(id)?.spec.tasks ?? []) if (triggers) ids.add(triggers.dag);
+  return ids;
 }
 
-/** Deploys the DAGs that one may start, and resolves to what an engine needs to run them all. */
-export async function withTriggered(
+/** Deploys a DAG and those that it may start, and resolves to the ids of the latter. */
+export async function deployWithTriggered(
   engine: Engine,
-  { bundle, triggered }: Pick<LoadedDag, 'bundle' | 'triggered'>,
-): Promise<{ triggered: string[]; bundleOf: (dag: string) => Bundle }> {
-  await deploy(
-    engine,
-    [...triggered.values()].map(({ spec }) => graphFor(spec)),
-  );
-  return { triggered: [...triggered.keys()], bundleOf: (dag) => triggered.get(dag)?.bundle ?? bundle };
+  { graph, fresh, triggered }: Pick<LoadedDag, 'graph' | 'fresh' | 'triggered'>,
+): Promise<string[]> {
+  await deploy(engine, [graph, ...[...triggered.values()].map(({ spec }) => graphFor(spec))], fresh);
+  return [...triggered.keys()];
 }
 
 export function isLoaded(dag: KnownDag): dag is LoadedDag {
-  return 'bundle' in dag;
+  return 'fresh' in dag;
 }

@@ -9,10 +9,9 @@ import { createHost, type Host } from '../host/host.ts';
 import { restAfter } from '../host/rest.ts';
 import { withS3, type DataStore } from '../runner/data/data-store.ts';
 import { folderStore } from '../runner/data/folder-store.ts';
-import type { Pool } from '../runner/process/pool.ts';
-import { processSandbox, type Bundle } from '../runner/process/process-sandbox.ts';
+import { processSandbox } from '../runner/process/process-sandbox.ts';
 import type { TryWatcher } from '../runner/runner.ts';
-import type { LoadedConfig } from './code.ts';
+import type { Code, LoadedConfig } from './code.ts';
 import { envSecrets } from './env-secrets.ts';
 import { explainFullDisk, roomWaiter } from './full-disk.ts';
 import type { Scope } from './presence.ts';
@@ -22,10 +21,9 @@ export interface LocalEngineOptions {
   config: LoadedConfig;
   slots?: number;
   backgroundShare?: number;
-  pool: Pool;
+  code: Pick<Code, 'pool' | 'releases'>;
   /** For `s3://` targets. */
   s3: DataStore;
-  bundleOf: (dag: string) => Bundle | undefined;
   scope: Scope;
   serves?: (nudge: Nudge) => boolean;
   beforeTick?: () => Promise<void>;
@@ -61,9 +59,12 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
       owner,
       restAfter,
       slots: slotsOf(options),
-      sandbox: processSandbox(options.pool, (code) =>
-        code === NO_DAG ? config.bundle : options.bundleOf(code),
-      ),
+      sandbox: processSandbox(async ({ code, release }) => {
+        const { pool, releases } = options.code;
+        const bundle =
+          code === NO_DAG ? config.bundle : release && (await releases.bundleOf(engine.blobs, release, code));
+        return bundle ? { pool, bundle } : undefined;
+      }),
       secrets: envSecrets(paths.root, config.secretNames),
       data: withS3(folderStore(data), options.s3),
       scratch: join(paths.home, 'scratch'),

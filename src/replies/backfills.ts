@@ -29,6 +29,7 @@ export const BackfillSummary = z.object({
   dag: text,
   state: z.enum(backfillStates),
   who: text,
+  release: text.nullable().describe('What the intervals that it begins will run'),
   first: time,
   last: time,
   createdAt: time,
@@ -53,6 +54,7 @@ export type TaskTally = z.infer<typeof TaskTally>;
 export const BackfillPreview = z.object({
   ...BackfillOutline.shape,
   state: z.literal('preview'),
+  release: BackfillSummary.shape.release,
   token: text.describe('Confirm with it, and the same request'),
   ends: z.array(RunLabel).describe('The first and the last interval'),
   upstream: TaskTally.describe('Taken along because they have not succeeded'),

@@ -75,6 +75,7 @@ export const Amendment = z.object({
       'The tasks touched in any of the runs, as many as fit a reply. One item is named as `load[3]`.',
     ),
   taskInstances: z.int(),
+  releases: z.array(text).describe('The releases that the tasks which it opens will run'),
   progress: z
     .object({ done: z.int(), total: z.int() })
     .optional()

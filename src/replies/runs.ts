@@ -25,6 +25,7 @@ export const TaskView = z.object({
   ...times,
   state: taskState,
   tries: z.int(),
+  release: text.optional().describe('What its latest try ran or, until it has ended, what it runs'),
   items: ItemCounts.optional(),
   output: z.unknown().optional(),
   outputBytes,

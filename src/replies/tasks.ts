@@ -29,7 +29,8 @@ const TryView = TrySpan.extend({
   origin: z.enum(origins),
   request: text,
   conf: z.unknown().describe('Null if the stored value is damaged'),
-  code: text.nullable().describe('The version of the code that it began with'),
+  release: text.nullable().describe('Null for a try from before releases'),
+  code: text.nullable().describe('The version of its code: its release, if it has one'),
   reason: text.nullable(),
   remote: z
     .object({
@@ -80,6 +81,7 @@ export const ItemView = TaskView.pick({
   startedAt: true,
   endedAt: true,
   reason: true,
+  release: true,
 }).extend({
   index: z.int(),
   value: valuePreview,

@@ -4,13 +4,18 @@ import { itemAt } from '../core/base/item-at.ts';
 import { withFields } from '../core/base/with-fields.ts';
 import { suggest } from '../core/base/words.ts';
 import { filledJson } from '../core/conf/defaults.ts';
-import { childrenNamed, taskAt } from '../core/graph/graph.ts';
+import { childrenNamed, taskAt, type Graph } from '../core/graph/graph.ts';
+import { idIn } from '../core/graph/renames.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import { staleAfter } from '../core/schedule/retention.ts';
 import type { RunnerContext } from '../engine/context/engine.ts';
+import type { BlobReader } from '../engine/ports/blobs.ts';
 import { taskRefOf } from '../engine/records/actions.ts';
+import { dagRecords } from '../engine/records/dags.ts';
 import { loadJson } from '../engine/records/payloads.ts';
+import { loadRelease } from '../engine/records/releases.ts';
 import { runRecords } from '../engine/records/runs.ts';
+import { loadGraph } from '../engine/records/specs.ts';
 import {
   actionTypes,
   actionWorkload,
@@ -54,15 +59,28 @@ async function isStillOut({ table }: RunnerContext, work: TaskWork): Promise<boo
   return run?.active.some(({ fence }) => fence === work.fence) ?? false;
 }
 
-async function taskAssignment({ blobs, settings }: RunnerContext, work: TaskWork): Promise<Assignment> {
+/** Work that is pinned to no release takes the DAG's current one. */
+async function currentRelease({ table }: RunnerContext, dag: string): Promise<string | undefined> {
+  return dag === NO_DAG ? undefined : (await dagRecords.read(table, dag))?.value.release;
+}
+
+/** A run may have moved to a graph that renames a task, while the task keeps its older release. */
+async function idInRelease(blobs: BlobReader, release: string, graph: Graph, id: string): Promise<string> {
+  const { spec } = (await loadRelease(blobs, release)).dags.find((one) => one.id === graph.spec.id) ?? {};
+  return spec ? idIn(await loadGraph(blobs, spec), id, graph) : id;
+}
+
+async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<Assignment> {
+  const { blobs, settings } = engine;
+  const release = work.release ?? (await currentRelease(engine, work.dag));
   const { dag, run, generation, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
   const { id: request, origin, conf } = work.request;
   const given = await loadJson(blobs, conf).catch(damageOf);
   const setting = await readSetting(blobs, work).catch(damageOf);
   const basics = {
     ref: { dag, run, generation, storedIds: work.storedIds, task },
-    claimRequest: { fence, request, origin, conf, queuedAt, continues },
-    request: { code: dag, dag, task, run, interval, date, shadow: false, conf: '{}' },
+    claimRequest: { fence, request, origin, conf, release, queuedAt, continues },
+    request: { code: dag, release, dag, task, run, interval, date, shadow: false, conf: '{}' },
     timeout: 0,
     afterLoss,
     report: runNudge(work, [task]),
@@ -71,7 +89,7 @@ async function taskAssignment({ blobs, settings }: RunnerContext, work: TaskWork
   if (given instanceof DamageError)
     return { ...basics, damage: `${given.message} It is the run's conf: start the run again with --conf.` };
   const { graph, task: index, item } = setting;
-  const { id, kind, drawsOn = '', timeout, waiting, shadow = false } = taskAt(graph, index);
+  const { id, kind, drawsOn = '', timeout, waiting, shadow = false, renamedFrom } = taskAt(graph, index);
   // The request's id and time set it apart from the same task in another deployment.
   const job = kind === 'job' ? hashOf(JSON.stringify([dag, run, task, fence, work.request])) : undefined;
   const reviews = {
@@ -82,7 +100,7 @@ async function taskAssignment({ blobs, settings }: RunnerContext, work: TaskWork
   return withFields(basics, {
     claimRequest: withFields(basics.claimRequest, { job }),
     request: withFields(basics.request, {
-      task: id,
+      task: renamedFrom && release ? await idInRelease(blobs, release, graph, id).catch(() => id) : id,
       run: setting.run.run,
       item,
       shadow,
@@ -138,10 +156,20 @@ async function actionAssignment(engine: RunnerContext, work: ActionWork): Promis
   const { dag, id, type, call, fence, continues, about } = work;
   const own = about && (await taskAssignment(engine, about));
   const code = call.kind === 'callback' && call.level === 'config' ? NO_DAG : dag;
-  const request = own?.request ?? { code, dag, task: '', run: '', date: '', shadow: false, conf: '{}' };
+  const release = own ? own.request.release : await currentRelease(engine, dag);
+  const request = own?.request ?? {
+    code,
+    release,
+    dag,
+    task: '',
+    run: '',
+    date: '',
+    shadow: false,
+    conf: '{}',
+  };
   return {
     ref: taskRefOf(work),
-    claimRequest: { fence, request: id, origin: 'schedule', continues },
+    claimRequest: { fence, request: id, origin: 'schedule', release, continues },
     request: { ...request, call, ...(about && call.kind === 'cancel' && { try: about.try, job: call.job }) },
     state: about?.state,
     timeout: actionTypes[type].timeout,

@@ -43,7 +43,7 @@ export interface RunnerOptions extends Resources {
 export interface Assignment {
   /** The record that holds its lease and its tries. */
   ref: TaskRef;
-  claimRequest: Omit<ClaimRequest, 'startedAt' | 'code'>;
+  claimRequest: Omit<ClaimRequest, 'startedAt'>;
   request: Omit<TryRequest, 'try' | 'state' | 'job'> & Partial<Pick<TryRequest, 'try' | 'job'>>;
   /** The state to begin with, until a call saves one. */
   state?: Payload;
@@ -87,12 +87,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
   async function run(assignment: Assignment, freeSlot: FreeSlot): Promise<void> {
     const { ref, claimRequest, request, afterLoss } = assignment;
     const token = `${owner}.${(claims++).toString(36)}`;
-    const lease = await claimTask(
-      engine,
-      ref,
-      { owner, token },
-      withFields(claimRequest, { code: sandbox.codeVersion(request.code) }),
-    );
+    const lease = await claimTask(engine, ref, { owner, token }, claimRequest);
     if (!lease) return;
 
     const { number: tryNumber, log: extent } = lease.try;

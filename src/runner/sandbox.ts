@@ -5,6 +5,8 @@ import type { Call } from '../engine/store/action-workload.ts';
 export interface TryRequest {
   /** Whose code it is: a DAG's id, or `NO_DAG` for the config's. */
   code: string;
+  /** The release that holds that code. */
+  release?: string;
   dag: string;
   task: string;
   run: string;
@@ -73,8 +75,6 @@ export interface RunningTry {
 }
 
 export interface Sandbox {
-  /** The version of a DAG's deployed code. */
-  codeVersion(code: string): string | undefined;
   start(request: TryRequest, hooks: TryHooks): RunningTry;
 }
 

@@ -46,7 +46,7 @@ const amend = {
   downstream: flag,
   failed: flag,
   item,
-} satisfies ShapeOf<AmendOptions>;
+} satisfies ShapeOf<Omit<AmendOptions, 'sameCode'>>;
 
 const shapes = {
   simulate: {
@@ -73,18 +73,19 @@ const shapes = {
   },
   pause: note,
   resume: note,
+  rollback: note,
   trigger: { ...oneRun, ...note, conf: json } satisfies ShapeOf<TriggerOptions>,
   signal: { ...oneRun, ...note, payload: json } satisfies ShapeOf<SignalOptions>,
   why: { ...oneRun, task: text, item } satisfies ShapeOf<WhyQuery>,
   cancel,
-  clear: amend,
+  clear: { ...amend, sameCode: flag } satisfies ShapeOf<AmendOptions>,
   mark: amend,
   backfill: {
     ...note,
     ...{ from: time, to: time, tasks, conf: json, maxRuns: count, workers: count },
     ...{ ignoreDependencies: flag, downstream: flag, rerun: flag, dryRun: flag },
   } satisfies ShapeOf<BackfillOptions & { dryRun: boolean }>,
-  steer: { ...note, maxRuns: count } satisfies ShapeOf<SteerOptions>,
+  steer: { ...note, maxRuns: count, sameCode: flag } satisfies ShapeOf<SteerOptions>,
 } satisfies Record<string, Shape>;
 
 /** Gives the options back, if each is one that the method has. */

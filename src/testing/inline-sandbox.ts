@@ -18,14 +18,13 @@ interface InlineTry {
 }
 
 /** Runs tasks in this process, on a virtual clock. */
-export function inlineSandbox(clock: Clock, code: () => Definitions): InlineSandbox {
+export function inlineSandbox(clock: Clock, code: (release?: string) => Definitions): InlineSandbox {
   const tries = new Set<InlineTry>();
   const busy = (): InlineTry[] => [...tries].filter(({ sleeps, parked }) => sleeps === 0 && !parked);
   let resourcesBefore: string[] = [];
   let onChange: () => void = () => undefined;
 
   return {
-    codeVersion: () => undefined,
     isBusy: () => busy().length > 0,
     progress: () =>
       new Promise((resolve) => {
@@ -69,7 +68,7 @@ export function inlineSandbox(clock: Clock, code: () => Definitions): InlineSand
         sleep: wait,
         print,
       };
-      void perform(code(), request, around).then(end);
+      void perform(code(request.release), request, around).then(end);
       return {
         result,
         stop(reason) {

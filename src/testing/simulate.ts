@@ -13,9 +13,11 @@ import type { Dag } from '../dag/definition.ts';
 import { cancel, clear, mark, type AmendOptions, type CancelOptions } from '../engine/commands/amend.ts';
 import { wholeAmendment } from '../engine/commands/amendment.ts';
 import { confirmBackfill, steerBackfill, type SteerOptions } from '../engine/commands/backfills.ts';
-import { deploy, retireOthers, setPaused } from '../engine/commands/deploy.ts';
+import { setPaused } from '../engine/commands/deploy.ts';
+import { findRollback, makeCurrent, rollBack } from '../engine/commands/releases.ts';
 import { signal, type SignalOptions } from '../engine/commands/signal.ts';
 import { trigger, type TriggerOptions } from '../engine/commands/trigger.ts';
+import { saveRelease } from '../engine/effects/keep-release.ts';
 import type { SpotMarket } from '../engine/ports/spot.ts';
 import type { BackfillOptions } from '../engine/queries/backfill-plan.ts';
 import { previewBackfill } from '../engine/queries/backfill-preview.ts';
@@ -23,6 +25,7 @@ import { listBackfills, viewBackfill } from '../engine/queries/backfill-view.ts'
 import { listFailed, viewDag } from '../engine/queries/dag-view.ts';
 import { listDatasets } from '../engine/queries/datasets.ts';
 import { listEvents } from '../engine/queries/list-events.ts';
+import { listReleases } from '../engine/queries/releases.ts';
 import { viewRun } from '../engine/queries/run-view.ts';
 import { viewShadows } from '../engine/queries/shadows.ts';
 import { why, type WhyQuery } from '../engine/queries/why.ts';
@@ -30,15 +33,17 @@ import { knownDags, readDag } from '../engine/reads/known-dag.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
 import { readBackfill } from '../engine/records/backfills.ts';
 import { runsOf } from '../engine/records/runs.ts';
+import { saveGraph } from '../engine/records/specs.ts';
 import { itemsOf } from '../engine/store/page.ts';
 import type { BackfillPreview, BackfillView } from '../replies/backfills.ts';
 import type { DagView } from '../replies/dags.ts';
 import type { DatasetView } from '../replies/datasets.ts';
 import type { Amendment, RunSummary } from '../replies/parts.ts';
+import type { ReleaseView } from '../replies/releases.ts';
 import type { Explanation, RunView, Signalled } from '../replies/runs.ts';
 import type { ShadowView } from '../replies/tasks.ts';
 import { checked } from './check-options.ts';
-import { prepareCode, requireStubbedTasks, type Stubs } from './test-code.ts';
+import { prepareCode, releaseOfCode, requireStubbedTasks, type Stubs, type TestCode } from './test-code.ts';
 import { virtualEngine } from './virtual-engine.ts';
 
 export interface SimulateOptions {
@@ -64,13 +69,21 @@ export interface Simulation {
   until(time: string | Date): Promise<void>;
   /** Oldest first. */
   runs(dag: string): Promise<RunView[]>;
-  /** Replaces the deployed DAGs with these. */
+  /** Makes these DAGs the current release. Runs at work go on with their own. */
   deploy(dags: readonly Dag[]): Promise<void>;
+  /** Oldest first. */
+  releases(): Promise<ReleaseView[]>;
+  /** Makes an earlier release current, by default the one before. */
+  rollback(release?: string, options?: NoteOption): Promise<void>;
   pause(dag: string, options?: NoteOption): Promise<void>;
   resume(dag: string, options?: NoteOption): Promise<void>;
   trigger(dag: string, options?: TriggerOptions): Promise<RunSummary>;
   clear(dag: string, options: AmendOptions): Promise<Amendment>;
-  mark(dag: string, state: 'success' | 'failed' | 'skipped', options: AmendOptions): Promise<Amendment>;
+  mark(
+    dag: string,
+    state: 'success' | 'failed' | 'skipped',
+    options: Omit<AmendOptions, 'sameCode'>,
+  ): Promise<Amendment>;
   cancel(dag: string, options: CancelOptions): Promise<Amendment>;
   /** Oldest first. */
   events(): Promise<MillraceEvent[]>;
@@ -113,10 +126,11 @@ function instantOf(time: string | Date): number {
 
 export async function simulate(dags: readonly Dag[], options: SimulateOptions = {}): Promise<Simulation> {
   const { stubs = {}, secrets = {}, slots = Infinity } = checked('simulate', options);
-  let code = prepareCode(dags, stubs, options.config);
+  const code = prepareCode(dags, stubs, options.config);
   requireStubbedTasks(code, stubs);
   const scratch = temporaryFolder();
   const data = resolve(options.data ?? join(scratch, 'data'));
+  const codes = new Map<string | undefined, TestCode>();
   const virtual = virtualEngine({
     now: instantOf(options.now ?? new Date()),
     slots,
@@ -125,10 +139,17 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     scratch,
     settings: code.settings,
     market: options.spotMarket,
-    code: () => code,
+    code: (release) => codes.get(release) ?? code,
   });
   const { engine } = virtual;
-  await deploy(engine, code.graphs);
+  async function deployCode(next: TestCode): Promise<void> {
+    const fresh = releaseOfCode(next, codes.size);
+    codes.set(fresh.id, next);
+    for (const graph of next.graphs) await saveGraph(engine.blobs, graph);
+    await saveRelease(engine, fresh);
+    await makeCurrent(engine, fresh.id, { action: 'deploy' });
+  }
+  await deployCode(code);
 
   return {
     data,
@@ -144,10 +165,11 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
         views.push(await viewRun(engine, run));
       return views;
     },
-    async deploy(next) {
-      code = prepareCode(next, stubs, options.config);
-      await deploy(engine, code.graphs);
-      await retireOthers(engine, code.graphs, 'It is no longer deployed.');
+    deploy: async (next) => deployCode(prepareCode(next, stubs, options.config)),
+    releases: async () => (await listReleases(engine, { limit: Infinity })).items.reverse(),
+    async rollback(release, request = {}) {
+      const asked = { ...checked('rollback', request), release };
+      await rollBack(engine, await findRollback(engine, asked), asked);
     },
     pause: async (id, request = {}) =>
       setPaused(engine, await readDag(engine, id), true, checked('pause', request)),

@@ -4,6 +4,7 @@ import type { Graph } from '../core/graph/graph.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import type { DagSpec, TaskSpec } from '../core/graph/spec.ts';
 import { datasetMistakes } from '../dag/checks/dataset-mistakes.ts';
+import { DEFAULT_PROJECT } from '../core/releases/release.ts';
 import { poolMistakes } from '../dag/checks/pool-mistakes.ts';
 import { compileConfig } from '../dag/compile/compile-config.ts';
 import { compile } from '../dag/compile/compile.ts';
@@ -12,6 +13,7 @@ import type { Config } from '../dag/config.ts';
 import type { Context } from '../dag/context.ts';
 import { isDag, type Dag } from '../dag/definition.ts';
 import type { Job } from '../dag/job.ts';
+import { idOfRelease, type NewRelease } from '../engine/records/releases.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { formatMistake, mergeAlike, type Mistake } from '../runner/inspect/inspection.ts';
 import { deadlocks, strayWaits } from '../runner/project/wait-mistakes.ts';
@@ -81,6 +83,13 @@ function stubbed(spec: DagSpec, hasStub: (id: string) => boolean): DagSpec {
       (task.awaits ?? task.triggers) && hasStub(task.id) ? asTask(task) : task,
     ),
   };
+}
+
+/** Functions cannot be hashed, so each `number` stands for other code. */
+export function releaseOfCode({ graphs }: Pick<TestCode, 'graphs'>, number = 0): NewRelease {
+  const dags = graphs.map(({ spec, hash }) => ({ id: spec.id, spec: hash, bundle: String(number) }));
+  const release = { project: DEFAULT_PROJECT, target: { simulation: String(number) }, dags, layers: [] };
+  return { id: idOfRelease(release), release };
 }
 
 /** A misspelt stub would let the real task run. */

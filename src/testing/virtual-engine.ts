@@ -44,7 +44,7 @@ export interface VirtualEngineOptions {
   scratch: string;
   settings: Settings;
   market?: SpotMarket;
-  code: () => Definitions;
+  code: (release?: string) => Definitions;
 }
 
 export interface VirtualEngine {

@@ -2,8 +2,7 @@ import { expect, test } from 'vitest';
 import { outputs } from '../../src/api/outputs.ts';
 import { ChangedError, InputError, NotFoundError } from '../../src/core/base/errors.ts';
 import { itemsOf } from '../../src/engine/store/page.ts';
-import { deploy } from '../../src/engine/commands/deploy.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
+import { deployGraphs } from '../support/deployed-engine.js';
 import { serve } from '../api/helpers.js';
 import { daily } from '../engine/helpers.js';
 import { chain } from './helpers.js';
@@ -47,7 +46,7 @@ test('a confirmation starts its backfill once, however often and whenever it is 
 });
 
 test.each([
-  ['the DAG', ({ engine }) => deploy(engine, prepareCode([paused([], ['a', 'b', 'c'])], {}, {}).graphs), {}],
+  ['the DAG', ({ engine }) => deployGraphs(engine, [paused([], ['a', 'b', 'c'])]), {}],
   ['its history', ({ api }) => api.mark({ dag: 'd', date: request.to, state: 'success' }), {}],
   ['the range', () => undefined, { to: '2023-09-04' }],
   ['the conf', () => undefined, { conf: { v: 3 } }],

@@ -4,7 +4,7 @@ import { deploy } from '../../src/engine/commands/deploy.ts';
 import { dag } from '../../src/index.ts';
 import { databricks } from '../../src/integrations/databricks/index.ts';
 import { simulate } from '../../src/testing/index.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
+import { releaseOfCode, prepareCode } from '../../src/testing/test-code.ts';
 import { virtualEngine } from '../../src/testing/virtual-engine.ts';
 import { CLIENT, PERSONAL_TOKEN, startDatabricks } from './databricks-server.js';
 import { OHIO, spotRow } from './ec2-wire.js';
@@ -45,7 +45,7 @@ async function setUp({
     code: () => code,
     market: { prices, shapes: async () => SHAPES },
   });
-  await deploy(engine, code.graphs);
+  await deploy(engine, code.graphs, releaseOfCode(code));
   const api = operationsOn(engine);
   return {
     server,

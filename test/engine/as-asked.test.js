@@ -2,7 +2,6 @@
 import { describe, expect, test } from 'vitest';
 import { cancel, clear, mark } from '../../src/engine/commands/amend.ts';
 import { wholeAmendment } from '../../src/engine/commands/amendment.ts';
-import { deploy } from '../../src/engine/commands/deploy.ts';
 import { readAudit } from '../../src/engine/queries/audit-log.ts';
 import { viewDag } from '../../src/engine/queries/dag-view.ts';
 import { readLog } from '../../src/engine/queries/logs.ts';
@@ -10,9 +9,8 @@ import { readDag } from '../../src/engine/reads/known-dag.ts';
 import { runsOf } from '../../src/engine/records/runs.ts';
 import { takeOver } from '../../src/engine/steps/tick.ts';
 import { dag } from '../../src/index.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
 import { chain, idle, latest, work } from '../backfills/helpers.js';
-import { deployedEngine } from '../support/deployed-engine.js';
+import { deployedEngine, deployGraphs } from '../support/deployed-engine.js';
 import { begin, daily, fail, FIRST, firstRun, ok, runStates, takes, taskStates, timeOf } from './helpers.js';
 
 const hours = (count) => ({ timeout: `${count + 1}h` });
@@ -167,7 +165,7 @@ describe('a task that is renamed', () => {
       Date.UTC(2024, 0, 2),
     );
     await runUntil(engine.clock.now());
-    await deploy(engine, prepareCode([daily({}, (d) => void d.task('new', ok))], {}).graphs);
+    await deployGraphs(engine, [daily({}, (d) => void d.task('new', ok))]);
     const known = await readDag(engine, 'd');
     await mark(engine, known, 'success', FIRST);
     expect(await readLog(engine, known, { task: 'old' })).toMatchObject({

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { sliceRef } from '../../src/core/run/mapping.ts';
 import { cancel, clear } from '../../src/engine/commands/amend.ts';
-import { deploy } from '../../src/engine/commands/deploy.ts';
 import { trigger } from '../../src/engine/commands/trigger.ts';
 import { readDag } from '../../src/engine/reads/known-dag.ts';
 import { runRecords } from '../../src/engine/records/runs.ts';
@@ -10,8 +9,7 @@ import { partitions } from '../../src/engine/store/keys.ts';
 import { stepDag } from '../../src/engine/steps/step-dag.ts';
 import { stepRun } from '../../src/engine/steps/step-run.ts';
 import { dag } from '../../src/index.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
-import { deployedEngine } from '../support/deployed-engine.js';
+import { deployedEngine, deployGraphs } from '../support/deployed-engine.js';
 import { begin, daily, fail, FIRST, firstRun, ok, taskStates } from './helpers.js';
 
 const later = (sim, minutes) => sim.until(new Date(sim.now().getTime() + minutes * 60_000));
@@ -114,7 +112,7 @@ test('a mapped task that is removed before its first slice is written leaves not
   await stepRun(unheard, REF, {});
   expect(await run(await firstSlice())).toBeUndefined();
   await ask(cancel);
-  await deploy(engine, prepareCode([dag('d', (d) => d.task('other', ok))], {}).graphs);
+  await deployGraphs(engine, [dag('d', (d) => d.task('other', ok))]);
   await ask(clear);
   await settle();
   expect((await run()).maps).toBeUndefined();

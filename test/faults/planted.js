@@ -104,6 +104,13 @@ export const planted = {
     caught: /^G8: .* (did not get its retries|ended otherwise than the model)/,
     ...withTasks(({ kind, retries }) => kind !== 'wait' && { retries: retries + 1 }),
   },
+  'a message loses its release, so its task takes the newest': {
+    caught: /^G9: .* runs another release/,
+    ...withPort('work', (work) => ({
+      send: (messages) =>
+        work.send(JSON.parse(JSON.stringify(messages, (key, one) => (key === 'release' ? undefined : one)))),
+    })),
+  },
   'a teardown is an ordinary task': {
     caught: /^G11: .* began, and its teardown/,
     ...withTasks(({ teardown }) => teardown && { teardown: undefined, rule: 'all_success' }),

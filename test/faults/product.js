@@ -6,6 +6,8 @@ export { limits } from '../../dist/src/core/base/limits.js';
 export { acceptConf } from '../../dist/src/engine/reads/accept-conf.js';
 export { ruleNames } from '../../dist/src/core/graph/rules.js';
 export { phaseAt } from '../../dist/src/core/run/run.js';
+export { releaseOf } from '../../dist/src/core/run/pins.js';
+export { releaseOfCode } from '../../dist/src/testing/test-code.js';
 export { comingIntervals } from '../../dist/src/core/schedule/schedule.js';
 export { defaultSettings } from '../../dist/src/core/graph/settings.js';
 export { HOUR, MINUTE, parseDuration, SECOND } from '../../dist/src/core/time/duration.js';

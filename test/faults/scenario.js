@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { HOUR, MINUTE, SECOND } from './product.js';
 import { answersAreTrue } from './checkers/answers.js';
 import { backfillsKeepToPreviews } from './checkers/backfills.js';
+import { releasesHold } from './checkers/releases.js';
 import { confHolds } from './checkers/conf.js';
 import { missesAreReported } from './checkers/deadlines.js';
 import { failuresAreTold } from './checkers/failures.js';
@@ -41,6 +42,7 @@ const checkers = [
   intervalsTile,
   oneOwner,
   confHolds,
+  releasesHold,
   pastIsAwaited,
   lineIsFair,
   waitsEndInTime,

@@ -24,7 +24,7 @@ const adapters = {
     const { bundle } = await bundleFile(join(REPOSITORY, 'test/ports/sandbox-dag.js'), REPOSITORY, folder);
     const pool = createPool(folder);
     return {
-      sandbox: processSandbox(pool, (code) => (code === 'd' ? bundle : undefined)),
+      sandbox: processSandbox(async ({ code }) => (code === 'd' ? { pool, bundle } : undefined)),
       close: () => pool.close(),
     };
   },
@@ -91,12 +91,11 @@ describe.each(Object.keys(adapters))('a sandbox in %s', (adapter) => {
     expect(await start(task).result).toMatchObject(expected);
   });
 
-  test('a DAG that it has no code for is missing, and has no version', async () => {
+  test('a DAG that it has no code for is missing', async () => {
     expect(await start('throws', { code: 'e', dag: 'e' }).result).toMatchObject({
       kind: 'lost',
       cause: 'missing',
     });
-    expect(sandbox.codeVersion('e')).toBeUndefined();
   });
 
   test('tries side by side each have their own result, and their own log by the time of it', async () => {

@@ -15,7 +15,6 @@ test.each([
   const nudges = { send: async () => undefined };
   let starts = 0;
   const sandbox = {
-    codeVersion: () => undefined,
     start: () => (starts++, { result: Promise.resolve({ kind: 'succeeded' }), stop: () => undefined }),
   };
   const runner = createRunner(

@@ -1,5 +1,5 @@
 import { deploy } from '../../src/engine/commands/deploy.ts';
-import { prepareCode } from '../../src/testing/test-code.ts';
+import { releaseOfCode, prepareCode } from '../../src/testing/test-code.ts';
 import { virtualEngine } from '../../src/testing/virtual-engine.ts';
 
 /** The real engine on a virtual clock, for tests that need more of it than `simulate` shows. */
@@ -14,6 +14,12 @@ export async function deployedEngine(dags, now, config) {
     settings: code.settings,
     code: () => code,
   });
-  await deploy(virtual.engine, code.graphs);
+  await deploy(virtual.engine, code.graphs, releaseOfCode(code));
   return virtual;
+}
+
+/** Deploys other graphs. The tasks' functions stay those that the engine began with. */
+export function deployGraphs(engine, dags) {
+  const code = prepareCode(dags, {});
+  return deploy(engine, code.graphs, releaseOfCode(code));
 }

@@ -75,6 +75,7 @@ function TryFacts({ of: one, zone, earlier }: { of: Try; zone: string; earlier: 
             <Time at={one.startedAt} zone={zone} as="full" /> <small>by {one.origin}</small>
           </>
         ),
+        Release: one.release && <code>{one.release}</code>,
         Duration: (
           <>
             <Elapsed from={one.startedAt} to={one.endedAt} />{' '}

@@ -22,6 +22,7 @@ export function backfillOperations(engine: Engine, dags: DagSource): BackfillOpe
     getBackfill: async ({ id }) => viewBackfill(engine, await readBackfill(engine.table, id)),
     previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
     confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
-    steerBackfill: ({ id, action, ...options }) => steerBackfill(engine, id, action, options),
+    steerBackfill: ({ id, action, ...options }) =>
+      steerBackfill(engine, id, action, options, (dag) => dags.newest(dag)),
   };
 }

@@ -5,9 +5,11 @@ import { LambdaClient } from '@aws-sdk/client-lambda';
 import { S3Client } from '@aws-sdk/client-s3';
 import type { CdkCustomResourceEvent, CdkCustomResourceResponse } from 'aws-lambda';
 import type { DagSpec } from '../../core/graph/spec.ts';
-import type { Engine } from '../../engine/context/engine.ts';
-import { graphFor } from '../../engine/records/specs.ts';
+import { DEFAULT_PROJECT } from '../../core/releases/release.ts';
 import { deploy, retireOthers } from '../../engine/commands/deploy.ts';
+import type { Engine } from '../../engine/context/engine.ts';
+import { idOfRelease } from '../../engine/records/releases.ts';
+import { graphFor } from '../../engine/records/specs.ts';
 import { clientOptions } from '../client-options.ts';
 import { readLambdaQuota, shareQuota } from '../concurrency.ts';
 import { ensureEcsRole } from '../deploy/ecs-role.ts';
@@ -74,6 +76,8 @@ export function deployerHandler(engine: Engine, program: string): Step {
 
 async function register(engine: Engine, program: string): Promise<void> {
   const graphs = (JSON.parse(readFileSync(new URL(SPECS_FILE, program), 'utf8')) as DagSpec[]).map(graphFor);
-  await deploy(engine, graphs);
+  const dags = graphs.map(({ spec, hash }) => ({ id: spec.id, spec: hash, bundle: '' }));
+  const release = { project: DEFAULT_PROJECT, target: {}, dags, layers: [] };
+  await deploy(engine, graphs, { id: idOfRelease(release), release });
   await retireOthers(engine, graphs, ABSENT);
 }

@@ -41,7 +41,8 @@ function tasksOf(options: Options): AmendOptions {
 }
 
 export function clear(invocation: Invocation, options: Options, dag: string): Promise<number> {
-  const send: Request['send'] = (operations, page) => operations.clear({ dag, ...tasksOf(options), ...page });
+  const send: Request['send'] = (operations, page) =>
+    operations.clear({ dag, ...tasksOf(options), sameCode: options.sameCode, ...page });
   return amend(invocation, options, { dag, verb: 'clear', past: 'Cleared', send });
 }
 
@@ -87,7 +88,7 @@ async function amend(invocation: Invocation, options: Options, request: Request)
       }
       return page;
     });
-  const inWords = (amendment: Amendment): string => describe(amendment, request);
+  const inWords = (amendment: Amendment): string => describe(amendment, request, options);
   if (!options.dryRun && !options.yes) {
     const preview = await send(true);
     if (preview.taskInstances > 0 && !(await agreed(inWords(preview)))) {
@@ -127,11 +128,18 @@ async function readRuns({ engine }: Local, runs: readonly RunRef[]): Promise<(Ru
   return (await runRecords.readMany(engine.table, runs)).map((stored) => stored?.value);
 }
 
-function describe({ state, dag, runs, tasks, taskInstances }: Amendment, { verb, past }: Request): string {
+function describe(amendment: Amendment, { verb, past }: Request, { sameCode }: Options): string {
+  const { state, dag, runs, tasks, taskInstances, releases } = amendment;
   if (taskInstances === 0) return `There is nothing to ${verb}: no task in those runs of ${dag} fits.`;
   const lines = runs.map((run) => `  ${describeRun(run)}: ${countOf(run.taskInstances, 'task')}`);
   if (lines.length > RUNS_LISTED) lines.splice(RUNS_LISTED - 2, lines.length - RUNS_LISTED + 1, '  …');
   const lead = state === 'done' ? past : `This would ${verb}`;
   const summary = `${lead} ${countOf(taskInstances, 'task')} in ${countOf(runs.length, 'run')} of ${dag}: ${listOf(tasks, 30)}`;
+  const which = sameCode
+    ? 'the code that ran before'
+    : releases.length === 1
+      ? 'the current code'
+      : 'the code';
+  if (releases.length > 0) lines.push(`They run ${which}: release ${listOf(releases, 5)}.`);
   return [summary, ...lines].join('\n');
 }

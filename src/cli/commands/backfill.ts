@@ -55,7 +55,16 @@ export async function backfill(invocation: Invocation, options: Options, dag: st
     if (started) {
       tell(`Resuming the backfill ${started.id}`);
       if (options.note)
-        await operations.steerBackfill({ id: started.id, action: 'resume', note: options.note });
+        await operations.steerBackfill({
+          id: started.id,
+          action: 'resume',
+          note: options.note,
+          sameCode: true,
+        });
+      if (started.release !== null && started.release !== preview.release)
+        tell(
+          `It keeps the code that it began with. "millrace backfills resume ${started.id}" takes the current code.`,
+        );
       break;
     }
     if (options.dryRun || preview.taskInstances === 0) {

@@ -10,13 +10,14 @@ import { describeBackfill, describeProgress } from '../describe-backfill.ts';
 import { stateWord, timeIn } from '../describe.ts';
 import { followBackfill } from '../follow-backfill.ts';
 import type { Invocation } from '../invocation.ts';
-import { exitCodes, oneLine, table } from '../terminal.ts';
+import { exitCodes, oneLine, table, tell } from '../terminal.ts';
 
 const ACTIONS = ['list', 'show', ...steerings];
 
 interface Options extends NoteOption {
   limit: number;
   maxRuns?: number;
+  sameCode?: boolean;
   slots?: number;
   wait: boolean;
 }
@@ -31,6 +32,8 @@ export async function backfills(
     throw new InputError(`There is no "backfills ${action}". ${suggest(action, ACTIONS)}`);
   if (options.note !== undefined && (action === 'list' || action === 'show'))
     throw new InputError(`"backfills ${action}" changes nothing, so it takes no --note.`);
+  if (options.sameCode && (action === 'list' || action === 'show'))
+    throw new InputError('Only "resume" and "retry" take --same-code.');
   const connection = await (action === 'cancel' ? connectWithConfig : connect)(invocation);
   const { operations, local, isServed } = connection;
   if (action === 'list') {
@@ -52,7 +55,15 @@ export async function backfills(
   if (id === undefined) throw new InputError(`Name the backfill: millrace backfills ${action} ID.`);
   let view = await (action === 'show'
     ? operations.getBackfill({ id })
-    : operations.steerBackfill({ id, action, maxRuns: options.maxRuns, note: options.note }));
+    : operations.steerBackfill({
+        id,
+        action,
+        maxRuns: options.maxRuns,
+        note: options.note,
+        sameCode: options.sameCode,
+      }));
+  if (view.release && (action === 'resume' || action === 'retry'))
+    tell(`It goes on with ${options.sameCode ? 'its own' : 'the current'} code: release ${view.release}.`);
   const isLeftAlone = local !== undefined && !isServed(refOfBackfill(view));
   if (isLeftAlone && options.wait && (action === 'resume' || action === 'retry'))
     return followBackfill(invocation, connection, view, options.slots);

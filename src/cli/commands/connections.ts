@@ -60,11 +60,10 @@ async function runHere(
   const failed = new Promise<never>((_, reject) => (onError = reject));
   const host = startLocalEngine(local, {
     config: await requireConfig(code),
-    pool: code.pool,
+    code,
     s3: s3OnDemand,
     scope: [],
     serves: ({ kind, id }) => kind === 'action' && id === started.id,
-    bundleOf: () => undefined,
     onAlert: () => undefined,
     onError,
   });

@@ -102,6 +102,11 @@ async function runHere(
     request.id ?? (request.date === undefined ? await interruptedRun(local, dag, request.conf) : undefined);
   const asked = await trigger(local.engine, dag, { ...request, id }, 'run');
   announce(asked);
+  const { releases = [] } = (await runRecords.read(local.engine.table, asked))?.value ?? {};
+  if (releases.some((one) => one && one !== dag.state.release))
+    tell(
+      `It keeps the code that it began with. To run the current code, use "millrace clear ${asked.dag} --id ${asked.run}".`,
+    );
   return [asked, await waitForRuns(invocation, { dag, runs: [asked], config, slots })];
 }
 

@@ -35,6 +35,7 @@ export const backfillCommands: CommandSyntax[] = [
       maxRuns,
       note,
       howMany('how many to list'),
+      new Option('--same-code', 'resume or retry with its own release (default: the current one)'),
       new Option('--no-wait', 'only record a resume or a retry, even if no engine is running'),
       slots,
     ],

@@ -40,7 +40,10 @@ export const runCommands: CommandSyntax[] = [
   {
     usage: 'clear <dag>',
     description: 'Run tasks again',
-    options: someTasks,
+    options: [
+      ...someTasks,
+      new Option('--same-code', 'run the release that ran before (default: the current one)'),
+    ],
     load: async () => (await import('../commands/amend.ts')).clear,
   },
   {

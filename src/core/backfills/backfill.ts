@@ -2,6 +2,7 @@
 import type { HasNotes } from '../base/notes.ts';
 import type { Payload } from '../base/payload.ts';
 import { countOf } from '../base/words.ts';
+import type { StoredCode } from '../run/pins.ts';
 
 export const backfillStates = ['running', 'paused', 'cancelling', 'cancelled', 'success', 'failed'] as const;
 export type BackfillState = (typeof backfillStates)[number];
@@ -39,6 +40,8 @@ export interface Backfill extends Outline, HasNotes {
   dag: string;
   who: string;
   plan: Payload;
+  /** What was current when it began, or was last resumed or retried. */
+  code?: StoredCode;
   conf?: Payload;
   state: BackfillState;
   /** Why the first of its runs to fail did so. */

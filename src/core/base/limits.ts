@@ -17,6 +17,10 @@ export const limits = {
   tasksPerMappedGroup: 80,
   /** A deploy reads every DAG's record. */
   dags: 5_000,
+  /** A runner unpacks a whole release onto Lambda's disk of 10 GB, which tasks need too. */
+  releaseBytes: 5 * 1024 * MB,
+  /** One record holds the pools and connections of every project. */
+  projects: 100,
   /** An id is part of a key, which DynamoDB caps at 1,024 bytes; a character takes up to four. */
   idCharacters: 250,
   /** An output passes through memory, whole. Data belongs in `ctx.publish`. */

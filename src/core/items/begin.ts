@@ -4,7 +4,7 @@ import { isSameJson } from '../base/json.ts';
 import { limits, pastLimit } from '../base/limits.ts';
 import type { Payload } from '../base/payload.ts';
 import { clip } from '../base/words.ts';
-import { addEvent, phaseOf, setPhase, type Draft } from '../run/draft.ts';
+import { addEvent, phaseOf, releaseIn, setPhase, type Draft } from '../run/draft.ts';
 import { mappingOf, setMapping, withNewWalk } from '../run/mapping.ts';
 import { isUnfinished } from '../run/phase.ts';
 import { tasksBeingStopped } from '../run/room.ts';
@@ -61,7 +61,10 @@ function redoGroup(draft: Draft, map: string, cause: number): void {
   const ended = (graph.mapped.get(map) ?? []).filter(
     (task) => phaseOf(draft, task) !== 'none' && !isUnfinished(phaseOf(draft, task)),
   );
-  for (const task of ended) setPhase(draft, task, 'pending');
+  for (const task of ended) {
+    setPhase(draft, task, 'pending');
+    draft.pinned.set(task, releaseIn(draft, cause));
+  }
   if (!run.backfill) return;
   const codes = run.backfill.tasks.split('');
   for (const task of ended) codes[task] = itemAt(codes, cause);

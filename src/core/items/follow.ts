@@ -2,7 +2,7 @@
 import { taskAt, type Graph } from '../graph/graph.ts';
 import type { ParentState } from '../graph/rules.ts';
 import type { TaskSpec } from '../graph/spec.ts';
-import { overrule, phaseOf, setPhase, type Draft } from '../run/draft.ts';
+import { overrule, phaseOf, releaseIn, setPhase, type Draft } from '../run/draft.ts';
 import {
   readSliceId,
   sliceRef,
@@ -116,6 +116,7 @@ export function followOwner(before: Draft, owner: Owner): Draft {
   }
   const orders = mapping.orders.filter(({ version }) => version > slice.report.walk);
   for (const [task, itemOf] of itemsIn(draft)) {
+    if (!releaseIn(draft, task)) draft.pinned.set(task, releaseIn(theirs, indexOf(itemOf.task)));
     for (const order of orders)
       if (order.task === itemOf.task) obey(draft, task, slice.first + itemOf.at, order);
     const theirPhase = phaseOf(theirs, indexOf(itemOf.task));
@@ -152,13 +153,16 @@ function forgetItems(draft: Draft, { list: { total, since, sliceSize } }: Owner)
   draft.phases.fill(codeOf('none'));
   draft.active.clear();
   run.choices = {};
+  run.releases = run.pins = undefined;
   const { report, generation } = sliceOf(run);
   run.slice = { first, count, since, generation, outputs: {}, report: { ...report, walk: 0 } };
 }
 
 /** An item that is to run again stays unasked until its mapped task begins. */
-function obey(draft: Draft, task: number, index: number, { item = index, only, phase }: ItemOrder): void {
+function obey(draft: Draft, task: number, index: number, order: ItemOrder): void {
+  const { item = index, only, phase, release } = order;
   if (item !== index || (only && !MEANT_FOR[only](phaseOf(draft, task)))) return;
+  if (release) draft.pinned.set(task, release);
   if (isUnfinished(phase)) overrule(draft, task, 'none');
   else overrule(draft, task, phase === 'outOfTime' && !draft.active.has(task) ? 'cancelledByTimeout' : phase);
 }

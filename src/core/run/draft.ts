@@ -1,8 +1,10 @@
 import { withFields } from '../base/with-fields.ts';
 import type { EventType } from '../graph/events.ts';
-import { taskAt, type Graph } from '../graph/graph.ts';
+import { allTasks, taskAt, type Graph } from '../graph/graph.ts';
+import { matchOf } from '../graph/renames.ts';
 import { mappingOf, setMapping, withOrder, type ItemScope } from './mapping.ts';
 import { codeOf, isUnfinished, phaseOfCode, stateOf, type Phase } from './phase.ts';
+import { pinsOf, releaseOf, type DagCode } from './pins.ts';
 import { isIdle, originOf, type ActiveTask, type Run } from './run.ts';
 import { holdsRunSlot, type RunStatus } from './status.ts';
 
@@ -28,11 +30,15 @@ export interface Draft {
   readonly reasons: string[];
   /** Tasks that a service has just told to slow down. Their pools slow with them. */
   readonly throttled: { task: number; until: number }[];
+  /** The code of the request that changes it. With none, a task that runs again keeps its release. */
+  readonly code?: DagCode;
+  /** The tasks that this draft has pinned, each with its release. */
+  readonly pinned: Map<number, string | undefined>;
   /** What its move to a newer graph has changed. `dropped` names the tasks that are gone and were not done. */
   readonly move?: { restarted: number[]; added: number[]; dropped: string[] };
 }
 
-export function openDraft(run: Run, graph: Graph, now: number, version: number): Draft {
+export function openDraft(run: Run, graph: Graph, now: number, version: number, code?: DagCode): Draft {
   const { phases, active, ...rest } = run;
   return {
     graph,
@@ -50,11 +56,36 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number):
     changed: [],
     reasons: [],
     throttled: [],
+    code,
+    pinned: new Map(),
   };
 }
 
-export function closeDraft({ run, phases, active }: Draft): Run {
-  return withFields(run, { phases: phases.toString('latin1'), active: [...active.values()] });
+export function closeDraft(draft: Draft): Run {
+  const { run, phases, active, pinned } = draft;
+  const closed = withFields(run, { phases: phases.toString('latin1'), active: [...active.values()] });
+  if (pinned.size === 0) return closed;
+  // A task that nobody has asked for goes with the others, so that most runs need no list of pins.
+  const [common] = pinned.values();
+  const byTask = allTasks(draft.graph).map(
+    (task) => releaseIn(draft, task) ?? (phaseOf(draft, task) === 'none' ? common : undefined),
+  );
+  return withFields(closed, pinsOf(byTask));
+}
+
+export function releaseIn({ run, pinned }: Draft, task: number): string | undefined {
+  return pinned.has(task) ? pinned.get(task) : releaseOf(run, task);
+}
+
+/** The release of the draft's request, unless that has no such task, as a run at work may be on an older graph. */
+function releaseFor({ code, graph }: Draft, task: number): string | undefined {
+  return code && matchOf(graph, code.graph)[task] !== undefined ? code.release : undefined;
+}
+
+/** Pins a task to the release of the draft's request. */
+export function pin(draft: Draft, task: number): void {
+  const release = releaseFor(draft, task);
+  if (release !== undefined) draft.pinned.set(task, release);
 }
 
 /** Whether the run is yet to be written for the first time. */
@@ -106,6 +137,9 @@ export function addEvent(
 /** Sets a phase regardless of the task's rule and tries. Any try is stopped, and its retries count from zero again. */
 export function overrule(draft: Draft, task: number, phase: Phase, items?: ItemScope): void {
   orderItems(draft, task, phase, items);
+  // While a mapped task is at work, a request for some of its items leaves the others their release.
+  const isInPart = (items?.item ?? items?.only) !== undefined && phaseOf(draft, task) === 'mapping';
+  if (isUnfinished(phase) && !isInPart) pin(draft, task);
   const activeTask = draft.active.get(task);
   if (activeTask && (activeTask.continues || ['dispatched', 'watching'].includes(phaseOf(draft, task))))
     revokeTask(draft, task);
@@ -123,6 +157,7 @@ export function orderItems(draft: Draft, task: number, phase: Phase, items?: Ite
     version: draft.version,
     task: id,
     phase,
+    release: isUnfinished(phase) ? releaseFor(draft, task) : undefined,
     ...(items ?? (stops && { only: 'unfinished' as const })),
   };
   setMapping(draft.run, map, withOrder(mapping, order, draft.now));

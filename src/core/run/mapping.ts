@@ -105,6 +105,8 @@ export interface ItemOrder extends ItemScope {
   version: number;
   task: string;
   phase: Phase;
+  /** The items that it runs again are pinned to this. With none, each keeps its own. */
+  release?: string;
 }
 
 const ID_MARK = ':';

@@ -1,12 +1,13 @@
 /** A run's move to a newer graph. Tasks are matched by id, or by `renamedFrom`. */
 import { carriedOver } from '../graph/deadline.ts';
-import { allTasks, indexNamed, taskAt, type Graph } from '../graph/graph.ts';
+import { allTasks, indexNamed, reach, taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
 import { dateOf } from '../time/timeline.ts';
-import { closeDraft, openDraft, overrule, phaseOf, tasksIn, type Draft } from './draft.ts';
+import { closeDraft, openDraft, overrule, phaseOf, pin, tasksIn, type Draft } from './draft.ts';
 import { setMapping, withNewWalk } from './mapping.ts';
 import { itemsOnGraph, mapRenames } from './move-items.ts';
 import { isUnfinished, stateOf } from './phase.ts';
+import { pinsOf, releaseOf } from './pins.ts';
 import { backfillCodes, phaseAt, type Run } from './run.ts';
 import { storedIdsOn } from './stored-ids.ts';
 
@@ -28,10 +29,11 @@ export function moveDraft(draft: Draft, to: Graph): Draft {
   const stopped = [...draft.active.keys(), ...tasksIn(draft, 'mapping')].filter((task) => !goesOn(task));
   for (const task of stopped) overrule(draft, task, 'pending');
   const before = closeDraft(draft);
-  const moved = openDraft(onGraph(before, from, to), to, draft.now, draft.version);
+  const moved = openDraft(onGraph(before, from, to), to, draft.now, draft.version, draft.code);
   // Slices follow each move, as a later graph may no longer know their tasks' ids. The walk also ends a mapping whose task is gone.
   for (const [map, mapping] of Object.entries(moved.run.maps ?? {}))
     setMapping(moved.run, map, withNewWalk(mapping, draft.version, draft.now));
+  for (const task of misfitsOf(draft, to)) pin(moved, task);
   // Their parents may be others now.
   for (const task of allTasks(to)) if (isUnfinished(phaseOf(moved, task))) moved.changed.push(task);
   return {
@@ -44,6 +46,21 @@ export function moveDraft(draft: Draft, to: Graph): Draft {
       dropped: droppedUndone(before, from, to).map((task) => taskAt(from, task).id),
     },
   };
+}
+
+/** The tasks that have yet to begin, and whose code the new graph does not fit: their kind has changed, or a task before them is gone. */
+function misfitsOf(draft: Draft, to: Graph): number[] {
+  const from = draft.graph;
+  const match = matchOf(from, to);
+  const gone = allTasks(from).filter((task) => match[task] === undefined);
+  const orphans = reach(from, gone, 'downstream');
+  return allTasks(from).flatMap((task) => {
+    const next = match[task];
+    const isWaiting = ['pending', 'ready'].includes(phaseOf(draft, task)) && !draft.active.has(task);
+    if (next === undefined || !isWaiting) return [];
+    const [was, is] = [taskAt(from, task), taskAt(to, next)];
+    return orphans.has(task) || was.kind !== is.kind || !was.map !== !is.map ? next : [];
+  });
 }
 
 function droppedUndone(run: Run, from: Graph, to: Graph): number[] {
@@ -76,6 +93,8 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
   return {
     ...run,
     ...itemsOnGraph(run, from, to),
+    ...(run.releases &&
+      pinsOf(matchOf(to, from).map((task) => (task === undefined ? task : releaseOf(run, task))))),
     spec: to.hash,
     storedIds: storedIdsOn(run, from, to),
     date: run.interval ? dateOf(run.interval, to.spec.datedBy) : run.date,

@@ -9,6 +9,7 @@ import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
 import { isWalking, type HasMaps, type Slice } from './mapping.ts';
 import { anyIn, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
+import type { HasPins } from './pins.ts';
 import { hasEnded, isBlockedByPast, type RunStatus } from './status.ts';
 
 /** For each task that is not stored under its own id, the id that it is stored under: see `stored-ids.ts`. */
@@ -128,7 +129,7 @@ export interface Deliveries {
   lastEnd?: { task: string; at: number };
 }
 
-export interface Run extends HasNotes, HasMaps {
+export interface Run extends HasNotes, HasMaps, HasPins {
   dag: string;
   id: string;
   /**

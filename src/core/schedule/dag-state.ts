@@ -1,5 +1,5 @@
 /** What is remembered of a DAG between its runs. */
-import type { Graph } from '../graph/graph.ts';
+import type { DagCode, StoredCode } from '../run/pins.ts';
 import { eraOf, withSchedule, type Interval, type Timeline } from '../time/timeline.ts';
 import type { RangeRequest } from './range-request.ts';
 
@@ -25,6 +25,11 @@ export interface DagState {
   id: string;
   /** The hash of the deployed spec. */
   spec: string;
+  /** The release that holds it. A DAG has none until its first deploy since releases exist. */
+  release?: string;
+  /** Whose it is, and the version of the projects' record that it has followed. One that no project has claimed is the default one's. */
+  project?: string;
+  followed?: number;
   /** Why its code is not deployed. An absent DAG keeps its history and starts no run. */
   absent?: string;
   /** When it last became absent. */
@@ -66,7 +71,8 @@ export interface DagState {
   unlinked?: boolean;
 }
 
-export function deployed(before: DagState | undefined, { spec, hash }: Graph, now: number): DagState {
+export function deployed(before: DagState | undefined, { release, graph }: DagCode, now: number): DagState {
+  const { spec, hash } = graph;
   const state: DagState = {
     ...(before ?? {
       id: spec.id,
@@ -76,6 +82,7 @@ export function deployed(before: DagState | undefined, { spec, hash }: Graph, no
       runSlots: [],
     }),
     spec: hash,
+    release,
     absent: undefined,
     absentSince: undefined,
   };
@@ -87,6 +94,15 @@ export function deployed(before: DagState | undefined, { spec, hash }: Graph, no
     ...state,
     timeline: withSchedule(state.timeline, era, Math.max(now, state.horizon), spec.datedBy),
   };
+}
+
+export function retired(state: DagState, reason: string, now: number): DagState {
+  return { ...state, absent: reason, absentSince: state.absentSince ?? now };
+}
+
+/** What a request that is made now stores of the DAG's code. */
+export function currentCode({ release, spec }: DagState): StoredCode | undefined {
+  return release === undefined ? undefined : { release, spec };
 }
 
 export function withHorizon(state: DagState, end: number): DagState {

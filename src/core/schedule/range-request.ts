@@ -1,5 +1,6 @@
 /** A clear, a mark or a cancel is stored before it changes any run, so that no crash leaves it half done. */
 import type { Payload } from '../base/payload.ts';
+import type { StoredCode } from '../run/pins.ts';
 import type { MarkState } from '../run/requests.ts';
 import type { Run } from '../run/run.ts';
 import { isIntervalKey } from '../time/timeline.ts';
@@ -14,6 +15,8 @@ export interface RangeRequest {
   action: Amend;
   /** Which tasks it selects, as JSON. */
   selection: Payload;
+  /** What was current when it was asked for. */
+  code?: StoredCode;
   /** The key of its note: see `HasNotes`. */
   note?: string;
   /** Run ids: the range, and the first run that it may not have reached. */

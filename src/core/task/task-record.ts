@@ -54,6 +54,8 @@ export interface Try {
   request: string;
   origin: Origin;
   conf?: Payload;
+  release?: string;
+  /** For a try from before releases: the version of its bundle. */
   code?: string;
   /** When its first dispatch was decided. */
   queuedAt?: number;

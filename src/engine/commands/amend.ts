@@ -3,12 +3,13 @@ import { InputError } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { clip, listOf, suggest } from '../../core/base/words.ts';
 import { markStates } from '../../core/run/requests.ts';
-import type { DagState } from '../../core/schedule/dag-state.ts';
+import { currentCode, type DagState } from '../../core/schedule/dag-state.ts';
 import type { Amend, RangeRequest } from '../../core/schedule/range-request.ts';
 import type { Amendment } from '../../replies/parts.ts';
 import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { noteOf } from '../effects/audit.ts';
+import { reviveRelease } from '../effects/keep-release.ts';
 import { readDag, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
 import { previewPage, type PagePreview } from '../reads/preview-request.ts';
 import type { AmendSelection } from '../reads/replacers.ts';
@@ -23,6 +24,7 @@ import { requireMatches } from '../reads/select-tasks.ts';
 import type { NoteOption } from '../records/audit.ts';
 import { dagRecords } from '../records/dags.ts';
 import { savePayload } from '../records/payloads.ts';
+import { releaseRecords } from '../records/releases.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { blobPrefixes } from '../store/keys.ts';
 import { amendmentOf } from './amendment.ts';
@@ -66,11 +68,17 @@ async function amend(
   options: AmendOptions,
   action: Amend,
 ): Promise<Amendment> {
-  const { tasks, upstream, downstream, failed, item, cursor, dryRun } = options;
+  const { tasks, upstream, downstream, failed, item, sameCode, cursor, dryRun } = options;
   const { id } = dag.state;
-  const json = JSON.stringify({ tasks, upstream, downstream, failed, item });
+  const json = JSON.stringify({ tasks, upstream, downstream, failed, item, sameCode });
   const note = noteOf(engine, options);
-  const asked = { id: engine.newId(), at: engine.clock.now(), action, selection: { json } };
+  const asked = {
+    id: engine.newId(),
+    at: engine.clock.now(),
+    action,
+    selection: { json },
+    code: currentCode(dag.state),
+  };
   if (cursor && !dryRun) {
     if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not the cursor of a ${action}.`);
     return goOn(engine, await readDag(engine, id), Number(cursor));
@@ -81,6 +89,7 @@ async function amend(
   if (!cursor && page.selected.length === 0) throw noSuchRun(dag, targets);
   if (!cursor) requireMatches(page.selected);
   if (!cursor && page.lacksItem) throw page.lacksItem;
+  if (sameCode) await requireKept(engine, dag, page, dryRun);
   if (dryRun || page.touched.length === 0) {
     const { last, total } = range;
     const done = range.done + page.seen;
@@ -111,6 +120,21 @@ async function amend(
   );
   const { turn = 0 } = state.requests?.find((one) => one.id === asked.id) ?? {};
   return goOn(engine, { ...dag, state }, turn, page);
+}
+
+async function requireKept(
+  engine: Engine,
+  { state }: KnownDag,
+  { touched }: PagePreview,
+  dryRun?: boolean,
+): Promise<void> {
+  for (const id of new Set(touched.flatMap(({ releases }) => releases))) {
+    if (id === state.release) continue;
+    if (await (dryRun ? releaseRecords.read(engine.table, id) : reviveRelease(engine, id))) continue;
+    throw new InputError(
+      `Retention has deleted the release ${id}. Clear without --same-code, to run the current one.`,
+    );
+  }
 }
 
 async function goOn(engine: Engine, dag: KnownDag, turn: number, page?: PagePreview): Promise<Amendment> {
@@ -153,9 +177,9 @@ function rangeIn(cursor: string): RunRange {
 function detailsOf(
   { next, last, total }: RunRange,
   page: PagePreview,
-  { tasks, upstream, downstream, failed, item }: AmendSelection,
+  { tasks, upstream, downstream, failed, item, sameCode }: AmendSelection,
 ): Record<string, unknown> {
-  const range = { from: next, to: last, item };
+  const range = { from: next, to: last, item, sameCode };
   if (page.next !== undefined)
     return {
       ...range,

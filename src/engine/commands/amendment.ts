@@ -16,6 +16,7 @@ export function amendmentOf(
     runs: touched.map(({ label, tasks }) => ({ ...label, taskInstances: tasks.length })),
     tasks: idsWithin(new Set(touched.flatMap(({ tasks }) => tasks))),
     taskInstances: touched.reduce((sum, { tasks }) => sum + tasks.length, 0),
+    releases: [...new Set(touched.flatMap(({ releases }) => releases))],
     ...(next !== undefined && { progress, next }),
   };
 }
@@ -31,5 +32,6 @@ export async function wholeAmendment(request: (cursor?: string) => Promise<Amend
     runs: pages.flatMap(({ runs }) => runs),
     tasks: [...new Set(pages.flatMap(({ tasks }) => tasks))],
     taskInstances: pages.reduce((sum, { taskInstances }) => sum + taskInstances, 0),
+    releases: [...new Set(pages.flatMap(({ releases }) => releases))],
   };
 }

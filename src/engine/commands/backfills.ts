@@ -6,6 +6,8 @@ import { isSameJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import { withNotes } from '../../core/base/notes.ts';
 import { clip, suggest } from '../../core/base/words.ts';
+import type { StoredCode } from '../../core/run/pins.ts';
+import { currentCode } from '../../core/schedule/dag-state.ts';
 import { parseMoment } from '../../core/time/moment.ts';
 import type { BackfillView } from '../../replies/backfills.ts';
 import type { Engine } from '../context/engine.ts';
@@ -15,13 +17,14 @@ import { audit, noteOf } from '../effects/audit.ts';
 import { planBackfill, requireCount, type BackfillOptions } from '../queries/backfill-plan.ts';
 import { digestOf } from '../queries/backfill-preview.ts';
 import { viewBackfill } from '../queries/backfill-view.ts';
-import type { KnownDag } from '../reads/known-dag.ts';
+import { readDag, type KnownDag } from '../reads/known-dag.ts';
 import type { NoteOption } from '../records/audit.ts';
 import { backfillRecords, planFolder, readBackfill } from '../records/backfills.ts';
 import { savePayload } from '../records/payloads.ts';
 import { encode } from '../store/format.ts';
 import { blobPrefixes } from '../store/keys.ts';
 import { backfillNudge } from '../store/nudges.ts';
+import { deploy } from './deploy.ts';
 import { holdHistory, listBackfill } from './hold-history.ts';
 import { reserve } from './reserve.ts';
 
@@ -76,6 +79,7 @@ export async function confirmBackfill(
     who: engine.actor,
     notes: note && [note.key],
     plan: await savePayload(engine.blobs, planFolder(id), encode(plan)),
+    code: currentCode(dag.state),
     conf: conf === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, conf),
     state: 'running',
     maxRuns,
@@ -97,6 +101,8 @@ export async function confirmBackfill(
 export interface SteerOptions extends NoteOption {
   /** A new number of runs at once. */
   maxRuns?: number;
+  /** For `resume` and `retry`: it keeps its release, and does not take the current one. */
+  sameCode?: boolean;
 }
 
 export async function steerBackfill(
@@ -104,20 +110,25 @@ export async function steerBackfill(
   id: string,
   typed: string,
   options: SteerOptions = {},
+  newest = (dag: string): Promise<KnownDag> => readDag(engine, dag),
 ): Promise<BackfillView> {
-  const { maxRuns } = options;
+  const { maxRuns, sameCode } = options;
   const note = noteOf(engine, options);
   const action = steerings.find((known) => known === typed.trim().toLowerCase());
   if (!action) throw new InputError(`A backfill cannot be told to "${typed}". ${suggest(typed, steerings)}`);
   if (action === 'resize' && maxRuns === undefined)
     throw new InputError('Give the new number of runs at once, with --max-runs.');
   if (maxRuns !== undefined) requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns);
-  const { id: known } = await readBackfill(engine.table, id);
+  const goesOn = action === 'resume' || action === 'retry';
+  if (sameCode && !goesOn) throw new InputError('Only "resume" and "retry" take --same-code.');
+  const { id: known, dag } = await readBackfill(engine.table, id);
+  const code = goesOn && !sameCode ? await takeCode(engine, await newest(dag)) : undefined;
   await write(engine, backfillRecords, known, async (stored, lostRace) => {
     const before = stored && !stored.value.expired ? stored.value : await readBackfill(engine.table, known);
     const now = engine.clock.now();
     const value = { ...steered(before, action, now), maxRuns: maxRuns ?? before.maxRuns };
     const changes = !isSameJson(value, before);
+    value.code = code ?? before.code;
     value.notes = withNotes(before, note?.key);
     if (isSameJson(value, before)) return undefined;
     if (changes && action === 'retry') {
@@ -127,12 +138,20 @@ export async function steerBackfill(
     if (!lostRace)
       await audit(engine, before.dag, {
         action: `${action} backfill`,
-        details: { id: known, maxRuns },
+        details: { id: known, maxRuns, release: code?.release },
         note,
       });
     return { value, due: now };
   });
   return announce(engine, known);
+}
+
+async function takeCode(
+  engine: Engine,
+  { state, graph, undeployed }: KnownDag,
+): Promise<StoredCode | undefined> {
+  if (undeployed) await deploy(engine, [graph], undeployed);
+  return currentCode(state);
 }
 
 async function announce(engine: Engine, id: string): Promise<BackfillView> {

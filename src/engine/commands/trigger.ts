@@ -18,7 +18,7 @@ import type { Engine } from '../context/engine.ts';
 import { noteOf } from '../effects/audit.ts';
 import { summaryOf } from '../queries/run-summary.ts';
 import { acceptConf } from '../reads/accept-conf.ts';
-import { requireDeployed, type KnownDag } from '../reads/known-dag.ts';
+import { loadCode, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
 import { readDraft } from '../reads/read-draft.ts';
 import { requireEnded, selectTarget, targetAt, type OneRun, type Target } from '../reads/select-runs.ts';
 import type { NoteOption } from '../records/audit.ts';
@@ -54,7 +54,8 @@ export async function trigger(
 
   const ref = { dag: dag.state.id, run: target.run };
   const known = await runRecords.read(engine.table, ref);
-  const found = await readDraft(engine, known, { newest: graph, restarts: true });
+  const start = { newest: graph, code: await loadCode(engine, dag), restarts: true };
+  const found = await readDraft(engine, known, start);
   // A run that is joined keeps its conf, so only one that starts needs defaults, or has fields that are required.
   const confToStart = async (): Promise<string | undefined> => given ?? acceptConf(graph.spec, undefined);
   await (found && isResumed(found, origin) ? requireSameConf(engine, found, graph, given) : confToStart());
@@ -82,7 +83,7 @@ export async function trigger(
     else rerunAll(draft, turn);
     return true;
   };
-  const run = await changeRun(engine, ref, { newest: graph, restarts: true, blank, apply });
+  const run = await changeRun(engine, ref, { ...start, blank, apply });
   return summaryOf(run ?? blank, graph);
 }
 

@@ -82,6 +82,7 @@ export async function previewBackfill(
       JSON.parse(conf ?? 'null'),
     ),
     state: 'preview' as const,
+    release: dag.state.release ?? null,
     token: `${isoOf(now).replace(/[-:]/g, '')}-${reader.newId()}-${digestOf(dag, planned)}`,
     ends: [intervals[0], intervals.at(-1)].filter((one) => one !== undefined).map(labelFor),
     upstream: tally(count('upstream')),

@@ -48,6 +48,7 @@ function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
     dag,
     state,
     who,
+    release: backfill.code?.release ?? null,
     first: isoOf(backfill.first),
     last: isoOf(backfill.last),
     createdAt: isoOf(backfill.createdAt),

@@ -4,6 +4,8 @@ import { limits } from '../../core/base/limits.ts';
 import { findTask } from '../../core/graph/graph.ts';
 import { countItems } from '../../core/items/result.ts';
 import { mappingOf } from '../../core/run/mapping.ts';
+import { isUnfinished } from '../../core/run/phase.ts';
+import { releaseOf } from '../../core/run/pins.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import { reasonOf, type TaskRecord } from '../../core/task/task-record.ts';
 import type { RunPage, RunView, TaskView } from '../../replies/runs.ts';
@@ -72,6 +74,8 @@ export function taskView(run: Run, task: number, record: TaskRecord): TaskView {
     startedAt: isoOrNull(latest?.startedAt),
     endedAt: isoOrNull(latest?.endedAt),
   };
+  const release = (isUnfinished(phaseAt(run, task)) ? releaseOf(run, task) : undefined) ?? latest?.release;
+  if (release) view.release = release;
   const outcome = latest?.outcome;
   const hasOwnReason = ['failed', 'retrying', 'skippedItself', 'waiting', 'remote'].includes(
     phaseAt(run, task),

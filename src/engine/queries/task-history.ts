@@ -40,12 +40,13 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
 }
 
 async function tryView({ blobs }: Reader, one: Try): Promise<TryView> {
-  const { origin, request, code = null, outcome } = one;
+  const { origin, request, release = null, code = release, outcome } = one;
   return {
     ...trySpan(one),
     origin,
     request,
     conf: one.conf ? ((await viewJson(blobs, one.conf)).value ?? null) : {},
+    release,
     code,
     reason: reasonOf(outcome) || null,
     remote: one.remote ? remoteView(one.remote) : null,

@@ -3,9 +3,11 @@ import { normalId } from '../../core/base/ids.ts';
 import { limits } from '../../core/base/limits.ts';
 import { suggest } from '../../core/base/words.ts';
 import type { Graph } from '../../core/graph/graph.ts';
-import { deployed, type DagState } from '../../core/schedule/dag-state.ts';
+import type { DagCode } from '../../core/run/pins.ts';
+import { currentCode, deployed, type DagState } from '../../core/schedule/dag-state.ts';
 import type { Engine, Reader } from '../context/engine.ts';
 import { allDags, dagRecords } from '../records/dags.ts';
+import type { NewRelease } from '../records/releases.ts';
 import { isSaved, loadGraph } from '../records/specs.ts';
 import { pageOf, type Page, type Paging } from '../store/page.ts';
 
@@ -13,8 +15,8 @@ import { pageOf, type Page, type Paging } from '../store/page.ts';
 export interface KnownDag {
   state: DagState;
   graph: Graph;
-  /** Fresh from its file. It is deployed only when a request for it proves good, so bad input changes nothing. */
-  undeployed?: boolean;
+  /** The release of one that is fresh from its file. It is deployed only when a request for it proves good, so bad input changes nothing. */
+  undeployed?: NewRelease;
 }
 
 export function unknownDag(id: string, known: readonly string[]): NotFoundError {
@@ -51,12 +53,34 @@ export async function knownDags(
   };
 }
 
-/** The DAG as it would be if this graph were deployed now. */
-export async function asIfDeployed({ table, blobs, clock }: Reader, graph: Graph): Promise<KnownDag> {
+/** The DAG as it would be if this graph of a release were deployed now. */
+export async function asIfDeployed(
+  { table, blobs, clock }: Reader,
+  graph: Graph,
+  fresh: NewRelease,
+): Promise<KnownDag> {
   const before = (await dagRecords.read(table, graph.spec.id))?.value;
-  const undeployed =
-    before?.spec !== graph.hash || before.absent !== undefined || !(await isSaved(blobs, graph));
-  return { state: deployed(before, graph, clock.now()), graph, undeployed };
+  const isDeployed =
+    before?.spec === graph.hash &&
+    before.release === fresh.id &&
+    !before.absent &&
+    (await isSaved(blobs, graph));
+  const state = deployed(before, { release: fresh.id, graph }, clock.now());
+  return { state, graph, undeployed: isDeployed ? undefined : fresh };
+}
+
+/** What a request runs: the code that it has stored, or else the DAG's current code. */
+export async function loadCode(
+  { blobs }: Reader,
+  dag: KnownDag,
+  stored = currentCode(dag.state),
+): Promise<DagCode | undefined> {
+  return (
+    stored && {
+      release: stored.release,
+      graph: stored.spec === dag.graph.hash ? dag.graph : await loadGraph(blobs, stored.spec),
+    }
+  );
 }
 
 export function requireDeployed({ state }: KnownDag): void {

@@ -3,7 +3,7 @@
 import pMap from 'p-map';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { withItem } from '../../core/items/names.ts';
-import type { Draft } from '../../core/run/draft.ts';
+import { phaseOf, releaseIn, type Draft } from '../../core/run/draft.ts';
 import { cancelTasks, clearTasks, markStates, markTasks, onlyFailed } from '../../core/run/requests.ts';
 import { blankRun, type Request, type Run } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
@@ -12,7 +12,7 @@ import type { RunLabel } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import { runRecords } from '../records/runs.ts';
 import type { Stored } from '../store/store.ts';
-import type { KnownDag } from './known-dag.ts';
+import { loadCode, type KnownDag } from './known-dag.ts';
 import { labelOf } from './labels.ts';
 import { readDraft, type DraftOptions } from './read-draft.ts';
 import { selectionOf } from './replacers.ts';
@@ -29,9 +29,11 @@ export interface Touched {
   target: Target;
   label: RunLabel;
   tasks: string[];
+  /** What the tasks that it opens will run. */
+  releases: string[];
 }
 
-type PageRequest = Pick<RangeRequest, 'id' | 'at' | 'action' | 'selection' | 'next' | 'last'> & {
+type PageRequest = Pick<RangeRequest, 'id' | 'at' | 'action' | 'selection' | 'code' | 'next' | 'last'> & {
   turn?: number;
 };
 
@@ -41,6 +43,8 @@ interface Effect {
   start(target: Target): DraftOptions;
   /** Changes the draft, and resolves to the ids of the tasks that it touched, such as `load` or `load[3]`. */
   touch(draft: Draft): Promise<string[]>;
+  /** The releases of the tasks that it last opened. */
+  releases: string[];
   /** What it has selected in each graph that it met. */
   selected: Map<Graph, Selected>;
   /** For each run that it met, why that has no such item as was asked for, if so. */
@@ -55,12 +59,14 @@ export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest
   const request: Request = { id, at, origin: state ? 'mark' : 'clear' };
   const selected = new Map<Graph, Selected>();
   const lacksItem: Effect['lacksItem'] = [];
-  return {
+  const code = await loadCode(reader, dag, asked.code);
+  const effect: Effect = {
     request,
+    releases: [],
     selected,
     lacksItem,
     start: ({ run, interval }) => ({
-      newest: dag.graph,
+      ...(!selection.sameCode && { newest: dag.graph, code }),
       restarts: action === 'clear',
       blank: state && interval ? blankRun(dag.graph, run, interval, request) : undefined,
     }),
@@ -71,14 +77,22 @@ export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest
       const chosen = await selectItems(reader, draft, found, selection, dag.graph);
       lacksItem.push(chosen.mistake);
       const tasks = selection.failed ? onlyFailed(draft, chosen.tasks) : chosen.tasks;
-      const ids = (touched: number[]): string[] =>
-        touched.map((task) => withItem({ task: taskAt(graph, task).id, item: chosen.itemsOf(task)?.item }));
+      const ids = (touched: number[]): string[] => {
+        const opened = touched.filter((task) => phaseOf(draft, task) === 'pending');
+        const releaseFor = (task: number): string | undefined =>
+          (chosen.itemsOf(task) && draft.code?.release) ?? releaseIn(draft, task) ?? code?.release;
+        effect.releases = [...new Set(opened.flatMap((task) => releaseFor(task) ?? []))];
+        return touched.map((task) =>
+          withItem({ task: taskAt(graph, task).id, item: chosen.itemsOf(task)?.item }),
+        );
+      };
       if (state) return ids(markTasks(draft, tasks, state, chosen.itemsOf));
       if (action === 'cancel') return ids(cancelTasks(draft));
       const reopened = ids(clearTasks(draft, tasks, asked.turn ?? Infinity, chosen.itemsOf));
       return reopened.length > 0 ? reopened : (draft.move?.dropped ?? []);
     },
   };
+  return effect;
 }
 
 export interface PagePreview {
@@ -116,7 +130,8 @@ export async function previewPage(reader: Reader, dag: KnownDag, asked: PageRequ
     const draft = await readDraft(reader, stored, { ...effect.start(target), blank });
     for (const one of first) if (draft && (await one.touch(draft)).length > 0) settle(draft);
     const tasks = draft ? await effect.touch(draft) : [];
-    if (draft && tasks.length > 0) touched.push({ target, label: labelOf(draft.run, draft.graph), tasks });
+    if (draft && tasks.length > 0)
+      touched.push({ target, label: labelOf(draft.run, draft.graph), tasks, releases: effect.releases });
     taskInstances += tasks.length;
   }
   const lacksItem = effect.lacksItem.every(Boolean) ? effect.lacksItem[0] : undefined;

@@ -2,9 +2,11 @@
 import { DamageError, damageOf } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
+import { matchOf } from '../../core/graph/renames.ts';
 import { noteDeliveries } from '../../core/run/deliveries.ts';
 import { openDraft, type Draft } from '../../core/run/draft.ts';
 import { lacksTasksOf, moveDraft } from '../../core/run/move.ts';
+import type { DagCode } from '../../core/run/pins.ts';
 import { takeResults } from '../../core/run/results.ts';
 import { blankRun, phaseAt, stoppedTaskId, type Run } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
@@ -18,6 +20,8 @@ import type { Stored } from '../store/store.ts';
 export interface DraftOptions {
   /** The graph that an idle run moves to. */
   newest?: Graph;
+  /** What the tasks that the request opens are pinned to. If it is older than `newest`, the run moves to its graph. */
+  code?: DagCode;
   /** The request runs tasks again, so an active run moves too if its own graph could not be run to its end. */
   restarts?: boolean;
   /** The run to start from, if there is none. */
@@ -45,7 +49,7 @@ export async function readTasksById(
 export async function readDraft(
   reader: Reader,
   stored: Stored<Run> | undefined,
-  { newest, restarts, blank }: DraftOptions,
+  { newest, code, restarts, blank }: DraftOptions,
   readActive = (run: Run, graph: Graph): Promise<Map<string, TaskRecord>> =>
     readTasksById(reader, run, tasksToLookAt(run, graph, Infinity)),
 ): Promise<Draft | undefined> {
@@ -60,16 +64,24 @@ export async function readDraft(
     const { generation, grant, createdAt, notes } = run;
     const kept = { generation, grant, createdAt, notes, asked: { turn: run.asked.turn } };
     const fresh = blankRun(newest, run.id, run.interval, run.request);
-    return openDraft({ ...fresh, ...kept }, newest, clock.now(), version);
+    return openDraft({ ...fresh, ...kept }, newest, clock.now(), version, code);
   }
-  const draft = openDraft(run, own, clock.now(), version);
+  const draft = openDraft(run, own, clock.now(), version, code);
   if (run.active.length > 0 || run.revocations.length > 0) {
     const records = await readActive(run, own);
     takeResults(draft, records, timing);
     settle(draft);
     noteDeliveries(draft, records);
   }
-  if (!newest || newest === own) return draft;
-  const moves = !draft.wasActive || (restarts && (hasEnded(run.status) || lacksTasksOf(own, newest)));
-  return moves ? moveDraft(draft, newest) : draft;
+  const to = newest && graphToMoveTo(own, newest, code);
+  if (!to || to.hash === own.hash) return draft;
+  const moves = !draft.wasActive || (restarts && (hasEnded(run.status) || lacksTasksOf(own, to)));
+  return moves ? moveDraft(draft, to) : draft;
+}
+
+/** A request's own graph, unless a move to it would lose the history of a task that the DAG has gained since. */
+export function graphToMoveTo(own: Graph, newest: Graph, code: DagCode | undefined): Graph {
+  if (!code || code.graph.hash === newest.hash) return newest;
+  const [kept, current] = [matchOf(own, code.graph), matchOf(own, newest)];
+  return kept.some((index, task) => index === undefined && current[task] !== undefined) ? newest : code.graph;
 }

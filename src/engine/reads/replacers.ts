@@ -69,6 +69,8 @@ export interface AmendSelection extends TaskSelection {
   failed?: boolean;
   /** Only this item of the mapped tasks, by its position in their list. */
   item?: number;
+  /** For a clear: each task runs the release that it ran before, and not the current one. */
+  sameCode?: boolean;
 }
 
 export async function selectionOf(

@@ -18,19 +18,26 @@ const graphs = new LRUCache<string, Graph>({
   sizeCalculation: (graph) => graph.spec.tasks.length + 1,
 });
 
-function keyOf(hash: string): string {
+export function specKey(hash: string): string {
   return `${blobPrefixes.specs}${hash}.json`;
 }
 
+const graphsOfSpecs = new WeakMap<DagSpec, Graph>();
+
 export function graphFor(spec: DagSpec): Graph {
-  const graph = graphOf(spec, hashOf(encode(spec)));
+  const graph = graphsOfSpecs.get(spec) ?? graphOf(spec, hashOf(encode(spec)));
+  graphsOfSpecs.set(spec, graph);
   graphs.set(graph.hash, graph);
   return graph;
 }
 
-export async function saveGraph(blobs: Blobs, { spec, hash }: Graph): Promise<void> {
+export async function saveGraph(blobs: Blobs, graph: Graph): Promise<void> {
+  await saveDefaultConf(blobs, graph);
+  await blobs.put(specKey(graph.hash), encode(graph.spec));
+}
+
+export async function saveDefaultConf(blobs: Blobs, { spec }: Graph): Promise<void> {
   if (spec.conf) await savePayload(blobs, blobPrefixes.specs, filledJson(spec.conf));
-  await blobs.put(keyOf(hash), encode(spec));
 }
 
 /** The conf of a scheduled run. It is saved with the graph, as a scheduler may write no blob. */
@@ -39,7 +46,7 @@ export function defaultConf({ spec }: Graph): Payload | undefined {
 }
 
 export async function isSaved(blobs: BlobReader, { hash }: Graph): Promise<boolean> {
-  return !((await loadChecked(blobs, keyOf(hash), 'graph').catch(damageOf)) instanceof DamageError);
+  return !((await loadChecked(blobs, specKey(hash), 'graph').catch(damageOf)) instanceof DamageError);
 }
 
 export async function loadGraph(blobs: BlobReader, hash: string): Promise<Graph> {
@@ -48,7 +55,7 @@ export async function loadGraph(blobs: BlobReader, hash: string): Promise<Graph>
   const { own, shape } = splitHash(hash);
   if (shape) graphs.set(hash, (graph = sliceGraphOf(await loadGraph(blobs, own), shape)));
   else {
-    const text = await loadChecked(blobs, keyOf(hash), 'graph').catch((error: unknown) => {
+    const text = await loadChecked(blobs, specKey(hash), 'graph').catch((error: unknown) => {
       throw new DamageError(
         `${damageOf(error).message} "millrace dev" or a deploy writes a DAG's current graph again, and "millrace run" starts a run of an older one over.`,
       );

@@ -58,7 +58,10 @@ export async function applyRequests(
       const { run, graph } = draft;
       if (!isAheadOf(stored, run.id, run)) return false;
       const tasks = await effect.touch(draft);
-      touched = tasks.length > 0 ? { target, label: labelOf(run, graph), tasks } : undefined;
+      touched =
+        tasks.length > 0
+          ? { target, label: labelOf(run, graph), tasks, releases: effect.releases }
+          : undefined;
       run.asked.turn = stored.turn;
       run.notes = withNotes(run, stored.note);
       if (stored.action !== 'cancel') run.request = { ...effect.request, conf: run.request.conf };

@@ -8,6 +8,7 @@ import { startForTrigger } from '../../core/waits/triggered.ts';
 import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { acceptConf } from '../reads/accept-conf.ts';
+import { loadCode } from '../reads/known-dag.ts';
 import { lookAtTrigger, triggeredTarget, type Start, type TriggerStatus } from '../reads/look-at-trigger.ts';
 import { dagRecords } from '../records/dags.ts';
 import { loadJson, savePayload } from '../records/payloads.ts';
@@ -64,6 +65,7 @@ async function start(engine: Engine, from: Run, { dag, by }: Start, json: string
     { dag: id, run: target.run },
     {
       newest: graph,
+      code: await loadCode(engine, { state, graph }),
       restarts: true,
       blank: blankRun(graph, target.run, target.interval, request),
       apply: (draft) => startForTrigger(draft, by, request, turn),

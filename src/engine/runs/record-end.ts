@@ -1,5 +1,6 @@
 import type { Payload } from '../../core/base/payload.ts';
 import type { Draft } from '../../core/run/draft.ts';
+import { releaseOf } from '../../core/run/pins.ts';
 import { originOf, refOf, type ActiveTask } from '../../core/run/run.ts';
 import { claim, endTry, untouchedTask, type Outcome, type TaskRecord } from '../../core/task/task-record.ts';
 import type { Engine } from '../context/engine.ts';
@@ -24,7 +25,14 @@ export async function recordEnd(
     const claimed = claim(
       record,
       { owner: 'scheduler', token: '', until: now },
-      { fence, request, origin, continues, startedAt: continues ? now : (since ?? now) },
+      {
+        fence,
+        request,
+        origin,
+        release: releaseOf(run, task),
+        continues,
+        startedAt: continues ? now : (since ?? now),
+      },
     );
     return claimed && endTry(claimed, { outcome, endedAt: now, output });
   });

@@ -74,6 +74,8 @@ async function cancelJob(
   const latest = record.tries.at(-1);
   const about = {
     ...work,
+    // The code that started a job knows best how to cancel it.
+    release: latest?.release,
     request: { ...work.request, conf: latest?.conf },
     try: latest?.number ?? 1,
     state: record.state,

@@ -10,7 +10,7 @@ import type { Engine } from '../context/engine.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
 import { listOldFailures } from '../effects/list-failure.ts';
 import { markCursorDue } from '../effects/mark-due.ts';
-import type { KnownDag } from '../reads/known-dag.ts';
+import { loadCode, type KnownDag } from '../reads/known-dag.ts';
 import { dagRecords } from '../records/dags.ts';
 import { firstInLine, leaveLine } from '../records/run-line.ts';
 import { readRuns } from '../records/runs.ts';
@@ -33,7 +33,7 @@ async function decide(
   const unfinished = await finishEarlierWork(engine, { state: before, graph }, restarted);
   if (unfinished) return { value: unfinished, due, again: true };
 
-  const holders = await useGrants(engine, before, graph);
+  const holders = await useGrants(engine, { state: before, graph });
   // The line is read after the holders: a run that joins it later then finds their ends for itself.
   const waiting = await stillWaiting(engine, before, graph);
   const plan = planRunSlots(before, graph.spec, {
@@ -70,28 +70,26 @@ async function finishEarlierWork(
 }
 
 /** Has each run use its grant, oldest first, so that a run never looks for a past that is yet to be written. */
-async function useGrants(
-  engine: Engine,
-  { id: dag, runSlots, turn = 0 }: DagState,
-  graph: Graph,
-): Promise<Run[]> {
+async function useGrants(engine: Engine, dag: KnownDag): Promise<Run[]> {
+  const { id, runSlots } = dag.state;
   const ids = runSlots.map(({ run }) => run);
-  const stored = await readRuns(engine.table, dag, ids);
+  const stored = await readRuns(engine.table, id, ids);
   const holders: Run[] = [];
   for (const [at, slot] of runSlots.entries()) {
     const known = stored[at];
-    const run = known && known.grant >= slot.grant ? known : await admitRun(engine, graph, slot, turn);
+    const run = known && known.grant >= slot.grant ? known : await admitRun(engine, dag, slot);
     if (run) holders.push(run);
   }
   return holders;
 }
 
-function admitRun(
+async function admitRun(
   engine: Engine,
-  graph: Graph,
+  dag: KnownDag,
   { run, grant, open }: RunSlot,
-  turn: number,
 ): Promise<Run | undefined> {
+  const { graph } = dag;
+  const { turn = 0 } = dag.state;
   const request: Request = { id: `schedule-${grant}`, origin: 'schedule', at: engine.clock.now() };
   function apply(draft: Draft): boolean {
     if (draft.run.grant >= grant) return false;
@@ -104,7 +102,11 @@ function admitRun(
     takeRunSlot(draft, grant);
     return true;
   }
-  const start = open && { newest: graph, blank: blankRun(graph, run, open.interval, request) };
+  const start = open && {
+    newest: graph,
+    code: await loadCode(engine, dag),
+    blank: blankRun(graph, run, open.interval, request),
+  };
   return changeRun(engine, { dag: graph.spec.id, run }, { ...start, apply });
 }
 

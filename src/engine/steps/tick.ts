@@ -12,6 +12,7 @@ import { beginSweep, stepSweep } from './retention/step-sweep.ts';
 import { stepAction } from './step-action.ts';
 import { stepDag } from './step-dag.ts';
 import { stepPool } from './step-pool.ts';
+import { stepProjects } from './step-projects.ts';
 import { stepRun } from './step-run.ts';
 import { stepSlice } from './step-slice.ts';
 
@@ -66,6 +67,8 @@ function stepOther(engine: Engine, nudge: Exclude<Nudge, { kind: 'run' }>): Prom
       return stepCursor(engine, dag);
     case 'deadlines':
       return stepDeadlines(engine, { dag, run: id });
+    case 'projects':
+      return stepProjects(engine);
     case 'sweep':
       return stepSweep(engine);
   }

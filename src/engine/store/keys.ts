@@ -20,6 +20,8 @@ export const partitions = {
   heartbeats: 'heartbeats',
   sweep: 'sweep',
   links: 'links',
+  projects: 'projects',
+  releases: 'releases',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',
@@ -35,6 +37,7 @@ export const blobPrefixes = {
   outputs: 'outputs/',
   logs: 'logs/',
   plans: 'conf/plans/',
+  releases: 'releases/',
 } as const;
 
 /** The kinds of record that have a step, and so can be due, besides DAGs and runs. Each has one partition. */
@@ -45,6 +48,7 @@ const sharedPartitions = {
   deadlines: partitions.deadlines,
   deadlineCursor: partitions.deadlineCursors,
   sweep: partitions.sweep,
+  projects: partitions.projects,
 } as const;
 
 export type StepKind = 'dag' | 'run' | keyof typeof sharedPartitions;

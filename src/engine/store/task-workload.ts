@@ -1,5 +1,6 @@
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import type { Slice } from '../../core/run/mapping.ts';
+import { releaseOf } from '../../core/run/pins.ts';
 import {
   isBackground,
   originOf,
@@ -16,6 +17,8 @@ import { routeOf, tiers, type WorkloadType } from './workloads.ts';
 export interface TaskWork extends TaskRef {
   fence: number;
   spec: string;
+  /** With none, it takes the newest. */
+  release?: string;
   interval?: Interval;
   date: string;
   request: Request;
@@ -58,6 +61,7 @@ export function workOf(
     task: id,
     fence,
     spec,
+    release: releaseOf(run, task),
     interval,
     date,
     request,

@@ -1,3 +1,4 @@
+import { DamageError, messageOf } from '../../core/base/errors.ts';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { missingCode, type Sandbox, type TryHooks, type TryRequest, type TryResult } from '../sandbox.ts';
 import type { Child } from '../wire/converse.ts';
@@ -13,8 +14,19 @@ export interface Bundle {
   version: string;
 }
 
+/** Where a try can run: the bundle that holds its code, and the processes that work in its project's folder. */
+export interface Site {
+  pool: Pool;
+  bundle: Bundle;
+  /** Called once the try has ended. */
+  leave?: () => void;
+}
+
+/** Gives nothing if there is no such code. An error that is the release's own fails the try. */
+export type FindSite = (request: TryRequest) => Promise<Site | undefined>;
+
 /** Runs each try in a warm child process, from the bundle that holds its DAG. */
-export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | undefined): Sandbox {
+export function processSandbox(findSite: FindSite): Sandbox {
   const resultOf = judgeOfExits();
 
   async function runIn(
@@ -57,18 +69,30 @@ export function processSandbox(pool: Pool, bundleOf: (dag: string) => Bundle | u
   }
 
   return {
-    codeVersion: (dag) => bundleOf(dag)?.version,
     start(request, hooks) {
-      const bundle = bundleOf(request.code);
-      if (!bundle) return { result: Promise.resolve(missingCode(request)), stop: () => undefined };
       let own: Child | undefined;
       let stopped: string | undefined;
+      async function runAt(site: Site | undefined): Promise<TryResult> {
+        if (!site) return missingCode(request);
+        try {
+          return await site.pool.lend(async (child): Promise<TryResult> => {
+            if (stopped !== undefined) return { kind: 'lost', cause: 'stopped', reason: stopped };
+            // The child may serve another try before the runner hears that this one has ended.
+            return runIn((own = child), site.bundle, request, hooks).finally(() => (own = undefined));
+          });
+        } finally {
+          site.leave?.();
+        }
+      }
+      function withoutCode(error: unknown): TryResult {
+        const reason = `Its release could not be loaded. ${messageOf(error)}`;
+        hooks.log(`${reason}\n`);
+        return error instanceof DamageError
+          ? { kind: 'failed', crashed: true, reason }
+          : { kind: 'lost', cause: 'died', reason };
+      }
       return {
-        result: pool.lend(async (child): Promise<TryResult> => {
-          if (stopped !== undefined) return { kind: 'lost', cause: 'stopped', reason: stopped };
-          // The child may serve another try before the runner hears that this one has ended.
-          return runIn((own = child), bundle, request, hooks).finally(() => (own = undefined));
-        }),
+        result: findSite(request).then(runAt, withoutCode),
         stop(reason) {
           stopped = reason;
           own?.stop(reason);

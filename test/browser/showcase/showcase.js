@@ -4,7 +4,7 @@ import { serveOnLoopback } from '../../../dist/src/api/loopback-server.js';
 import { operationsOn } from '../../../dist/src/api/operations.js';
 import { builtConsole } from '../../../dist/src/api/site-paths.js';
 import { deploy } from '../../../dist/src/engine/commands/deploy.js';
-import { prepareCode } from '../../../dist/src/testing/test-code.js';
+import { releaseOfCode, prepareCode } from '../../../dist/src/testing/test-code.js';
 import { virtualEngine } from '../../../dist/src/testing/virtual-engine.js';
 import { addLog, addWorkers } from './planted.js';
 import dags from './dags/warehouse.js';
@@ -28,7 +28,7 @@ export async function startShowcase() {
     code: () => code,
   });
   const api = operationsOn({ ...engine, actor: 'on-call@example.com' });
-  await deploy(engine, code.graphs);
+  await deploy(engine, code.graphs, releaseOfCode(code));
   await runUntil(Date.now() - 130 * DAY);
   await api.pause({ dag: 'market_close' });
   await runUntil(Date.now() - 110 * DAY);

@@ -8,7 +8,7 @@ const askerOf = ({ request, backfill }, { part }) =>
   part === 'backfill' || part === 'adopted' ? backfill.request : request.id;
 
 /** G2, for `conf`: a task sees that of the request which it runs for, and an active run keeps its own. The tasks of one request also see one default. */
-export function confHolds({ records, previews, code }) {
+export function confHolds({ records, previews, releases }) {
   const ofRuns = new Map();
   const ofDispatches = new Map();
   const sizes = new Map();
@@ -39,7 +39,7 @@ export function confHolds({ records, previews, code }) {
       const { fence } = records.task(request).tries.find(({ number }) => number === request.try);
       const { asked, by } = ofDispatches.get(`${nameOf(request)} ${fence}`);
       const { size, ...given } = JSON.parse(request.conf);
-      const hasSchema = Boolean(code.get(request.dag).hasConfSchema);
+      const hasSchema = Boolean(releases.get(request.release).hasConfSchema);
       assert.equal(
         size !== undefined,
         hasSchema,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 
 /** G6: a task has one job at a time, and its record leads to that job until it has ended, is cancelled or is reported. */
-export function jobsAreTracked({ records, jobs, codeOf }) {
+export function jobsAreTracked({ records, jobs }) {
   const openOf = (name) => [...jobs.values()].filter((job) => job.open && job.name === name);
   const checkTracked = ({ ref, name, token }) =>
     assert(records.task(ref).job === token, `G6: the job of ${name} is orphaned`);
@@ -9,10 +9,7 @@ export function jobsAreTracked({ records, jobs, codeOf }) {
   function noteAbandoned({ dag, run, task }) {
     const job = jobs.get(records.task({ dag, run, task }).job);
     if (!job) return;
-    assert(
-      job.plan.stubborn || !codeOf(job.ref),
-      `G6: the job of ${job.name} was given up, though it can be cancelled`,
-    );
+    assert(job.plan.stubborn, `G6: the job of ${job.name} was given up, though it can be cancelled`);
     job.open = false;
   }
 

@@ -31,7 +31,7 @@ export function endsAsPredicted({ records, codeOf }) {
       if (plan.kind === 'trigger') return phase === 'succeeded' ? phase : 'failed';
       if (phase === 'waitTimedOut' || phase === 'jobGivenUp') return 'failed';
       const lostCalls = those(own, 'lost').reduce((sum, { calls }) => sum + calls, 0);
-      const isMissing = !codeOf(refOf(id)) && own.at(-1)?.missedItsCode;
+      const isMissing = !codeOf({ ...refOf(id), release: own.at(-1)?.release }) && own.at(-1)?.missedItsCode;
       if (phase === 'failed' && (lostCalls >= limits.lostTries || isMissing)) return phase;
 
       // Since a task was opened, only the timeout of a job has revoked any try of it, and that spent a retry.

@@ -1,5 +1,6 @@
 /** DAGs with mapped tasks and mapped groups, as plain data. A task's `map` names its entry of the plan's `maps`. */
-import { compile, dag, deploy, graphFor, MINUTE, ruleNames } from '../product.js';
+import { deployGraph } from '../people/deploy.js';
+import { compile, dag, graphFor, MINUTE, ruleNames } from '../product.js';
 
 export const plainTask = (id, after = [], map = undefined) => ({ id, after, map, rule: 'all_success' });
 
@@ -125,9 +126,5 @@ export function deployPlan(world, engine, plan) {
   const { spec, mistakes } = compile(dagOf(world.plant.plan(plan)));
   if (!spec) throw new Error(mistakes[0].message);
   for (const map of Object.values(spec.maps ?? {})) map.sliceSize = plan.sliceSize;
-  const graph = graphFor(spec);
-  world.note(`deploying ${graph.hash} ${JSON.stringify(plan)}`);
-  world.records.notePlan(plan, graph);
-  world.code.set(plan.id, plan);
-  return deploy(engine, [graph]);
+  return deployGraph(world, engine, plan, graphFor(spec));
 }

@@ -64,7 +64,6 @@ export function itemSandbox(world, process, clock) {
   }
 
   return {
-    codeVersion: () => undefined,
     start(asked, hooks) {
       const request = callOf(world.plant.call(asked));
       const ref = records.refOfCall(request, process);

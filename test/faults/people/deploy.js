@@ -1,14 +1,21 @@
-import { compile, deploy, graphFor } from '../product.js';
+import { compile, deploy, graphFor, releaseOfCode } from '../product.js';
 import { dagOf } from '../random-dags.js';
 import { withRenames } from '../renames.js';
 
-/** As on AWS, the code changes first, and then the DAG's record. */
 export function deployPlan(world, engine, plan) {
   const { spec, mistakes } = compile(dagOf(world.plant.plan(plan)));
   if (!spec) throw new Error(mistakes[0].message);
   const graph = graphFor(withRenames(spec, plan));
-  world.note(`deploying ${graph.hash} ${JSON.stringify(plan)}`);
+  return deployGraph(world, engine, plan, graph);
+}
+
+/** Each plan is a release of its own. As on AWS, it is stored first, and then the DAG's record names it. */
+export function deployGraph(world, engine, plan, graph) {
+  const plans = [...world.releases.values()];
+  const fresh = releaseOfCode({ graphs: [graph] }, plans.includes(plan) ? plans.indexOf(plan) : plans.length);
+  world.note(`deploying ${graph.hash} as ${fresh.id} ${JSON.stringify(plan)}`);
   world.records.notePlan(plan, graph);
   world.code.set(plan.id, plan);
-  return deploy(engine, [graph]);
+  world.releases.set(fresh.id, plan);
+  return deploy(engine, [graph], fresh);
 }

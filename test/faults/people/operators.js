@@ -64,6 +64,9 @@ const edits = [
       })),
     };
   },
+  function editOnlyCode() {
+    return {};
+  },
   function renameKeepingHistory({ random, newId }, plan) {
     return withNewId(plan, random.pick(plan.tasks).id, newId());
   },

@@ -72,7 +72,6 @@ function scriptedSandbox(world, process, clock) {
   }
 
   return {
-    codeVersion: () => undefined,
     start(asked, hooks) {
       const request = callOf(world.plant.call(asked));
       const plan = world.codeOf(request);
@@ -86,6 +85,7 @@ function scriptedSandbox(world, process, clock) {
         };
       });
       world.note(`${process.name} calls ${request.call?.kind ?? 'the task'} ${live.name}`);
+      if (request.call?.kind === 'cancel') world.check('cancelCalled', request);
       if (!request.call) {
         world.liveTries.add(live);
         world.check('tryStarted', live);

@@ -52,7 +52,10 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     outageUntil: 0,
     /** The deployed plan of each DAG. */
     code: new Map(),
-    codeOf: ({ dag, task }) => world.code.get(dag)?.tasks.find(({ id }) => id === task),
+    /** The plan of each release. */
+    releases: new Map(),
+    codeOf: ({ dag, task, release }) =>
+      (world.releases.get(release) ?? world.code.get(dag))?.tasks.find(({ id }) => id === task),
     liveTries: new Set(),
     /** Remote jobs, by token. */
     jobs: new Map(),

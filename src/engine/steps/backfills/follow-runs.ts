@@ -15,12 +15,14 @@ import {
 } from '../../../core/run/backfill-request.ts';
 import { onGraph } from '../../../core/run/move.ts';
 import { isDone } from '../../../core/run/phase.ts';
+import type { DagCode } from '../../../core/run/pins.ts';
 import { blankRun, isBlocked, isIdle, phaseAt, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
 import { intervalAt, keyAt } from '../../../core/time/timeline.ts';
 import type { Engine } from '../../context/engine.ts';
 import { lookAndSubscribe } from '../../effects/subscribe.ts';
 import { explainRun } from '../../reads/explain-run.ts';
 import type { KnownDag } from '../../reads/known-dag.ts';
+import { graphToMoveTo } from '../../reads/read-draft.ts';
 import { readPastOf } from '../../reads/read-past.ts';
 import { backfillRecords, requestIdOf } from '../../records/backfills.ts';
 import { runRecords } from '../../records/runs.ts';
@@ -35,6 +37,7 @@ export interface Followed {
   backfill: Backfill;
   plan: StoredPlan;
   dag: KnownDag;
+  code: DagCode | undefined;
 }
 
 interface Look {
@@ -100,7 +103,7 @@ export async function followRuns(
     }
   }
 
-  if (dag.graph.dependOnPast.length > 0) await lookInOrder();
+  if ([dag, followed.code ?? dag].some(({ graph }) => graph.dependOnPast.length > 0)) await lookInOrder();
   else await pMap(positions, (position) => look(position, () => true), { concurrency: RUNS_AT_ONCE });
   if (begun.length > 0) await takeBackIfCancelled(engine, backfill, begun);
   return results.sort((a, b) => a.position - b.position);
@@ -108,17 +111,19 @@ export async function followRuns(
 
 async function whyNotBegin(
   { blobs }: Engine,
-  { backfill, plan, dag }: Followed,
+  { backfill, plan, dag, code }: Followed,
   position: number,
   run?: Run,
 ): Promise<string | undefined> {
-  if (plan.spec === dag.graph.hash) return undefined;
-  const moved = run && onGraph(run, await loadGraph(blobs, run.spec), dag.graph);
+  const own = run ? await loadGraph(blobs, run.spec) : (code ?? dag).graph;
+  const graph = graphToMoveTo(own, dag.graph, code);
+  if (plan.spec === graph.hash) return undefined;
+  const moved = run && onGraph(run, own, graph);
   const lacks = (task: number): boolean =>
     !backfill.asked.ignoreDependencies &&
-    isProduction(dag.graph, task) &&
+    isProduction(graph, task) &&
     (!moved || !isDone(phaseAt(moved, task)));
-  const misfit = whyOutdated(plan, position, await loadGraph(blobs, plan.spec), dag.graph, lacks);
+  const misfit = whyOutdated(plan, position, await loadGraph(blobs, plan.spec), graph, lacks);
   return misfit && `${misfit} Start a new backfill for the intervals that are left.`;
 }
 
@@ -186,15 +191,16 @@ async function statusIn(
 
 async function begin(
   engine: Engine,
-  { backfill, plan, dag }: Followed,
+  { backfill, plan, dag, code }: Followed,
   position: number,
 ): Promise<Run | undefined> {
   const [start] = itemAt(plan.intervals, position);
   const previewed = await loadGraph(engine.blobs, plan.spec);
   const request = { id: requestIdOf(backfill), origin: 'backfill', at: engine.clock.now() } as const;
-  const blank = blankRun(dag.graph, keyAt(start), intervalAt(dag.state.timeline, start), request);
+  const blank = blankRun((code ?? dag).graph, keyAt(start), intervalAt(dag.state.timeline, start), request);
   return changeRun(engine, refOf(blank), {
     newest: dag.graph,
+    code,
     blank,
     apply(draft) {
       draft.run.notes = withNotes(draft.run, ...(backfill.notes ?? []));

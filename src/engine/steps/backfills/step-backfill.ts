@@ -11,7 +11,7 @@ import type { Engine } from '../../context/engine.ts';
 import { takeStep, type Decision, type Found } from '../../context/step.ts';
 import { raiseEvent } from '../../effects/raise-event.ts';
 import { notifySubscribers } from '../../effects/subscribe.ts';
-import { readDag } from '../../reads/known-dag.ts';
+import { loadCode, readDag } from '../../reads/known-dag.ts';
 import { backfillRecords, loadPlan } from '../../records/backfills.ts';
 import { refOfBackfill } from '../../records/subscriptions.ts';
 import { followRuns, runIdAt } from './follow-runs.ts';
@@ -33,9 +33,10 @@ export function stepBackfill(
       return { value: endBackfill({ ...before, halt }, 'failed', clock.now()), due: undefined };
     }
     const dag = await readDag(engine, before.dag);
+    const code = await loadCode(engine, dag, before.code);
     const some = lostRace || (due ?? 0) <= clock.now() ? undefined : wanted;
     const positions = before.active.filter((position) => !some || some.includes(runIdAt(plan, position)));
-    const results = await followRuns(engine, { backfill: before, plan, dag }, positions);
+    const results = await followRuns(engine, { backfill: before, plan, dag, code }, positions);
     const { absent } = dag.state;
     const value = advanceBackfill(
       before,

@@ -7,6 +7,7 @@ import { write } from '../../context/write.ts';
 import { keyOfTarget, NO_DAG } from '../../store/keys.ts';
 import { storeOf } from '../../store/store.ts';
 import { expireActions, expireBackfills, expireDeadlines, expireEvents } from './expire-records.ts';
+import { expireReleases } from './expire-releases.ts';
 import { expireRuns } from './expire-runs.ts';
 import { noteAwaited } from './needs.ts';
 import type { Sweep } from './sweep.ts';
@@ -15,7 +16,15 @@ const REQUESTS_IN_STEP = 1_000;
 /** Between two steps, so that years of history go without crowding out live work. */
 const PAUSE = SECOND;
 
-const stages = [noteAwaited, expireRuns, expireDeadlines, expireBackfills, expireEvents, expireActions];
+const stages = [
+  noteAwaited,
+  expireRuns,
+  expireDeadlines,
+  expireBackfills,
+  expireEvents,
+  expireActions,
+  expireReleases,
+];
 
 interface Pass extends Pick<Sweep, 'awaited'> {
   stage: number;

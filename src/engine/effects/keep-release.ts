@@ -1,0 +1,52 @@
+import pMap from 'p-map';
+import type { Engine } from '../context/engine.ts';
+import { update } from '../context/write.ts';
+import { allReleases, layerKey, manifestKey, releaseRecords, type NewRelease } from '../records/releases.ts';
+import { encode } from '../store/format.ts';
+
+const SAVED_AT_ONCE = 16;
+
+/**
+ * Puts off a release's expiry. It comes before any look at its layers: retention marks what it deletes, and only then
+ * reads which layers the other releases need. So either it sees this record, or this sees its mark.
+ */
+export async function holdRelease(engine: Engine, id: string, project: string): Promise<void> {
+  const neededAt = engine.clock.now();
+  await update(engine, releaseRecords, id, (known) =>
+    known?.expired ? undefined : { ...known, project, neededAt },
+  );
+}
+
+/** Whether retention is deleting layers, so that one which is there now may soon be gone. */
+export async function isDeletingLayers({ table }: Engine): Promise<boolean> {
+  return (await allReleases(table)).some(([, { value }]) => value.expired);
+}
+
+/** For a request that wants an earlier release. Resolves to false if retention has deleted it. */
+export async function reviveRelease(engine: Engine, id: string): Promise<boolean> {
+  const neededAt = engine.clock.now();
+  const stored = await update(engine, releaseRecords, id, (known) =>
+    known && !known.expired ? { ...known, neededAt } : undefined,
+  );
+  return stored !== undefined && !stored.value.expired;
+}
+
+/** Stores a release that is made where the engine runs: on one machine, or in a simulation. */
+export async function saveRelease(engine: Engine, { id, release, read, commit }: NewRelease): Promise<void> {
+  const { blobs, clock, actor } = engine;
+  const provenance = { at: clock.now(), who: actor, commit: await commit?.() };
+  await update(engine, releaseRecords, id, () => ({
+    project: release.project,
+    neededAt: provenance.at,
+    provenance,
+  }));
+  await pMap(
+    release.layers,
+    async (layer) => {
+      const [key, text] = [layerKey(layer.hash), await read?.(layer)];
+      if (text !== undefined && (await blobs.get(key)) !== text) await blobs.put(key, text);
+    },
+    { concurrency: SAVED_AT_ONCE },
+  );
+  await blobs.put(manifestKey(id), encode(release));
+}

@@ -1,0 +1,90 @@
+/** A release is deleted once nothing has named it for as long as history is kept. A layer goes with the last release that has it. */
+import pMap from 'p-map';
+import { hasBackfillEnded } from '../../../core/backfills/backfill.ts';
+import { DamageError, damageOf } from '../../../core/base/errors.ts';
+import type { Run } from '../../../core/run/run.ts';
+import type { Engine } from '../../context/engine.ts';
+import { write } from '../../context/write.ts';
+import { reviveRelease } from '../../effects/keep-release.ts';
+import type { Row } from '../../ports/table.ts';
+import { actionRecords } from '../../records/actions.ts';
+import { backfillRecords } from '../../records/backfills.ts';
+import { allDags } from '../../records/dags.ts';
+import {
+  allReleases,
+  layerFolder,
+  loadRelease,
+  manifestFolder,
+  readProjects,
+  releaseRecords,
+} from '../../records/releases.ts';
+import { runRecords } from '../../records/runs.ts';
+import { dueTargets, partitions } from '../../store/keys.ts';
+import { eraseFolder } from './erase.ts';
+import { DELETED_AT_ONCE, SWEEP_PAGE, type Stage, type Sweep } from './sweep.ts';
+
+export const expireReleases: Stage = async (sweep) => {
+  const { engine, now, cutoff } = sweep;
+  const named = await namedReleases(engine);
+  const records = await allReleases(engine.table);
+  // A named release is noted as needed in each pass, so its time begins when it is last named.
+  for (const [id, { value }] of records)
+    if (named.has(id) && value.neededAt < now) await reviveRelease(engine, id);
+  const spent = records.filter(
+    ([id, { value }]) => value.expired ?? (!named.has(id) && value.neededAt <= cutoff),
+  );
+  const page = spent.slice(0, SWEEP_PAGE);
+  sweep.budget -= named.size + page.length;
+  for (const [id, { value, version }] of page)
+    await write(engine, releaseRecords, id, (found) =>
+      found?.version === version && !value.expired ? { value: { ...value, expired: true } } : undefined,
+    );
+  return page.length === 0 || ((await eraseMarked(sweep)) && spent.length === page.length) ? undefined : '';
+};
+
+async function namedReleases({ table }: Engine): Promise<Set<string | undefined>> {
+  const rowsOf = (partition: string): Promise<Row[]> => table.range({ partition });
+  const dags = await allDags(table);
+  const backfills = (await rowsOf(partitions.backfills)).map((row) => backfillRecords.fromRow(row).value);
+  const atWork = (await dueTargets(table, 'run')).map(({ dag, id }) => ({ dag, run: id }));
+  const actions = await actionRecords.readMany(table, await dueTargets(table, 'action'));
+  return new Set([
+    ...((await readProjects(table))?.projects.map(({ release }) => release) ?? []),
+    ...dags.flatMap(({ release, requests = [] }) => [release, ...requests.map(({ code }) => code?.release)]),
+    ...backfills.filter((backfill) => !hasBackfillEnded(backfill)).map(({ code }) => code?.release),
+    ...(await runRecords.readMany(table, atWork)).flatMap((stored) =>
+      stored ? releasesOfRun(stored.value) : [],
+    ),
+    ...actions.map((stored) =>
+      stored && 'about' in stored.value.order ? stored.value.order.about?.release : undefined,
+    ),
+  ]);
+}
+
+function releasesOfRun({ releases = [], maps = {} }: Run): (string | undefined)[] {
+  return [...releases, ...Object.values(maps).flatMap(({ orders }) => orders.map(({ release }) => release))];
+}
+
+/** The records are read again after the marks are stored: see `holdRelease`. */
+async function eraseMarked(sweep: Sweep): Promise<boolean> {
+  const { table, blobs } = sweep.engine;
+  async function layersOf(id: string): Promise<string[]> {
+    const release = await loadRelease(blobs, id).catch(damageOf);
+    return release instanceof DamageError ? [] : release.layers.map(({ hash }) => hash);
+  }
+  const records = await allReleases(table);
+  const others = records.filter(([, { value }]) => !value.expired);
+  const passed = new Set(
+    (await pMap(others, ([id]) => layersOf(id), { concurrency: DELETED_AT_ONCE })).flat(),
+  );
+  for (const [id, { value, version }] of records) {
+    if (!value.expired) continue;
+    if (sweep.budget <= 0) return false;
+    const own = (await layersOf(id)).filter((hash) => !passed.has(hash));
+    await pMap(own, (hash) => eraseFolder(sweep, layerFolder(hash)), { concurrency: DELETED_AT_ONCE });
+    for (const hash of own) passed.add(hash);
+    await eraseFolder(sweep, manifestFolder(id));
+    await table.delete(releaseRecords.keyOf(id), version);
+  }
+  return true;
+}
