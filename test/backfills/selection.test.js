@@ -203,6 +203,7 @@ test('a task that is deployed after the preview neither runs nor holds up the ot
   await work(sim);
   await sim.backfill('d', { ...ONE_DAY, tasks: 'b', rerun: true });
   await sim.deploy([daily({ startPaused: true }, tasks(['added']))]);
+  await sim.steer((await sim.backfills())[1].id, 'resume');
   await work(sim);
   expect((await firstRun(sim)).tasks).toMatchObject({
     added: { state: 'none' },

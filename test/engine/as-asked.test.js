@@ -124,11 +124,12 @@ describe('a task that is renamed', () => {
   test.each([
     [['a', 'c'], 'The task b was renamed or removed'],
     [['a', 'new', 'b'], 'b now comes after new'],
-  ])('to %j fails the rest of a backfill', async (ids, reason) => {
+  ])('to %j fails the rest of a backfill that is resumed', async (ids, reason) => {
     const sim = await idle(chain([], ['a', 'b'], { b: takes('10m') }));
     await sim.backfill('d', { from: '2023-12-01', to: '2023-12-04', maxRuns: 2 });
     await sim.until('2024-01-02 00:05');
     await sim.deploy([paused(ids)]);
+    await sim.steer((await latest(sim)).id, 'resume');
     await work(sim);
     expect(await latest(sim)).toMatchObject({
       state: 'failed',
@@ -141,7 +142,7 @@ describe('a task that is renamed', () => {
     daily({}, (d) => {
       const first = d.task('first', takes('5m'));
       d.task('slow', hours(3), async (ctx) => ctx.sleep('3h'));
-      d.task(name, { after: [first] }, ok);
+      d.task(name, { after: [first] }, name === 'old' ? fail : ok);
     });
 
   test.each(['00:06', '01:00', '04:00'])(

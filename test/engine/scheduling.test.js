@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { dag } from '../../src/index.ts';
+import { update } from '../../src/engine/context/write.ts';
+import { viewRun } from '../../src/engine/queries/run-view.ts';
+import { why } from '../../src/engine/queries/why.ts';
+import { readDag } from '../../src/engine/reads/known-dag.ts';
+import { runRecords } from '../../src/engine/records/runs.ts';
+import { prepareCode } from '../../src/testing/test-code.ts';
+import { deployedEngine, deployGraphs } from '../support/deployed-engine.js';
 import { begin, daily, firstRun, ok, runDates, runStates, taskStates } from './helpers.js';
 
 describe('which intervals run', () => {
@@ -157,7 +164,7 @@ describe('deploys under a running run', () => {
       for (const id of ids) d.task(id, { after: a }, () => version);
     });
 
-  test('the run keeps its graph and runs the new code, and a later request takes the new graph', async () => {
+  test('the run keeps its graph and its code, and a later request takes the new graph', async () => {
     const sim = await begin(pipeline(['b'], 1));
     await sim.deploy([pipeline(['c', 'b'], 2)]);
     await sim.until('2024-01-02 01:00');
@@ -166,7 +173,7 @@ describe('deploys under a running run', () => {
     await sim.until('2024-01-02 02:00');
     expect((await firstRun(sim)).tasks).toMatchObject({
       a: { tries: 1 },
-      b: { tries: 1, output: 2 },
+      b: { tries: 1, output: 1 },
       c: { state: 'success' },
     });
   });
@@ -180,34 +187,58 @@ describe('deploys under a running run', () => {
     expect(await taskStates(sim)).toEqual({ c: 'success' });
   });
 
-  test('a task that the code lacks fails after 15 minutes, and says so', async () => {
-    const sim = await begin(pipeline(['b'], 1));
-    await sim.deploy([pipeline([], 2)]);
-    await sim.until('2024-01-02 00:19');
-    expect((await taskStates(sim)).b).toBe('retrying');
-    await sim.until('2024-01-02 00:20');
-    expect(await sim.why('d', { task: 'b' })).toMatchObject({
+  /** It has no pins, as if it were from before releases, and so runs the newest code. */
+  async function unpinned() {
+    let code = prepareCode([pipeline(['b'], 1)], {});
+    const { engine, runUntil } = await deployedEngine(
+      [pipeline(['b'], 1)],
+      Date.UTC(2024, 0, 2),
+      {},
+      () => code,
+    );
+    await runUntil(engine.clock.now());
+    const ref = { dag: 'd', run: '20240101T0000Z' };
+    await update(engine, runRecords, ref, (run) => ({ ...run, releases: undefined }));
+    return {
+      async deploy(next) {
+        code = prepareCode([next], {});
+        await deployGraphs(engine, [next]);
+      },
+      async taskAt(time) {
+        await runUntil(Date.parse(`2024-01-02T${time}Z`));
+        return (await viewRun(engine, (await runRecords.read(engine.table, ref)).value)).tasks.b;
+      },
+      why: async () => why(engine, await readDag(engine, 'd'), { task: 'b' }),
+      current: async () => (await readDag(engine, 'd')).state.release,
+    };
+  }
+
+  test('in a run from before releases, a task that the code lacks fails after 15 minutes, and says so', async () => {
+    const old = await unpinned();
+    await old.deploy(pipeline([], 2));
+    expect((await old.taskAt('00:19')).state).toBe('retrying');
+    await old.taskAt('00:20');
+    expect(await old.why()).toMatchObject({
       state: 'failed',
       reason: expect.stringMatching(/15m without its code.*no task "b"/),
     });
   });
 
-  test('a task whose code is absent for three seconds is hardly delayed', async () => {
-    const sim = await begin(pipeline(['b'], 1));
-    await sim.deploy([pipeline([], 2)]);
-    await sim.until('2024-01-02 00:05:03');
-    expect((await taskStates(sim)).b).toBe('retrying');
-    await sim.deploy([pipeline(['b'], 3)]);
-    await sim.until('2024-01-02 00:05:04');
-    expect((await taskStates(sim)).b).toBe('success');
-  });
-
-  test('a task whose code returns in time succeeds with no retries to spend', async () => {
-    const sim = await begin(pipeline(['b'], 1));
-    await sim.deploy([pipeline([], 2)]);
-    await sim.until('2024-01-02 00:10');
-    await sim.deploy([pipeline(['b'], 3)]);
-    await sim.until('2024-01-02 00:11');
-    expect((await firstRun(sim)).tasks.b).toMatchObject({ state: 'success', output: 3 });
-  });
+  test.each([
+    ['00:05:03', '00:05:04'],
+    ['00:10', '00:11'],
+  ])(
+    'if its code returns at %s, it has run the newest release by %s, with no retries to spend',
+    async (back, by) => {
+      const old = await unpinned();
+      await old.deploy(pipeline([], 2));
+      expect((await old.taskAt(back)).state).toBe('retrying');
+      await old.deploy(pipeline(['b', 'c'], 3));
+      expect(await old.taskAt(by)).toMatchObject({
+        state: 'success',
+        output: 3,
+        release: await old.current(),
+      });
+    },
+  );
 });

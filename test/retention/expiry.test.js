@@ -6,14 +6,16 @@ import { steerBackfill } from '../../src/engine/commands/backfills.ts';
 import { viewCalendar } from '../../src/engine/queries/calendar.ts';
 import { viewDag } from '../../src/engine/queries/dag-view.ts';
 import { why } from '../../src/engine/queries/why.ts';
-import { clear } from '../../src/engine/commands/amend.ts';
-import { setPaused } from '../../src/engine/commands/deploy.ts';
+import { cancel, clear } from '../../src/engine/commands/amend.ts';
+import { deploy, setPaused } from '../../src/engine/commands/deploy.ts';
 import { trigger } from '../../src/engine/commands/trigger.ts';
 import { signal } from '../../src/engine/commands/signal.ts';
 import { dag } from '../../src/index.ts';
 import { simulate } from '../../src/testing/index.ts';
 import { daily, fail, FIRST, ok } from '../engine/helpers.js';
 import { FIRST_DAY, retaining, RETRY, wordy } from './helpers.js';
+import { idOfRelease } from '../../src/engine/records/releases.ts';
+import { releaseOfCode } from '../../src/testing/test-code.ts';
 
 test('nothing is deleted, and no pass is made, by default', async () => {
   const world = await retaining([daily()], {});
@@ -171,6 +173,30 @@ test.each([
   expect((await why(world.engine, await world.dag('down'), FIRST)).state).toBe('success');
   await world.days(2);
   expect(await world.dates()).not.toContain('01-01');
+});
+
+test('a release is kept while a DAG or a run at work names it, and a layer while any release has it', async () => {
+  const definition = dag('d', (d) => void d.wait('approval', { signal: 'go', timeout: '30d' }));
+  const world = await retaining([definition]);
+  const { engine } = world;
+  const { graph } = await world.dag();
+  async function release(...hashes) {
+    const made = { ...releaseOfCode({ graphs: [graph] }).release, layers: hashes.map((hash) => ({ hash })) };
+    await deploy(engine, [graph], { id: idOfRelease(made), release: made, read: ({ hash }) => hash });
+  }
+  const layers = async () => (await world.stored(/^releases.layers/)).map((key) => key.split('/')[2]);
+  await release('shared', 'unused');
+  await release('shared', 'pinned');
+  await trigger(engine, await world.dag(), { id: 'r' });
+  await release('current');
+  await world.days(2);
+  expect(await layers()).toHaveLength(4);
+  await world.days(5);
+  expect(await layers()).toEqual(['shared', 'pinned', 'current']);
+  await cancel(engine, await world.dag(), { id: 'r' });
+  await world.days(5);
+  expect(await layers()).toEqual(['current']);
+  expect(await world.stored(/^releases[/ ]/)).toHaveLength(3);
 });
 
 test("a run's items go with it: their slices, tries, logs and outputs", async () => {

@@ -114,7 +114,7 @@ test('whichever write of a pass fails, before or after it lands, a later pass le
     await world.days(1);
     return {
       crashed,
-      left: await world.stored(/^(?!audit|dags|sweep|wait)/),
+      left: await world.stored(/^(?!audit|dags|sweep|wait|releases)/),
       deleting: (await world.dag()).state.deleting,
     };
   }

@@ -3,7 +3,7 @@ import { releaseOfCode, prepareCode } from '../../src/testing/test-code.ts';
 import { virtualEngine } from '../../src/testing/virtual-engine.ts';
 
 /** The real engine on a virtual clock, for tests that need more of it than `simulate` shows. */
-export async function deployedEngine(dags, now, config) {
+export async function deployedEngine(dags, now, config, codeNow) {
   const code = prepareCode(dags, {}, config);
   const virtual = virtualEngine({
     now,
@@ -12,7 +12,7 @@ export async function deployedEngine(dags, now, config) {
     data: 'unused',
     scratch: 'unused',
     settings: code.settings,
-    code: () => code,
+    code: codeNow ?? (() => code),
   });
   await deploy(virtual.engine, code.graphs, releaseOfCode(code));
   return virtual;

@@ -72,7 +72,7 @@ export function requestsAreObeyed({ records, previews }) {
       assert(request && mayMove, `G2: ${key} changed its graph under way`);
     }
     if (!restarts) return;
-    const deployed = records.versionsOf(records.dag(after.dag), process.since);
+    const deployed = records.versionsOf(records.dag(after.dag), request.since ?? process.since);
     assert(
       deployed.some((dag) => dag && fits(after, dag.plan)),
       `G3: ${key} is left with tasks that have no code`,
