@@ -201,7 +201,7 @@ test('a release is kept while a DAG or a run at work names it, and a layer while
 
 test("a run's items go with it: their slices, tries, logs and outputs", async () => {
   const definition = daily({ maxActiveTasks: 300 }, (d) =>
-    d.task('wordy', { each: Array(260).fill(0), ...RETRY }, wordy),
+    d.task('wordy', { each: Array(1010).fill(0), ...RETRY }, wordy),
   );
   const world = await retaining([definition], { retention: '24h' });
   await world.days(2);

@@ -5,6 +5,7 @@ import { DEFAULT_PROJECT, type ReleasedDag } from '../../core/releases/release.t
 import { deployed, retired, type DagState } from '../../core/schedule/dag-state.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
+import { addLinks, addOldLinks } from '../effects/add-links.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
 import { update, write } from '../context/write.ts';
 import { allDags, dagRecords } from '../records/dags.ts';
