@@ -124,3 +124,14 @@ test.each([
 ])('mistake %# is refused', async (dags, message) => {
   await expect(simulate(dags)).rejects.toThrow(message);
 });
+
+test("an edit of the other DAG's schedule does not make a trigger start a second run", async () => {
+  const child = (schedule) => dag('child', { schedule, startPaused: true }, (d) => d.task('t', takes('5m')));
+  const parent = daily({}, (d) => d.trigger('go', { dag: 'child' }));
+  const sim = await simulate([parent, child('0 0 * * fri')], { now: '2024-01-02' });
+  await sim.until('2024-01-02 00:01');
+  await sim.deploy([parent, child('@daily')]);
+  await sim.until('2024-01-02 01:00');
+  expect((await sim.runs('child')).map(({ date }) => date)).toEqual(['2023-12-22']);
+  expect(await taskStates(sim)).toEqual({ go: 'success' });
+});

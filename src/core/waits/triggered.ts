@@ -11,6 +11,11 @@ function isSameTask(one: TriggerPass | undefined, other: TriggerPass): boolean {
   return one?.dag === other.dag && one.run === other.run && one.task === other.task;
 }
 
+/** Whether any pass of a trigger has started a run. */
+export function wasStartedBy(run: Pick<Run, 'asked'> | undefined, by: TriggerPass): boolean {
+  return run?.asked.triggeredBy?.some((one) => isSameTask(one, by)) ?? false;
+}
+
 /**
  * How a run stands to one pass of a trigger. It is `busy` while it runs for somebody else, as that may have begun before
  * the trigger's parents were done. What an earlier pass of the same task began is started over.

@@ -7,7 +7,7 @@ import { hasEnded } from '../../core/run/status.ts';
 import { storedIdOf } from '../../core/run/stored-ids.ts';
 import { defaultInterval } from '../../core/schedule/schedule.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
-import { standingOf } from '../../core/waits/triggered.ts';
+import { standingOf, wasStartedBy } from '../../core/waits/triggered.ts';
 import type { Reader } from '../context/engine.ts';
 import { runRecords } from '../records/runs.ts';
 import { hashOf } from '../store/format.ts';
@@ -24,6 +24,20 @@ export type TriggerStatus =
 export interface Start {
   dag: KnownDag;
   by: TriggerPass;
+}
+
+/** An edit of the other DAG's schedule may have put newer intervals after the one that this task has started. That one stays its run. */
+export async function targetOf({ table }: Reader, dag: KnownDag, run: Run, by: TriggerPass): Promise<Target> {
+  const { state, graph } = dag;
+  for (const [eras, { from = -Infinity }] of graph.spec.schedule ? state.timeline.entries() : []) {
+    const before =
+      eras > 0 &&
+      triggeredTarget({ ...dag, state: { ...state, timeline: state.timeline.slice(0, eras) } }, run, by.task);
+    if (!before || (before.interval?.end ?? Infinity) > from) continue;
+    const theirs = (await runRecords.read(table, { dag: state.id, run: before.run }))?.value;
+    if (wasStartedBy(theirs, by)) return before;
+  }
+  return triggeredTarget(dag, run, by.task);
 }
 
 /** It follows from the triggering run alone, so every try and every pass means the same run. */
@@ -50,7 +64,7 @@ export async function lookAtTrigger(
     task: storedIdOf({ ...refOf(run), task: taskAt(graph, task).id }),
     pass,
   };
-  const ref = { dag: id, run: triggeredTarget(dag, run, by.task).run };
+  const ref = { dag: id, run: (await targetOf(reader, dag, run, by)).run };
   const theirs = (await runRecords.read(reader.table, ref))?.value;
   const name = `the run ${ref.run} of ${id}`;
   const standing = standingOf(theirs, by);

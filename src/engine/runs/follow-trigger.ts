@@ -9,7 +9,13 @@ import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { acceptConf } from '../reads/accept-conf.ts';
 import { loadCode } from '../reads/known-dag.ts';
-import { lookAtTrigger, triggeredTarget, type Start, type TriggerStatus } from '../reads/look-at-trigger.ts';
+import {
+  lookAtTrigger,
+  targetOf,
+  triggeredTarget,
+  type Start,
+  type TriggerStatus,
+} from '../reads/look-at-trigger.ts';
 import { dagRecords } from '../records/dags.ts';
 import { loadJson, savePayload } from '../records/payloads.ts';
 import { taskRecords } from '../records/tasks.ts';
@@ -56,7 +62,7 @@ async function start(engine: Engine, from: Run, { dag, by }: Start, json: string
   const state = (await update(engine, dagRecords, id, reserved, now))?.value;
   if (state?.spec !== graph.hash) return;
   const { turn = 0 } = state;
-  const target = triggeredTarget({ state, graph }, from, by.task);
+  const target = await targetOf(engine, { state, graph }, from, by);
   await applyRequests(engine, { state, graph }, target, turn);
   const conf = json === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, json);
   const request: Request = { id: engine.newId(), origin: 'trigger', at: now, conf };

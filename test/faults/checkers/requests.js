@@ -13,6 +13,9 @@ import {
 const NOTHING = { effect: 'none' };
 const textOf = (run) => run.tasks.map(summaryOf).join(', ');
 
+/** A slow request or deploy may bring a graph from before a rename, which lacks the task under its new id. */
+const undoesRename = (from, to) => from.newIds?.some((id) => !to.newIds?.includes(id)) ?? false;
+
 /** Whether a person's `--id`, or `--from` with `--to`, names a run. */
 export function names({ dag, id, from, to }, run) {
   if (dag !== run.dag) return false;
@@ -68,7 +71,9 @@ export function requestsAreObeyed({ records, previews }) {
     const fits = (run, plan) => run.tasks.every(({ id }) => plan.tasks.some((task) => task.id === id));
     if (before && before.plan !== after.plan) {
       const mayMove =
-        isIdle(before) || (restarts && (!hasProductionWork(before) || !fits(before, after.plan)));
+        isIdle(before) ||
+        (restarts &&
+          (!hasProductionWork(before) || !fits(before, after.plan) || undoesRename(before.plan, after.plan)));
       assert(request && mayMove, `G2: ${key} changed its graph under way`);
     }
     if (!restarts) return;
