@@ -5,6 +5,7 @@ import { benchmarks as backfill } from './backfill.js';
 import { benchmarks as web } from './console.js';
 import { benchmarks as items } from './items.js';
 import { benchmarks as local } from './local.js';
+import { benchmarks as python } from './python.js';
 import { benchmarks as scale } from './scale.js';
 import { benchmarks as scaling } from './scaling.js';
 import { benchmarks as sensors } from './sensors.js';
@@ -15,6 +16,7 @@ import { benchmarks as workloads } from './workloads.js';
 const benchmarks = {
   ...workloads,
   ...items,
+  ...python,
   ...local,
   ...backfill,
   ...sensors,

@@ -22,6 +22,7 @@ export type {
   GroupOptions,
   JobOptions,
   Read,
+  PythonOptions,
   Rule,
   Schedule,
   SensorOptions,

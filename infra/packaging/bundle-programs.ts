@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -47,10 +47,17 @@ export async function bundlePrograms(folderOf: (program: Program) => string): Pr
   for (const program of programs) {
     const folder = folderOf(program);
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
+    writeFileSync(
+      join(folder, 'package.json'),
+      `${JSON.stringify({ type: 'module', imports: { '#python': './python/serve.py' } })}\n`,
+    );
     for (const [file, text] of Object.entries(bundles))
       if (basename(file, '.js') in entryPointsOf(program)) writeFileSync(join(folder, file), text);
   }
+  cpSync(join(BUILT, '../python'), join(folderOf('runner'), 'python'), {
+    recursive: true,
+    filter: (path) => basename(path) !== '__pycache__',
+  });
 }
 
 export async function bundleFetchScript(): Promise<string> {

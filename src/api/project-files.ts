@@ -49,7 +49,7 @@ export function sourcesOf({ root, dags }: ProjectFiles, dag: string): string[] {
     .map((path) => resolve(root, path))
     .filter((path) => existsSync(path))
     .map((path) => relative(realpathSync(root), realpathSync(path)))
-    .filter((path) => /\.[cm]?[jt]sx?$/.test(path) && !/(^|\/)(\.|node_modules\/)/.test(path));
+    .filter((path) => /\.([cm]?[jt]sx?|py)$/.test(path) && !/(^|\/)(\.|node_modules\/)/.test(path));
   return [...new Set(paths)].slice(0, FILES_LISTED);
 }
 

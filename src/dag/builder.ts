@@ -7,6 +7,7 @@ import type {
   EachOptions,
   GroupOptions,
   JobOptions,
+  PythonOptions,
   SensorOptions,
   ShellOptions,
   TaskName,
@@ -23,6 +24,7 @@ type Fits<Result, Verified> = unknown extends Result
     : { 'must return what verify takes': Verified };
 type Found<Result> = Exclude<OutputOf<Result>, false | null | undefined>;
 type Choice = TaskName | readonly TaskName[] | null | undefined | Skip | Later;
+type BranchOptions<Options> = Omit<Options, 'shadow' | 'allowFailure'>;
 type Command = string | readonly string[];
 
 /** A run of another DAG that a wait has waited for. */
@@ -87,9 +89,19 @@ interface EachBuilder<I extends Interval | null, C extends Conf> {
     options: EachOptions<Item> & ShellOptions<Output, I, C, Json<Item>>,
     command: Command,
   ): ListHandle<Json<Output>>;
+  python<Output = unknown, Item = unknown>(
+    id: string,
+    options: EachOptions<Item> & PythonOptions<Output, I, C, Json<Item>>,
+    call: string,
+  ): ListHandle<Json<Output>>;
   branch<Item>(
     id: string,
-    options: EachOptions<Item> & Omit<TaskOptions<string[], I, C, Json<Item>>, 'shadow' | 'allowFailure'>,
+    options: EachOptions<Item> & BranchOptions<PythonOptions<string[], I, C, Json<Item>>>,
+    python: string,
+  ): ListHandle<string[]>;
+  branch<Item>(
+    id: string,
+    options: EachOptions<Item> & BranchOptions<TaskOptions<string[], I, C, Json<Item>>>,
     choose: (ctx: Context<I, C, Json<Item>>) => Choice | Promise<Choice>,
   ): ListHandle<string[]>;
   sensor<Item, Result, Verified>(
@@ -142,11 +154,24 @@ interface TaskBuilder<I extends Interval | null, C extends Conf, M> {
     options: ShellOptions<Output, I, C, ItemOf<M>>,
     command: Command,
   ): Made<Json<Output>, M>;
+  /** Calls a Python function with `ctx`. Name it as in `'jobs/load.py:main'`, from the project's folder. */
+  python<Output = unknown>(id: string, call: string): Made<Json<Output>, M>;
+  python<Output = unknown>(
+    id: string,
+    options: PythonOptions<Output, I, C, ItemOf<M>>,
+    call: string,
+  ): Made<Json<Output>, M>;
   /** Runs a function that returns the direct children to follow. The others are skipped. */
-  branch(id: string, choose: (ctx: Ctx<I, C, M>) => Choice | Promise<Choice>): Made<string[], M>;
+  branch(id: string, choose: string | ((ctx: Ctx<I, C, M>) => Choice | Promise<Choice>)): Made<string[], M>;
+  /** Calls a Python function, named as in `'jobs/route.py:choose'`, that returns the direct children to follow. */
   branch(
     id: string,
-    options: Omit<TaskOptions<string[], I, C, ItemOf<M>>, 'shadow' | 'allowFailure'>,
+    options: BranchOptions<PythonOptions<string[], I, C, ItemOf<M>>>,
+    python: string,
+  ): Made<string[], M>;
+  branch(
+    id: string,
+    options: BranchOptions<TaskOptions<string[], I, C, ItemOf<M>>>,
     choose: (ctx: Ctx<I, C, M>) => Choice | Promise<Choice>,
   ): Made<string[], M>;
   /** Calls a function until it returns something truthy, which is the output. It holds no slot between checks. */
@@ -156,7 +181,7 @@ interface TaskBuilder<I extends Interval | null, C extends Conf, M> {
     options: SensorOptions<Verified, I, C, ItemOf<M>>,
     check: (ctx: Ctx<I, C, M>) => Result,
   ): Made<Found<Result>, M>;
-  /** Runs a command until it exits with 0. */
+  /** Runs a command until it exits with 0, or calls a Python function, such as `'jobs/wait.py:ready'`, until it returns something truthy. */
   sensor<Output = unknown>(id: string, command: Command): Made<Json<Output>, M>;
   sensor<Output = unknown>(
     id: string,

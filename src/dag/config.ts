@@ -37,6 +37,8 @@ export interface Config {
     /** The folder that `ctx.publish` writes under. Default: `data`. */
     data?: string;
   };
+  /** The interpreter of Python tasks, or its virtual environment. `$MILLRACE_PYTHON` comes first. Default: `.venv`, or else `python3`. */
+  python?: string;
   /** Limits that all DAGs and backfills share. */
   pools?: Readonly<Record<string, PoolConfig>>;
   /** The part of a pool, or of the shared slots, that backfills may fill. One task may always run. Default: 0.8. */

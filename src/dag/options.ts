@@ -48,7 +48,7 @@ export interface TaskDefaults {
   timeout?: Duration;
   /** Among tasks that are ready, a higher priority goes first. Default: 0. */
   priority?: number;
-  /** On AWS. Default: `workers` for a shell task or a timeout above ten minutes, and else `lambda`. */
+  /** On AWS. Default: `workers` for a command, Python or a timeout above ten minutes, and else `lambda`. */
   runOn?: 'lambda' | 'workers';
   /** How much of each of the config's pools a try takes, as in `{ warehouse: 1, nodes: 40 }`. */
   pools?: Readonly<Record<string, number>>;
@@ -123,7 +123,7 @@ export interface TaskOptions<
   verify?: (ctx: Context<RunInterval, C, Item>, output: Output) => unknown;
 }
 
-export interface ShellOptions<
+export interface PythonOptions<
   Output = unknown,
   RunInterval extends Interval | null = Interval,
   C extends Conf = Conf,
@@ -133,12 +133,20 @@ export interface ShellOptions<
   env?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** Secrets to pass as variables: a list of names, or `{ VARIABLE: 'secret name' }`. */
   secrets?: readonly string[] | Readonly<Record<string, string>>;
+  /** What looks like an Airflow template, such as `{{ ds }}`, is meant for the program, and is no mistake. */
+  literalBraces?: boolean;
+}
+
+export interface ShellOptions<
+  Output = unknown,
+  RunInterval extends Interval | null = Interval,
+  C extends Conf = Conf,
+  Item = unknown,
+> extends PythonOptions<Output, RunInterval, C, Item> {
   /** Gives a target. The file that the command writes at `$MILLRACE_PUBLISH` is published there, if it succeeds. */
   publish?: (ctx: Context<RunInterval, C, Item>) => string | Promise<string>;
   /** Where the command runs, from the project's folder. */
   cwd?: string;
-  /** What looks like an Airflow template, such as `{{ ds }}`, is meant for the program, and is no mistake. */
-  literalBraces?: boolean;
 }
 
 /** How often something is checked. */

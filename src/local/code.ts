@@ -54,15 +54,21 @@ export function openCode({ root, dags }: Paths): Code {
   );
   const secretNames = new Set<string>();
   const loadFile: FileLoader = async (file, holds) => {
-    const loaded = await (await loader)(file, holds);
+    let loaded = await (await loader)(file, holds);
+    if (loaded.python?.length) {
+      const { settings } = await (latestConfig ?? loadConfig());
+      loaded = await (await import('./with-python.ts')).withPython(loaded, pool, settings.python);
+    }
     for (const name of await secretsNamedIn(loaded)) secretNames.add(name);
     return loaded;
   };
 
   let config: Promise<LoadedConfig> | undefined;
+  let latestConfig: Promise<LoadedConfig> | undefined;
+  const readConfig = (): Promise<LoadedConfig> => (latestConfig = configAsItIs());
   const loadConfig = (): Promise<LoadedConfig> => (config ??= readConfig());
 
-  async function readConfig(): Promise<LoadedConfig> {
+  async function configAsItIs(): Promise<LoadedConfig> {
     const [file, ...others] = configFilesIn(root).filter((path) => existsSync(path));
     const misnamed = misnamedConfigsIn(root).map((path) => ({
       file: relative(root, path),

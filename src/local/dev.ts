@@ -15,7 +15,7 @@ import type { Workspace } from './workspace.ts';
 
 const ABSENT = 'Its file is gone, or did not load. "millrace check" tells which.';
 /** Running tasks depend on the first two, and a half-typed `retention` must not delete history. */
-const FIXED_AT_START: (keyof Settings)[] = ['local', 'backfillShare', 'retention'];
+const FIXED_AT_START: (keyof Settings)[] = ['local', 'backfillShare', 'python', 'retention'];
 
 export interface DevOptions extends Pick<
   LocalEngineOptions,

@@ -1,4 +1,5 @@
 /** The files that a project is made of: all under the DAGs' folder, the config, and the helpers that they import. */
+import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { watch } from 'chokidar';
 import { configFilesIn, filesUnder, isPassedOver } from '../runner/project/find-files.ts';
@@ -7,6 +8,8 @@ import type { Paths } from './workspace.ts';
 
 /** What editors, systems and programs leave beside a person's files. */
 const LITTER = /^(\.#.*|#.*#|\.DS_Store|.*(~|\.sw[a-p]|\.log))$/;
+
+const WATCH_BEGINS_MS = 500;
 
 export interface WatchedFiles {
   /** Those under the DAGs' folder, and all that have changed since the last call. */
@@ -57,6 +60,8 @@ export async function watchFiles(
       folders.add(dirname(file));
       watcher.add([file, dirname(file)]);
       if (changes.note(file, readAt)) listener.onHint();
+      // A file that is still missing may be written before the watch has begun.
+      else if (!existsSync(file)) setTimeout(listener.onHint, WATCH_BEGINS_MS).unref();
     },
     close: () => watcher.close(),
   };

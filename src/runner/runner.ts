@@ -179,7 +179,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
       handBack: () => stop(HANDED_BACK),
     });
     const started = sandbox.start(
-      { try: lease.try.number, job, inDoubt, ...assignment.request, state },
+      { try: lease.try.number, job, inDoubt, ...assignment.request, state, python: engine.settings.python },
       {
         services,
         log: (text) => log.write(text),

@@ -25,6 +25,8 @@ export interface TryRequest {
   jobTimeout?: number;
   /** An earlier call may have started that job. */
   inDoubt?: boolean;
+  /** The config's interpreter. */
+  python?: string;
   /** For an action: what to call, in place of the task's work. */
   call?: Call;
 }

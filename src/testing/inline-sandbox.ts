@@ -1,8 +1,10 @@
 import { type Clock, sleep } from '../engine/ports/clock.ts';
 import type { Sandbox, TryResult } from '../runner/sandbox.ts';
+import type { Surroundings } from '../runner/task/create-context.ts';
 import type { Definitions } from '../runner/task/definitions.ts';
 import { perform } from '../runner/task/perform.ts';
 import { realWorkEnds } from './real-work.ts';
+import { lendPython } from './test-python.ts';
 
 export interface InlineSandbox extends Sandbox {
   /** Whether some try is doing real work, during which the virtual clock must stand still. */
@@ -15,6 +17,8 @@ interface InlineTry {
   sleeps: number;
   /** It waits for its signal, for the test, or for ever. */
   parked: boolean;
+  /** It has called Python, whose work this process cannot see. */
+  worksOutside?: boolean;
 }
 
 /** Runs tasks in this process, on a virtual clock. */
@@ -29,7 +33,7 @@ export function inlineSandbox(clock: Clock, code: (release?: string) => Definiti
     progress: () =>
       new Promise((resolve) => {
         const stopWatching = realWorkEnds(resourcesBefore, () => {
-          for (const one of busy()) one.parked = true;
+          for (const one of busy()) one.parked = !one.worksOutside;
           onChange();
         });
         onChange = () => {
@@ -41,6 +45,7 @@ export function inlineSandbox(clock: Clock, code: (release?: string) => Definiti
       if (busy().length === 0) resourcesBefore = process.getActiveResourcesInfo();
       const own: InlineTry = { sleeps: 0, parked: false };
       const control = new AbortController();
+      const python = lendPython(request.python);
       tries.add(own);
 
       async function wait(ms: number): Promise<void> {
@@ -61,14 +66,20 @@ export function inlineSandbox(clock: Clock, code: (release?: string) => Definiti
         if (tries.has(own) && !control.signal.aborted) hooks.log(text);
       };
       hooks.began();
-      const around = {
+      const around: Surroundings = {
         services: hooks.services,
         signal: () => control.signal,
         now: () => clock.now(),
         sleep: wait,
         print,
+        python(wish) {
+          own.worksOutside = true;
+          return python.address(wish, print);
+        },
       };
-      void perform(code(request.release), request, around).then(end);
+      void perform(code(request.release), request, around)
+        .then(end)
+        .finally(() => python.release());
       return {
         result,
         stop(reason) {

@@ -13,6 +13,7 @@ import type { Config } from '../dag/config.ts';
 import type { Context } from '../dag/context.ts';
 import { isDag, type Dag } from '../dag/definition.ts';
 import type { Job } from '../dag/job.ts';
+import { pythonFunctionOf } from '../dag/python-function.ts';
 import { idOfRelease, type NewRelease } from '../engine/records/releases.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { formatMistake, mergeAlike, type Mistake } from '../runner/inspect/inspection.ts';
@@ -54,7 +55,9 @@ export function prepareCode(dags: readonly Dag[], stubs: Stubs, config: Config =
         `${dag.id}/${id}`,
         stub ? { ...task, body: stub, options: { ...(task.options as object), verify: undefined } } : task,
       );
-      const isCommand = typeof task.body === 'string' || Array.isArray(task.body);
+      const isCommand =
+        task.kind === 'shell' ||
+        (task.kind === 'sensor' && typeof task.body !== 'function' && !pythonFunctionOf(task));
       if (!stub && (isCommand || (task.body as Partial<Job> | undefined)?.readyMade)) {
         const message = `A simulation starts no real ${isCommand ? 'command' : 'job'}. Give it a stub: stubs: { '${id}': () => … }.`;
         mistakes.push({ dag: dag.id, task: id, message });

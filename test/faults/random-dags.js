@@ -72,6 +72,15 @@ export function dagOf({ id, options = {}, tasks, once, hasConfSchema }, work = (
           );
           continue;
         }
+        // To the engine, a Python task is one that runs on the workers. The sandbox plays its plan.
+        if (task.runOn === 'workers') {
+          d[does === 'branch' ? 'branch' : 'python'](
+            taskId,
+            { ...taskOptions, runOn: undefined },
+            'plans.py:play',
+          );
+          continue;
+        }
         d[does === 'branch' ? 'branch' : 'task'](taskId, taskOptions, async (ctx) => {
           await work(task, ctx);
           if (does === 'fail' || ctx.try <= stumbles) throw new Error('As planned.');

@@ -13,10 +13,15 @@ const IGNORED = ['node_modules/', '.millrace/', '.env', '/data/', 'cdk.out/'];
 const APP = 'infra/app.mjs';
 const NO_EMAIL = 'email: undefined';
 
+type Copy = [template: string, path: string];
+
 const quoted = (text: string): string => inspect(text, { breakLength: Infinity });
 
 /** Writes what is missing, which may be the address in an app that it wrote before. It overwrites nothing. */
-export async function init(invocation: Invocation, options: { email?: string }): Promise<number> {
+export async function init(
+  invocation: Invocation,
+  options: { email?: string; python?: boolean },
+): Promise<number> {
   const { root, dags } = invocation.paths;
   const app = join(root, APP);
   const known = existsSync(app) ? readFileSync(app, 'utf8') : undefined;
@@ -26,8 +31,17 @@ export async function init(invocation: Invocation, options: { email?: string }):
   if (email !== undefined && !lacksEmail && !known?.includes(quoted(email)))
     throw new InputError(`${APP} is already there. Give Millrace the prop email: ${quoted(email)} in it.`);
 
-  const files: [template: string, path: string][] = [
-    ['dags/hello.ts', join(dags, 'hello.ts')],
+  // A project that has the TypeScript starter gets the Python one beside it.
+  const hello = join(dags, 'hello.ts');
+  const hasOther = existsSync(hello) && !readFileSync(hello, 'utf8').includes('d.python');
+  const starter = options.python && hasOther ? 'hello_python' : 'hello';
+  const pythonStarter: Copy[] = [
+    ['python/hello.ts', join(dags, `${starter}.ts`)],
+    ['python/weather.py', join(root, 'jobs/weather.py')],
+    ['python/pyrightconfig.json', join(root, 'pyrightconfig.json')],
+  ];
+  const files: Copy[] = [
+    ...(options.python ? pythonStarter : [['dags/hello.ts', hello] satisfies Copy]),
     ['millrace.config.ts', join(root, 'millrace.config.ts')],
     ['tsconfig.json', join(root, 'tsconfig.json')],
     ['cdk.json', join(root, 'cdk.json')],
@@ -36,7 +50,10 @@ export async function init(invocation: Invocation, options: { email?: string }):
   // Two projects in one account must not deploy over each other.
   const stack = ['Millrace', ...(basename(root).match(/[A-Za-z0-9]+/g) ?? [])].join('-').slice(0, 60);
   const filled = (text: string): string =>
-    text.replace("'STACK'", `'${stack}'`).replace("'./dags'", () => quoted(`./${relative(root, dags)}`));
+    text
+      .replace("'STACK'", `'${stack}'`)
+      .replace("dag('hello'", `dag('${starter}'`)
+      .replace("'./dags'", () => quoted(`./${relative(root, dags)}`));
   const written: string[] = [];
   const kept: string[] = [];
   for (const [template, path] of files) {
@@ -48,7 +65,13 @@ export async function init(invocation: Invocation, options: { email?: string }):
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   }
-  if (extendGitignore(join(root, '.gitignore'))) written.push('.gitignore');
+  if (
+    extendGitignore(
+      join(root, '.gitignore'),
+      options.python ? [...IGNORED, '.venv/', '__pycache__/'] : IGNORED,
+    )
+  )
+    written.push('.gitignore');
 
   invocation.show({ written, kept }, () =>
     [
@@ -58,7 +81,7 @@ export async function init(invocation: Invocation, options: { email?: string }):
       ...(lacksEmail && !email
         ? ['Nobody will hear alarms yet. Before a deploy: npx millrace init --email ADDRESS']
         : []),
-      'Next: npx millrace run hello',
+      `Next: npx millrace run ${starter}`,
     ].join('\n'),
   );
   return exitCodes.done;
@@ -78,9 +101,9 @@ async function askForEmail(): Promise<string | undefined> {
   }
 }
 
-function extendGitignore(path: string): boolean {
+function extendGitignore(path: string, ignored: readonly string[]): boolean {
   const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
-  const missing = IGNORED.filter((line) => !text.split(/\r?\n/).includes(line));
+  const missing = ignored.filter((line) => !text.split(/\r?\n/).includes(line));
   if (missing.length > 0)
     appendFileSync(path, `${text === '' || text.endsWith('\n') ? '' : '\n'}${missing.join('\n')}\n`);
   return missing.length > 0;

@@ -8,6 +8,7 @@ export const projectCommands: CommandSyntax[] = [
     description: 'Write a starter project in this folder',
     options: [
       new Option('--email <address>', "who hears a deployed stack's alarms (default: ask, on a terminal)"),
+      new Option('--python', "write the starter's tasks in Python"),
     ],
     load: async () => (await import('../commands/init.ts')).init,
   },

@@ -33,6 +33,8 @@ export interface WorkerSettings {
 
 export interface Settings {
   local: { slots?: number; data: string };
+  /** The interpreter of Python tasks. */
+  python?: string;
   pools: Record<string, PoolSpec>;
   /** The part of a pool, or of the shared slots, that backfills may fill. */
   backfillShare: number;

@@ -58,7 +58,7 @@ export type ScheduleSpec = Rhythm & {
   end?: number;
 };
 
-export const taskKinds = ['task', 'shell', 'branch', 'sensor', 'wait', 'job', 'trigger'] as const;
+export const taskKinds = ['task', 'shell', 'python', 'branch', 'sensor', 'wait', 'job', 'trigger'] as const;
 export type TaskKind = (typeof taskKinds)[number];
 
 interface KindTraits {
@@ -77,6 +77,7 @@ const ORDINARY: KindTraits = { runsCode: true, isRemote: false, polls: false, on
 const kindTraits: Record<TaskKind, KindTraits> = {
   task: ORDINARY,
   shell: ORDINARY,
+  python: ORDINARY,
   branch: ORDINARY,
   sensor: { ...ORDINARY, polls: true, onlyWaits: true },
   wait: { ...ORDINARY, runsCode: false, onlyWaits: true },

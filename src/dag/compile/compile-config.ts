@@ -26,6 +26,7 @@ import { callbacks, duration, flag, positive, text, timeLimit } from './shapes.t
 
 const configShape = {
   local: z.unknown(),
+  python: text.trim().min(1, 'Name a program or a virtual environment, or leave it out.'),
   pools: z.unknown(),
   backfillShare: z.custom<number>(
     (value) => typeof value === 'number' && value > 0 && value <= 1,
@@ -71,6 +72,7 @@ export function compileConfig(given: unknown, report: Report): Settings {
     report('email() needs "to" for the events of workers, which belong to no DAG and so have no owner.');
   return {
     local: { ...defaultSettings.local, ...readOptions(localShape, options.local ?? {}, report, 'local.') },
+    python: options.python,
     pools: named('pools', options.pools, readPool, report),
     backfillShare: options.backfillShare ?? defaultSettings.backfillShare,
     workers,

@@ -4,11 +4,13 @@ import type { Awaited, TaskKind, TaskSpec, Triggers, Waiting } from '../../core/
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from '../../core/time/duration.ts';
 import { templateMistake } from '../airflow-templates.ts';
 import type { TaskDefinition } from '../definition.ts';
+import { pythonFunctionOf } from '../python-function.ts';
 import { readDeadline } from './compile-deadline.ts';
 import { isRecord, type OptionsOf, readOptions, type Report, type Shape, shown } from './read-options.ts';
 import {
   type defaultsShape,
   jobShape,
+  pythonShape,
   sensorShape,
   shellShape,
   taskShape,
@@ -22,12 +24,15 @@ const FUNCTION_TIMEOUT = 10 * MINUTE;
 /** Lambda's fifteen minutes, less the time to load the code and record the result. */
 const LAMBDA_TIMEOUT = 13 * MINUTE;
 
+const PYTHON_FUNCTION = "a Python file and a function in it, as in 'jobs/load.py:main'";
+
 export type Defaults = OptionsOf<typeof defaultsShape>;
 export type Options = OptionsOf<typeof sensorShape & typeof waitShape & typeof triggerShape>;
 
 const shapes: Record<TaskKind, Shape> = {
   task: taskShape,
-  branch: taskShape,
+  python: pythonShape,
+  branch: pythonShape,
   shell: shellShape,
   sensor: sensorShape,
   job: jobShape,
@@ -111,12 +116,19 @@ function bodyMistakes(kind: TaskKind, body: unknown): readonly string[] {
   const words = [body].flat();
   const isCommand = words.every((word) => typeof word === 'string') && Boolean(words[0]?.trim());
   const isFunction = typeof body === 'function';
+  const file = pythonFunctionOf({ kind, body })?.file;
+  if (file && /^(\/|\.\.\/)/.test(file))
+    return [`${file} is not a path inside the project's folder, so a deploy would leave it behind.`];
+  const namesPython = file !== undefined;
   const unless = (fits: boolean, what: string): string[] =>
     fits ? [] : [`The last argument must be ${what}, not ${shown(body)}.`];
   switch (kind) {
     case 'task':
-    case 'branch':
       return unless(isFunction, 'the function to run');
+    case 'python':
+      return unless(namesPython, PYTHON_FUNCTION);
+    case 'branch':
+      return unless(isFunction || namesPython, `the function to run, or ${PYTHON_FUNCTION}`);
     case 'shell':
       return unless(isCommand, 'a command, as a string or a list of strings');
     case 'sensor':
@@ -155,6 +167,9 @@ export function settingsOf(
       `timeout: A task on Lambda may take ${formatDuration(LAMBDA_TIMEOUT)} at most. Leave "runOn" out, and it goes to the workers.`,
     );
   }
+  const isPython = pythonFunctionOf(task) !== undefined;
+  if (runOn === 'lambda' && isPython)
+    report("runOn: Lambda has no Python, so this task runs on the workers. Give it runOn: 'workers'.");
   if (options.retryDelay !== undefined && options.retryDelay > (options.maxRetryDelay ?? Infinity))
     report('maxRetryDelay: It is shorter than "retryDelay".');
   return {
@@ -170,7 +185,9 @@ export function settingsOf(
     maxRetryDelay: options.maxRetryDelay ?? Math.max(DAY, retryDelay),
     timeout,
     priority: options.priority ?? 0,
-    onWorkers: onlyIfSet(runOn ? runOn === 'workers' : kind === 'shell' || timeout > FUNCTION_TIMEOUT),
+    onWorkers: onlyIfSet(
+      runOn ? runOn === 'workers' : kind === 'shell' || isPython || timeout > FUNCTION_TIMEOUT,
+    ),
     waiting: checks ? waitingOf(task, options, report) : undefined,
     awaits:
       kind === 'wait'

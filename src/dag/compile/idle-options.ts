@@ -2,6 +2,7 @@
 import { itemAt } from '../../core/base/item-at.ts';
 import type { DagSpec, TaskSpec } from '../../core/graph/spec.ts';
 import { defaultsAround, type Dag, type GroupDefinition, type TaskDefinition } from '../definition.ts';
+import { pythonFunctionOf } from '../python-function.ts';
 import { isInherited } from './compile-task.ts';
 import { isRecord, type ReportOn } from './read-options.ts';
 
@@ -90,6 +91,7 @@ function idleInDag({ tasks }: Dag, options: Given, noIntervals = ''): Idle {
 /** `retries: 0` and `after: []` are taken as meant: they are how a shared or generated task turns things off. */
 function idleInTask(task: TaskDefinition, spec: TaskSpec | undefined, given: Given, noIntervals = ''): Idle {
   const { kind, body, options } = task;
+  const isPython = pythonFunctionOf(task) !== undefined;
   const hasAfter = (isRecord(options) && 'after' in options) || Boolean(spec?.after.length);
   const mayHoldBack = spec?.rule !== 'always' && spec?.rule !== 'all_success';
   return idleOf([
@@ -108,10 +110,15 @@ function idleInTask(task: TaskDefinition, spec: TaskSpec | undefined, given: Giv
     ],
     [kind === 'wait' && !givenIn(options).timeout, ['softFail'], 'the wait has no "timeout" of its own'],
     [
-      kind === 'sensor' && typeof body === 'function',
+      (kind === 'sensor' || kind === 'branch') && typeof body === 'function',
       ['env', 'secrets', 'cwd', 'literalBraces'],
-      'it is for a command. A function reads secrets with ctx.secret',
+      'it is for a command or for Python. A function reads secrets with ctx.secret',
     ],
-    [typeof body === 'function', ['publish'], 'it is for a command. A function calls ctx.publish'],
+    [
+      kind === 'sensor' && (typeof body === 'function' || isPython),
+      ['publish'],
+      'it is for a command. A function calls ctx.publish',
+    ],
+    [kind === 'sensor' && isPython, ['cwd'], "it is for a command. Python runs in the project's folder"],
   ]);
 }

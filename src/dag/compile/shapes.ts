@@ -17,6 +17,7 @@ import type {
   EachOptions,
   GroupOptions,
   JobOptions,
+  PythonOptions,
   SensorOptions,
   ShellOptions,
   TaskDefaults,
@@ -197,7 +198,7 @@ export const taskShape = {
 
 const SECRETS = 'a list of secret names, or { VARIABLE: "secret name" }';
 
-export const shellShape = {
+export const pythonShape = {
   ...taskShape,
   env: variables(
     (value) => ['string', 'number', 'boolean', 'undefined'].includes(typeof value),
@@ -207,9 +208,13 @@ export const shellShape = {
     [z.array(text), variables((value) => typeof value === 'string', SECRETS)],
     expected(SECRETS),
   ),
+  literalBraces: flag,
+} satisfies ShapeOf<PythonOptions>;
+
+export const shellShape = {
+  ...pythonShape,
   publish: z.custom((value) => typeof value === 'function', expected('a function (ctx) => target')),
   cwd: text,
-  literalBraces: flag,
 } satisfies ShapeOf<ShellOptions>;
 
 const checksShape = { every: timeLimit, backoff: factor, maxEvery: timeLimit };

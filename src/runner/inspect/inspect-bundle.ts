@@ -6,6 +6,7 @@ import { type Dag, declarations, isDag } from '../../dag/definition.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { placeOf } from '../stack.ts';
 import { type Inspection, onlyMistakes } from './inspection.ts';
+import { pythonUsesOf } from './python-uses.ts';
 
 const OWN_PACKAGE = new URL('../../index.js', import.meta.url).href;
 
@@ -42,6 +43,7 @@ function inspectDags(exported: unknown, made: readonly Dag[]): Inspection {
     if (spec) inspection.specs.push(spec);
     for (const { options } of spec ? dag.tasks : [])
       (inspection.secrets ??= []).push(...Object.values((options as ShellOptions).secrets ?? {}));
+    if (spec) inspection.python = [...(inspection.python ?? []), ...pythonUsesOf(dag.id, dag.tasks)];
     for (const { site, ...mistake } of mistakes) inspection.mistakes.push({ ...placeOf(site), ...mistake });
   }
   for (const { id, site } of made.filter((dag) => !dags.includes(dag))) {

@@ -1,6 +1,8 @@
 import type { Settings } from '../../core/graph/settings.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
 import { countOf } from '../../core/base/words.ts';
+import type { PythonOptions } from '../../dag/options.ts';
+import type { PythonFunction } from '../../dag/python-function.ts';
 
 export interface Mistake {
   file?: string;
@@ -10,12 +12,19 @@ export interface Mistake {
   message: string;
 }
 
+/** A task that calls a Python function. */
+export interface PythonUse extends PythonFunction, Pick<PythonOptions, 'env' | 'secrets'> {
+  declared: Omit<Mistake, 'message'>;
+}
+
 /** What a file turned out to hold, once it was run. */
 export interface Inspection {
   specs: DagSpec[];
   settings?: Settings;
   /** The names of the secrets that its commands are given. */
   secrets?: string[];
+  /** The Python functions that its tasks call. */
+  python?: PythonUse[];
   mistakes: Mistake[];
   /** DAGs that it made and did not export by default. That is a mistake unless another file exports them. */
   unexported: Mistake[];

@@ -5,7 +5,10 @@ import type { LoadedFile } from '../project/file-loader.ts';
 const NAMING = /\b(?:secret|tokenSecret)["']?\s*[(:]\s*["'`]([^"'`\s]+)["'`]/g;
 
 /** The secrets that a file is known to use, before any of its tasks has asked for one. */
-export async function secretsNamedIn({ bundle, secrets = [] }: LoadedFile): Promise<string[]> {
-  const code = bundle ? await readFile(bundle.path, 'utf8') : '';
+export async function secretsNamedIn({ bundle, inputs, secrets = [] }: LoadedFile): Promise<string[]> {
+  const python = inputs
+    .filter((input) => input.endsWith('.py'))
+    .map((file) => readFile(file, 'utf8').catch(() => ''));
+  const code = (await Promise.all([bundle ? readFile(bundle.path, 'utf8') : '', ...python])).join('\n');
   return [...secrets, ...[...code.matchAll(NAMING)].map(([, name = '']) => name)];
 }

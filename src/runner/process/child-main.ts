@@ -8,11 +8,14 @@ import { sleep } from '../../engine/ports/clock.ts';
 import { systemClock } from '../../engine/adapters/system-clock.ts';
 import type { Services, TryRequest, TryResult } from '../sandbox.ts';
 import { type Definitions, definitionsOf } from '../task/definitions.ts';
+import type { Surroundings } from '../task/create-context.ts';
 import { failureOf } from '../task/failure.ts';
 import { perform } from '../task/perform.ts';
 import { describeKilled, endLeftovers, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
 import { endOfOutput, type FromChild, type Job, type ToChild } from '../wire/protocol.ts';
 import { watchSpawns } from './watch-spawns.ts';
+
+type NodeJob = Extract<Job, { holds: 'dags' | 'config' }>;
 
 const [role, token = '', mark = ''] = process.argv.splice(2);
 const sendToParent = process.send?.bind(process);
@@ -40,6 +43,12 @@ let asksMade = 0;
 let current: { job: Job; control?: AbortController } | undefined;
 let idleResources: number | undefined;
 
+const guard: Surroundings['guard'] = {
+  mark,
+  cover: (group) => send({ type: 'command', group }),
+  spawned: () => commands++,
+};
+
 async function load(bundle: string): Promise<Definitions> {
   const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
   const code = definitionsOf(module.default);
@@ -48,10 +57,10 @@ async function load(bundle: string): Promise<Definitions> {
   return code;
 }
 
-function servicesFor(job: Job): Services {
+function servicesFor(job: Job): Services & Pick<Surroundings, 'python'> {
   const ask =
-    <Value>(service: keyof Services) =>
-    (...args: string[]): Promise<Value> =>
+    <Value>(service: keyof Services | 'python') =>
+    (...args: unknown[]): Promise<Value> =>
       new Promise((resolve, reject) => {
         if (current?.job !== job) throw new Error('The try that this context belongs to has ended.');
         asks.set(++asksMade, ({ value, error }) => {
@@ -73,13 +82,15 @@ function servicesFor(job: Job): Services {
     scratch: ask('scratch'),
     publish: ask('publish'),
     fetch: ask('fetch'),
+    python: ask('python'),
   };
 }
 
 async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal): Promise<TryResult> {
   const code = bundles.get(job.source) ?? (await load(job.source));
   const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
-  const around = { services: servicesFor(job), signal, now: Date.now, sleep: wait, print, guardCommand };
+  const services = servicesFor(job);
+  const around = { services, signal, now: Date.now, sleep: wait, print, python: services.python, guard };
   const others = spawns.count() - commands;
   const result = await perform(code, request, around);
   if (result.kind !== 'succeeded' || spawns.count() - commands === others) return result;
@@ -89,12 +100,7 @@ async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal):
   return failureOf(new InputError(`It ${describeKilled(killed)}. Await or stop what it starts.`), print);
 }
 
-function guardCommand(group: number | undefined): void {
-  if (group !== undefined) commands++;
-  send({ type: 'command', group });
-}
-
-async function run(job: Job): Promise<void> {
+async function run(job: NodeJob): Promise<void> {
   idleResources ??= process.getActiveResourcesInfo().filter((kind) => kind === 'PipeWrap').length;
   const own: NonNullable<typeof current> = (current = { job });
   const signal = (): AbortSignal => (own.control ??= new AbortController()).signal;
@@ -137,6 +143,6 @@ process.on('message', (message: ToChild) => {
   } else if (message.type === 'abort') {
     if (current) (current.control ??= new AbortController()).abort(new Error(message.reason));
   } else {
-    run(message).catch(crash);
+    run(message as NodeJob).catch(crash);
   }
 });

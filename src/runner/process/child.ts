@@ -1,5 +1,6 @@
 /** Starts a child process that speaks the wire, under a guard. */
 import { randomUUID } from 'node:crypto';
+import type { Socket } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { exitOf, type MarkedOptions, newMark, spawnMarked } from '../spawn/spawn-marked.ts';
 import { type Child, converse, type Link } from '../wire/converse.ts';
@@ -16,12 +17,16 @@ export function startChild(cwd: string, role: 'inspector' | 'worker'): Child {
 }
 
 /** The program's last two arguments are its token and its mark. */
-function spawnLink(argv: readonly string[], options: Omit<MarkedOptions, 'mark'>): Link {
+export function spawnLink(argv: readonly string[], options: Omit<MarkedOptions, 'mark'>): Link {
   const token = randomUUID();
   const mark = newMark(options.level);
   const child = spawnMarked([...argv, token, mark], { ...options, mark });
   const guard = child.pid === undefined ? undefined : startGuard({ group: child.pid, mark });
   let alive = true;
+  if (options.level === 'server') {
+    // An idle one must not keep a user's test from ending.
+    for (const handle of [child, child.channel, child.stdout as Socket | null]) handle?.unref();
+  }
   child.on('message', (message: FromChild) => {
     if (message.type === 'command') guard?.cover(message.group);
   });
@@ -31,7 +36,10 @@ function spawnLink(argv: readonly string[], options: Omit<MarkedOptions, 'mark'>
     send: (message) => void child.send(message, () => undefined),
     listen: (hear) => void child.on('message', hear),
     isAlive: () => alive,
-    kill: () => void child.kill('SIGKILL'),
+    kill() {
+      child.ref();
+      child.kill('SIGKILL');
+    },
     ended: exitOf(child).then(async (exit) => {
       alive = false;
       await guard?.strike();

@@ -30,9 +30,12 @@ export function startGuard({ group, mark }: Family): Guard {
   const gone = exitOf(guard);
   // One that could not be started has no pipe, and one that was killed has a broken one.
   const lifeline = (guard.stdin as typeof guard.stdin | undefined)?.on('error', () => undefined);
+  // What it guards decides whether this process stays.
+  guard.unref();
   return {
     cover: (command) => void lifeline?.write(`${command ?? ''}\n`),
     strike() {
+      guard.ref();
       lifeline?.end();
       return gone;
     },

@@ -1,5 +1,6 @@
 import type { Child } from '../wire/converse.ts';
 import { startChild } from './child.ts';
+import { createForkServers, type ForkServers } from './fork-servers.ts';
 
 /**
  * A child may be idle for this many sweeps, and is retired at the next. They are counted, and no clock is read:
@@ -17,12 +18,16 @@ export interface Pool {
   lend<T>(use: (child: Child) => Promise<T>): Promise<T>;
   /** Retires every present child, as each remembers the files that it has loaded. Running jobs go on. */
   renew(): void;
+  /** The project's folder, where its children work. */
+  root: string;
+  python: ForkServers;
   close(): Promise<void>;
 }
 
 export function createPool(cwd: string, spawn = startChild): Pool {
   const all = new Set<Child>();
   const outdated = new WeakSet<Child>();
+  const python = createForkServers();
   let idle: { child: Child; sweeps: number }[] = [];
   let sweep: NodeJS.Timeout | undefined;
   let closed = false;
@@ -55,6 +60,8 @@ export function createPool(cwd: string, spawn = startChild): Pool {
   }
 
   return {
+    root: cwd,
+    python,
     warm: (role) => give(start(role)),
     lend(use) {
       const child = takeIdle() ?? start('worker');
@@ -68,7 +75,7 @@ export function createPool(cwd: string, spawn = startChild): Pool {
       closed = true;
       clearTimeout(sweep);
       for (const child of all) child.kill();
-      await Promise.all([...all].map((child) => child.ended));
+      await Promise.all([python.close(), ...[...all].map((child) => child.ended)]);
     },
   };
 }

@@ -2,6 +2,7 @@ import { DamageError, messageOf } from '../../core/base/errors.ts';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { missingCode, type Sandbox, type TryHooks, type TryRequest, type TryResult } from '../sandbox.ts';
 import type { Child } from '../wire/converse.ts';
+import type { PythonWish } from '../wire/python-jobs.ts';
 import { judgeOfExits } from '../wire/early-exit.ts';
 import type { Pool } from './pool.ts';
 
@@ -18,6 +19,8 @@ export interface Bundle {
 export interface Site {
   pool: Pool;
   bundle: Bundle;
+  /** The folder that holds its Python files, if that is not the project's. */
+  sources?: string;
   /** Called once the try has ended. */
   leave?: () => void;
 }
@@ -31,16 +34,18 @@ export function processSandbox(findSite: FindSite): Sandbox {
 
   async function runIn(
     child: Child,
-    bundle: Bundle,
+    { pool, bundle, sources }: Site,
     request: TryRequest,
     hooks: TryHooks,
   ): Promise<TryResult> {
     let outputTail = '';
     let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
+    const log = (text: string): void => hooks.log(text);
+    const python = pool.python.lend({ root: pool.root, sources, interpreter: request.python });
     const ended = child.run(
       { type: 'call', source: bundle.path, holds: 'dags', request },
       {
-        services: hooks.services,
+        services: { ...hooks.services, python: (wish: PythonWish) => python.address(wish, log) },
         began() {
           clearTimeout(loading);
           loading = 'done';
@@ -58,6 +63,7 @@ export function processSandbox(findSite: FindSite): Sandbox {
     }, LOAD_LIMIT);
     return ended.then((end) => {
       clearTimeout(loading);
+      python.release();
       if (loading === 'too slow')
         return {
           kind: 'failed',
@@ -78,7 +84,7 @@ export function processSandbox(findSite: FindSite): Sandbox {
           return await site.pool.lend(async (child): Promise<TryResult> => {
             if (stopped !== undefined) return { kind: 'lost', cause: 'stopped', reason: stopped };
             // The child may serve another try before the runner hears that this one has ended.
-            return runIn((own = child), site.bundle, request, hooks).finally(() => (own = undefined));
+            return runIn((own = child), site, request, hooks).finally(() => (own = undefined));
           });
         } finally {
           site.leave?.();

@@ -6,6 +6,8 @@ import type { Family } from './spawn-marked.ts';
 
 /** Enough for a compressor or a `tee` to write out what it was last given. */
 export const LEFTOVER_PATIENCE = 10 * SECOND;
+/** What a failed task left running gets only the time to pass its last lines on. */
+export const PATIENCE_AFTER_FAILURE = SECOND;
 const LONGEST_PAUSE_MS = 200;
 
 interface Leftover {

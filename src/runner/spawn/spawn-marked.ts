@@ -14,8 +14,15 @@ const LAUNCH = `{ ulimit $2 -w "$1" || ulimit $2 -x "$1"; echo 1000 >/proc/self/
 shift 2
 exec "$@" 2>&1`;
 
-/** A command within a child takes a lower mark as its soft limit, and so keeps the child's as its hard one. */
-const LEVELS = { child: { digit: 2, limits: '' }, command: { digit: 1, limits: '-S' } };
+/**
+ * A command within a child takes a lower mark as its soft limit, and so keeps the child's as its hard one. A limit can
+ * only be lowered, so a fork server has the highest marks, and its forks can take those of any child and command.
+ */
+const LEVELS = {
+  server: { digit: 3, limits: '' },
+  child: { digit: 2, limits: '' },
+  command: { digit: 1, limits: '-S' },
+};
 type Level = keyof typeof LEVELS;
 
 export interface Exit {
@@ -34,7 +41,7 @@ export interface Family {
 export interface MarkedOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
-  /** A child has a message channel, and its output is piped to us. A command writes to our own output. */
+  /** A child or a server has a message channel, and its output is piped to us. A command writes to our own output. */
   level: Level;
   mark: string;
 }
@@ -49,7 +56,7 @@ export function spawnMarked(argv: readonly string[], { cwd, env, level, mark }: 
     cwd,
     env,
     detached: true,
-    stdio: level === 'child' ? ['ignore', 'pipe', 'ignore', 'ipc'] : ['ignore', 'inherit', 'ignore'],
+    stdio: level === 'command' ? ['ignore', 'inherit', 'ignore'] : ['ignore', 'pipe', 'ignore', 'ipc'],
   });
 }
 

@@ -6,7 +6,6 @@ import { enforceLimit } from '../../core/base/limits.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { SMALLER_ITEMS } from '../../dag/variables.ts';
 import { variableFor } from '../variable-for.ts';
-import type { AnyContext } from './create-context.ts';
 import { withUnixLineEnds } from './windows-line-ends.ts';
 
 /** The most that Linux takes in one argument or variable. */
@@ -25,14 +24,14 @@ export function argumentsOf(command: string | readonly string[], folder: string)
 }
 
 export async function ownVariables(
-  { env = {}, secrets = {} }: ShellOptions,
-  ctx: AnyContext,
+  { env = {}, secrets = {} }: Pick<ShellOptions, 'env' | 'secrets'>,
+  secretNamed: (name: string) => Promise<string>,
 ): Promise<Record<string, string>> {
   const variables: Record<string, string> = {};
   for (const [name, value] of Object.entries(env)) if (value !== undefined) variables[name] = String(value);
   const secretOf = new Map<string, string>();
   for (const [key, name] of Object.entries(secrets)) {
-    const secret = await ctx.secret(name);
+    const secret = await secretNamed(name);
     const variable = Array.isArray(secrets) ? variableFor(name) : key;
     const rival = secretOf.get(variable);
     if (rival !== undefined && variables[variable] !== secret) {

@@ -9,6 +9,7 @@ import { LATER, SKIP, type Conf, type Context, type Interval } from '../../dag/c
 import { isHandle, outputMakerOf } from '../../dag/handle.ts';
 import { parseTarget } from '../data/data-store.ts';
 import type { Services, TryRequest } from '../sandbox.ts';
+import type { ForkAddress, PythonWish } from '../wire/python-jobs.ts';
 
 /** Where a task's code runs: a child process, or a test. */
 export interface Surroundings {
@@ -18,8 +19,16 @@ export interface Surroundings {
   now: () => number;
   sleep: (ms: number) => Promise<void>;
   print: (text: string) => void;
-  /** Is told the process group of a shell task's command, and then that it has ended. */
-  guardCommand?: (group: number | undefined) => void;
+  /** Finds the fork server for a Python function, which stays until the try ends. */
+  python: (wish: PythonWish) => Promise<ForkAddress>;
+  /** What kills the task's processes if this one dies. */
+  guard?: {
+    mark: string;
+    /** Is told the process group of a command or a fork, and then that it has ended. */
+    cover(group: number | undefined): void;
+    /** Is told of a process that this one has started for a command, and will clear up after. */
+    spawned(): void;
+  };
 }
 
 /** What a call notes on its way, beside its result. */

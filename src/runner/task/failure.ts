@@ -8,6 +8,16 @@ const CAUSES_TOLD = 3;
 /** A command's exit code says little, so the runner adds its last lines. */
 export class CommandFailure extends InputError {}
 
+/** Carries a try's result out of a body that has already logged what there is to say. */
+export class TryEnded extends Error {
+  readonly result: TryResult;
+
+  constructor(result: TryResult) {
+    super();
+    this.result = result;
+  }
+}
+
 export function failureOf(
   error: unknown,
   print: (text: string) => void,

@@ -6,11 +6,12 @@ import type { Conf } from '../../dag/context.ts';
 import { fullId, type TaskDefinition } from '../../dag/definition.ts';
 import { isHandle } from '../../dag/handle.ts';
 import type { DagOptions, TaskOptions } from '../../dag/options.ts';
+import { pythonFunctionOf } from '../../dag/python-function.ts';
 import { missingCode, type TryRequest, type TryResult } from '../sandbox.ts';
 import { actionCode } from './action-code.ts';
 import { createContext, type AnyContext, type Notes, type Surroundings } from './create-context.ts';
 import type { Definitions } from './definitions.ts';
-import { failureOf } from './failure.ts';
+import { failureOf, TryEnded } from './failure.ts';
 import { resultOfMark } from './marks.ts';
 import { outputJson } from './output-json.ts';
 import { parseConf } from './parse-conf.ts';
@@ -57,6 +58,7 @@ export async function perform(
     const chosen = idsOf(result, idOf).map((id) => idForRun(dag, id, around.services));
     return await verified(task, ctx, await Promise.all(chosen));
   } catch (error) {
+    if (error instanceof TryEnded) return error.result;
     // The runner logs its own reason for stopping a try.
     const stopped = around.signal().aborted && error === around.signal().reason;
     return failureOf(error, stopped ? () => undefined : around.print);
@@ -71,9 +73,12 @@ async function work(
 ): Promise<unknown> {
   const { kind, body } = task;
   if (kind === 'trigger' && !body) return callTrigger(task, ctx);
-  if (typeof body !== 'function')
+  const python = pythonFunctionOf(task);
+  if (typeof body !== 'function' && !python)
     return kind === 'job' ? callJob(task, ctx, request, around) : runShell(task, ctx, around);
-  const result = await (body as (ctx: AnyContext) => unknown)(ctx);
+  const result = await (python
+    ? (await import('./call-python.ts')).callPython(task, python, ctx, around)
+    : (body as (ctx: AnyContext) => unknown)(ctx));
   return kind === 'sensor' && !result ? ctx.later() : result;
 }
 

@@ -3,13 +3,18 @@ import { join, resolve } from 'node:path';
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../../core/base/errors.ts';
 import { requireExactJson } from '../../core/base/json.ts';
-import { SECOND } from '../../core/time/duration.ts';
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { Context } from '../../dag/context.ts';
 import type { ShellOptions } from '../../dag/options.ts';
 import { SKIP_CODE, variablesOf } from '../../dag/variables.ts';
 import type { Services } from '../sandbox.ts';
-import { describeKilled, endLeftovers, LEFTOVER_PATIENCE, sendSignal } from '../spawn/leftovers.ts';
+import {
+  describeKilled,
+  endLeftovers,
+  LEFTOVER_PATIENCE,
+  PATIENCE_AFTER_FAILURE,
+  sendSignal,
+} from '../spawn/leftovers.ts';
 import { describeExit, exitOf, newMark, spawnMarked, type Exit } from '../spawn/spawn-marked.ts';
 import { argumentsOf, ownVariables, requirePassable, USE_A_FILE } from './command-line.ts';
 import { stagingPath, type AnyContext, type Surroundings } from './create-context.ts';
@@ -24,8 +29,6 @@ const USUAL_CAUSES = new Map<number | null, string>([
   [127, 'a program was not found'],
   [141, 'a reader such as head left a pipe early. Every step of a pipe must succeed'],
 ]);
-/** What a failed command left running gets only the time to pass its last lines on. */
-const PATIENCE_AFTER_FAILURE = SECOND;
 
 /** Runs a shell task's command. Values reach it as variables and files, and are never pasted into it. */
 export async function runShell(
@@ -49,7 +52,7 @@ export async function runShell(
   writeFileSync(files.MILLRACE_INPUTS, await services.inputs());
   const staged = options.publish && (await stage(await options.publish(ctx as Context), services));
   const variables = {
-    ...(await ownVariables(options, ctx)),
+    ...(await ownVariables(options, ctx.secret)),
     ...variablesOf(ctx),
     MILLRACE_CONF: JSON.stringify(ctx.conf),
     ...files,
@@ -119,13 +122,14 @@ async function runToItsEnd(
   const { pid: group } = command;
   if (group === undefined) return { exit: await exitOf(command), killed: [] };
   const askToEnd = (): void => void sendSignal(-group, 'SIGTERM');
-  around.guardCommand?.(group);
+  around.guard?.spawned();
+  around.guard?.cover(group);
   signal.addEventListener('abort', askToEnd);
   const exit = await exitOf(command);
   signal.removeEventListener('abort', askToEnd);
   const patience = isContent(exit) ? LEFTOVER_PATIENCE : PATIENCE_AFTER_FAILURE;
   const killed = await endLeftovers({ group, mark }, patience, signal);
-  around.guardCommand?.(undefined);
+  around.guard?.cover(undefined);
   return { exit, killed: signal.aborted ? [] : killed };
 }
 

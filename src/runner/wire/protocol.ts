@@ -4,11 +4,14 @@
  */
 import type { Inspection } from '../inspect/inspection.ts';
 import type { TryRequest, TryResult } from '../sandbox.ts';
+import type { CallPython, DescribePython, PythonAnswer, PythonDescription } from './python-jobs.ts';
 
 /** Each job, with its result. `holds` says how to read the file at `source`. */
 type Exchange =
   | [{ type: 'describe'; source: string; holds: 'dags' | 'config' }, Inspection]
-  | [{ type: 'call'; source: string; holds: 'dags'; request: TryRequest }, TryResult];
+  | [{ type: 'call'; source: string; holds: 'dags'; request: TryRequest }, TryResult]
+  | [DescribePython, PythonDescription]
+  | [CallPython, PythonAnswer];
 
 export type Job = Exchange[0];
 export type JobResult<J extends Job, E = Exchange> = E extends [infer Own, infer Result]

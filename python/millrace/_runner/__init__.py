@@ -1,0 +1,1 @@
+"""Python's end of the wire. Nothing here is for a task to import."""

@@ -1,0 +1,73 @@
+"""The fork server. It describes one file, and then forks for each connection to its socket."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import io
+import logging
+import os
+import socket
+import sys
+
+from . import failures, sources
+from .fork import flush_files, run_fork
+from .forker import Forker
+from .kinds import kind_of
+from .watch_import import ImportWatch
+from .wire import Message, Wire
+
+
+def serve(address: str, token: str) -> None:
+    # Node's channel to a child carries lines of JSON.
+    channel = int(os.environ.pop("NODE_CHANNEL_FD"))
+    os.environ.pop("NODE_CHANNEL_SERIALIZATION_MODE", None)
+    os.set_inheritable(channel, False)
+    os.set_blocking(channel, True)
+    wire, output = Wire(channel), os.dup(1)
+    _set_up_for_tasks()
+    description = _describe(wire.receive())
+    files = flush_files([])
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(address)
+    listener.listen(socket.SOMAXCONN)
+    wire.finish(description, clean=True, output=output, token=token)
+    os.close(output)
+    # A collection in a fork would otherwise touch, and so copy, every page.
+    gc.freeze()
+    Forker(listener, channel, lambda handover: run_fork(handover, address, files)).serve()
+
+
+def _set_up_for_tasks() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # This adds no handler, so a task's own call of logging.basicConfig still counts.
+    logging.root.setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.NOTSET)
+        logging.lastResort.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
+    if sys.prefix != sys.base_prefix:
+        os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
+
+
+def _describe(job: Message) -> Message:
+    kind = kind_of(job)
+    sources.prepare(job["source"], job["folder"])
+    watch = ImportWatch()
+    try:
+        found = _import_libraries(job["only"]) if "only" in job else kind.describe(job)
+    except BaseException as error:
+        found = {"failure": failures.report(error, job["folder"])}
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            sources.note_missing(error.name)
+    return {**watch.findings(), **found}
+
+
+def _import_libraries(names: list[str]) -> Message:
+    for name in names:
+        # One that needs the user's file to come first is left to each fork.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    return {"unshareable": "imports the project's files"} if sources.compiled else {}

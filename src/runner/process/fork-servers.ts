@@ -1,0 +1,148 @@
+/** The fork servers of one runner. None is started until a Python file is asked for. */
+import { statSync } from 'node:fs';
+import { tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../../core/base/errors.ts';
+import { suggest } from '../../core/base/words.ts';
+import { MINUTE } from '../../core/time/duration.ts';
+import { formatMistake, type Mistake } from '../inspect/inspection.ts';
+import type { ForkAddress, PythonWish } from '../wire/python-jobs.ts';
+import { type ForkServer, type ServerPlan, startForkServer } from './fork-server.ts';
+import { interpreterOf } from './interpreter.ts';
+import { temporaryFolder } from './temporary-folder.ts';
+
+/** Longer than the usual time between a sensor's checks. */
+const IDLE_LIMIT = 2 * MINUTE;
+/** One with pandas holds about a fifth of this. */
+const MEMORY_FOR_EACH_IDLE = 512 * 1024 * 1024;
+/** The system takes about a hundred bytes in the path of a socket, of which ours need thirty. */
+const LONGEST_TEMPORARY_PATH = 60;
+
+export interface PythonPlace {
+  /** The project's folder, where tasks run. */
+  root: string;
+  /** The folder that holds its Python files, if that is another. */
+  sources?: string;
+  /** The config's `python`. */
+  interpreter?: string;
+}
+
+/** A hold on the servers that one try or one check uses. None of them is ended before `release`. */
+export interface PythonLoan {
+  /** Why the function cannot be called, if it cannot, and the user's files that it is made of. */
+  check(wish: PythonWish): Promise<{ mistake?: Mistake; inputs: string[] }>;
+  /** Throws that mistake, if there is one. What the import printed goes to `log`. */
+  address(wish: PythonWish, log: (text: string) => void): Promise<ForkAddress>;
+  release(): void;
+}
+
+export interface ForkServers {
+  lend(place: PythonPlace): PythonLoan;
+  close(): Promise<unknown>;
+}
+
+interface Held {
+  key: string;
+  server: ForkServer;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+export function createForkServers(): ForkServers {
+  /** The one that was used last comes last. */
+  const current = new Map<string, Held>();
+  const open = new Set<ForkServer>();
+  let sockets: ReturnType<typeof temporaryFolder> | undefined;
+  let socketsMade = 0;
+  let mostIdle: number | undefined;
+  let closed = false;
+
+  function newSocket(): string {
+    sockets ??= temporaryFolder(Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_PATH ? '/tmp' : tmpdir());
+    return join(sockets.path, String(++socketsMade));
+  }
+
+  function retire(held: Held): void {
+    if (current.get(held.key) === held) current.delete(held.key);
+    clearTimeout(held.idle);
+    if (held.users === 0) void held.server.close().then(() => open.delete(held.server));
+  }
+
+  function take(plan: ServerPlan): Held {
+    if (closed) throw new Error('Its runner has stopped.');
+    const key = JSON.stringify(plan);
+    const known = current.get(key);
+    if (known?.server.isOutdated()) retire(known);
+    const held = current.get(key) ?? { key, server: startForkServer(plan, newSocket), users: 0 };
+    open.add(held.server);
+    current.delete(key);
+    current.set(key, held);
+    clearTimeout(held.idle);
+    held.users++;
+    return held;
+  }
+
+  function give(held: Held): void {
+    if (--held.users > 0) return;
+    if (current.get(held.key) !== held) return retire(held);
+    held.idle = setTimeout(() => retire(held), IDLE_LIMIT).unref();
+    mostIdle ??= Math.ceil(
+      Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEMORY_FOR_EACH_IDLE,
+    );
+    const idle = [...current.values()].filter(({ users }) => users === 0);
+    for (const oldest of idle.slice(0, -mostIdle)) retire(oldest);
+  }
+
+  function lend({ root, sources: folder = root, interpreter }: PythonPlace): PythonLoan {
+    const taken: Held[] = [];
+
+    async function look({
+      file,
+      name,
+      variables,
+    }: PythonWish): Promise<{ server?: ForkServer; mistake?: Mistake; inputs: string[] }> {
+      const source = join(folder, file);
+      if (!statSync(source, { throwIfNoEntry: false })?.isFile())
+        return {
+          inputs: [source],
+          mistake: { message: `There is no file ${file}. Its path starts at the project's folder, ${root}.` },
+        };
+      const held = take({
+        interpreter: interpreterOf(root, interpreter),
+        cwd: root,
+        folder,
+        source,
+        variables,
+      });
+      taken.push(held);
+      const { failure, functions = {}, inputs } = await held.server.description;
+      const found = { server: held.server, inputs: [source, ...inputs] };
+      if (failure) return { ...found, mistake: { ...failure, line: failure.line ?? undefined } };
+      if (functions[name] === true) return found;
+      const message = Object.hasOwn(functions, name)
+        ? `"${name}" in ${file} must take one argument, ctx. Give any other a default.`
+        : `${file} has no function "${name}". ${suggest(name, Object.keys(functions))}`;
+      return { ...found, mistake: { message } };
+    }
+
+    return {
+      check: look,
+      async address(wish, log) {
+        const { server, mistake } = await look(wish);
+        log(server?.takeLog() ?? '');
+        if (mistake || !server) throw new InputError(mistake && formatMistake(mistake));
+        return { socket: await server.socket(), source: join(folder, wish.file), folder };
+      },
+      release: () => taken.splice(0).forEach(give),
+    };
+  }
+
+  return {
+    lend,
+    async close() {
+      closed = true;
+      await Promise.all([...open].map((server) => server.close()));
+      sockets?.remove();
+    },
+  };
+}
