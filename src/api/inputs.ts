@@ -69,6 +69,12 @@ const backfill = {
   workers: z.number().optional().describe("Workers to borrow beyond the pool's max"),
 };
 
+const staleSelection = {
+  dag: text.optional().describe('Default: every DAG'),
+  from: someRuns.from,
+  to: someRuns.to,
+};
+
 type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<Operations[Name]>[0]> };
 
 /** Strict, so that a misspelt `dryRun` is refused and not ignored. */
@@ -154,6 +160,14 @@ export const inputs = {
   }),
 
   listDatasets: z.strictObject({ ...page, name: text.optional().describe('Only this dataset') }),
+  touch: z.strictObject({
+    ...note,
+    dataset: text,
+    date: text.optional().describe('The date that has changed'),
+    from: text.optional().describe('The first of several'),
+    to: text.optional().describe('The last'),
+  }),
+  listStale: z.strictObject({ ...staleSelection, ...cursor }),
   listEvents: z.strictObject(page),
   getCallbackLog: z.strictObject({
     id: text.describe("The `log` of one of an event's deliveries"),

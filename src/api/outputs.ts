@@ -1,5 +1,5 @@
 /** What each operation returns, for the OpenAPI document. */
-import { DatasetView } from '../replies/datasets.ts';
+import { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
 import { z } from 'zod';
 import { checkStates } from '../core/base/check.ts';
 import { BackfillPreview, BackfillSummary, BackfillView } from '../replies/backfills.ts';
@@ -75,6 +75,8 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   confirmBackfill: BackfillView,
   steerBackfill: BackfillView,
   listDatasets: pageSchema(DatasetView),
+  touch: DatasetTouch,
+  listStale: pageSchema(StaleResult),
   listEvents: pageSchema(EventView),
   getCallbackLog: CallbackLog,
   listAudit: pageSchema(AuditEntry),

@@ -107,6 +107,8 @@ export const routes: Record<keyof Operations, Route> = {
     path: '/datasets',
     summary: 'List the datasets, with their writers and readers',
   },
+  touch: { method: 'POST', path: '/datasets/touch', summary: 'Record that an external dataset has changed' },
+  listStale: { method: 'GET', path: '/stale', summary: 'List the stale results, in dependency order' },
   listEvents: {
     method: 'GET',
     path: '/events',

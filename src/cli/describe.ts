@@ -87,7 +87,7 @@ export function describeTasks(run: RunView, most = Infinity): string {
       : all.filter(([, task]) => task.state === 'failed' || task.items?.failed).slice(0, most);
   const rows = listed.map(([id, task]) => [
     task.shadow ? `${id} (shadow)` : id,
-    stateWord(task.state),
+    task.stale ? `${stateWord(task.state)}, ${paint('yellow', 'stale')}` : stateWord(task.state),
     String(task.tries),
     took(task),
     clip(oneLine(resultOf(task)), 100),

@@ -82,6 +82,11 @@ export interface Context<
   readonly publish: (target: string, write: (path: string) => unknown) => Promise<string>;
   /** A local path from which to read what was published at `target`, if anything was. */
   readonly fetch: (target: string) => Promise<string | undefined>;
+  /**
+   * Says what the task has made, as JSON or bytes: a total, a checksum or the data itself. If a later success gives the
+   * same, nothing that was made from this one becomes stale.
+   */
+  readonly fingerprint: (value: unknown) => void;
   /** `return ctx.skip(reason)` ends the task as skipped. */
   readonly skip: (reason?: string) => Skip;
   /**

@@ -36,6 +36,8 @@ export interface TaskDefaults {
   dependsOnPast?: boolean;
   /** Skips the task unless its interval is the latest that has ended. */
   latestOnly?: boolean;
+  /** With `false`, the task is never stale, and no refresh runs it. That suits one that sends mail. */
+  refresh?: boolean;
   /** Further tries after the task's own errors and timeouts. Default: 0. */
   retries?: number;
   /** The wait before the first retry. Default: `30s`. */
@@ -195,6 +197,7 @@ export interface WaitOptions
       | 'allowFailure'
       | 'dependsOnPast'
       | 'latestOnly'
+      | 'refresh'
       | 'renamedFrom'
       | 'deadline'
       | 'on'
@@ -227,6 +230,7 @@ export interface TriggerOptions<
   | 'allowFailure'
   | 'dependsOnPast'
   | 'latestOnly'
+  | 'refresh'
   | 'renamedFrom'
   | 'deadline'
   | 'on'

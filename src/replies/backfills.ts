@@ -1,7 +1,7 @@
 /** Replies about backfills. */
 import { z } from 'zod';
 import { backfillStates } from '../core/backfills/backfill.ts';
-import { notes, pageSchema, RunLabel, text, time } from './parts.ts';
+import { LeftStale, notes, pageSchema, RunLabel, text, time } from './parts.ts';
 
 export const BackfillOutline = z.object({
   dag: text,
@@ -58,7 +58,7 @@ export const BackfillPreview = z.object({
   token: text.describe('Confirm with it, and the same request'),
   ends: z.array(RunLabel).describe('The first and the last interval'),
   upstream: TaskTally.describe('Taken along because they have not succeeded'),
-  stale: TaskTally.describe('Dependents that have succeeded, and are not run again'),
+  stale: LeftStale.describe('Dependents in any DAG that have succeeded, and are not run again'),
   leftAlone: z.int().describe('Task instances that have succeeded or were skipped on purpose'),
   notEnded: z.int(),
   skippedDates: z.int(),

@@ -62,6 +62,10 @@ export const DagView = z.object({
   failed: z
     .object({ count: z.int(), more: z.boolean(), oldest: RunLabel.nullable() })
     .describe('The runs that stand failed, counted up to a hundred'),
+  stale: z
+    .object({ runs: z.int(), more: z.boolean(), oldest: RunLabel })
+    .optional()
+    .describe('Present if runs have stale results. With `more`, it has not counted them all.'),
   requests: z
     .array(z.object({ action: text, first: text, last: text, done: z.int(), total: z.int() }))
     .describe('The clears, marks and cancels that have runs left to reach'),

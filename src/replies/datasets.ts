@@ -1,6 +1,6 @@
 /** Replies about datasets. */
 import { z } from 'zod';
-import { IntervalView, text } from './parts.ts';
+import { StaleBecause, IntervalView, text } from './parts.ts';
 
 const DatasetUser = z.object({ dag: text, task: text });
 
@@ -26,3 +26,16 @@ export const DatasetView = z.object({
     .describe("Its newest partition, if one is among its writers' latest hundred runs"),
 });
 export type DatasetView = z.infer<typeof DatasetView>;
+
+export const DatasetTouch = z.object({ dataset: text, from: z.iso.date(), to: z.iso.date() });
+export type DatasetTouch = z.infer<typeof DatasetTouch>;
+
+export const StaleResult = z.object({
+  dag: text,
+  run: text,
+  date: z.iso.date(),
+  task: text,
+  because: StaleBecause,
+  reason: text.describe('The same in words'),
+});
+export type StaleResult = z.infer<typeof StaleResult>;

@@ -65,6 +65,19 @@ export const logPage = {
   outcome: outcome.optional(),
 };
 
+export const StaleBecause = z
+  .object({ dag: text, run: text, task: text, dataset: text, date: z.iso.date() })
+  .partial()
+  .describe('What has changed, or is stale itself: a task in a run, or a date of an external dataset');
+
+export const LeftStale = z.object({
+  tasks: z.array(text).describe('Those of another DAG are named as `dag/task`'),
+  taskInstances: z.int(),
+  runs: z.array(z.object({ dag: text, run: text, date: z.iso.date(), tasks: z.array(text) })),
+  more: z.boolean().optional().describe('There are more than it has followed and listed'),
+});
+export type LeftStale = z.infer<typeof LeftStale>;
+
 export const Amendment = z.object({
   state: z.enum(['preview', 'done']),
   dag: text,
@@ -76,6 +89,9 @@ export const Amendment = z.object({
     ),
   taskInstances: z.int(),
   releases: z.array(text).describe('The releases that the tasks which it opens will run'),
+  stale: LeftStale.optional().describe(
+    'The results that become stale once those tasks have new ones, if there are any',
+  ),
   progress: z
     .object({ done: z.int(), total: z.int() })
     .optional()

@@ -1,18 +1,19 @@
 /** Replies about runs. */
 import { z } from 'zod';
 import {
+  StaleBecause,
   after,
+  doc,
   flag,
   head,
   item,
   ItemCounts,
-  outputBytes,
   label,
-  doc,
   next,
   notes,
   optionalTime,
   outcome,
+  outputBytes,
   runState,
   spec,
   taskState,
@@ -31,6 +32,7 @@ export const TaskView = z.object({
   outputBytes,
   reason: text.optional().describe('Why the latest try failed, was lost or skipped itself'),
   shadow: z.boolean().optional(),
+  stale: StaleBecause.optional().describe('Present if its result is stale, and says why'),
   doc,
 });
 export type TaskView = z.infer<typeof TaskView>;
@@ -111,6 +113,7 @@ export const Explanation = z.object({
     .array(Cause)
     .describe('The tasks at the root of it, and then the chain of waits that they lead to'),
   notes,
+  stale: StaleBecause.optional().describe('Present if the task, or one in the run, is stale'),
   unfinished: z.boolean().describe('Whether more will happen by itself, as long as an engine runs'),
 });
 export type Explanation = z.infer<typeof Explanation>;

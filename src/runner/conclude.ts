@@ -9,7 +9,7 @@ import type { Masker } from './masking/masker.ts';
 import type { CallSecrets } from './masking/secret-keeper.ts';
 import { NEVER_STORED, type TryResult } from './sandbox.ts';
 
-export type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote'>;
+export type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote' | 'trace'>;
 
 /** A result whose output or state holds a secret becomes a failure. A branch's choice holds only the ids of tasks. */
 export function secretFailure(result: TryResult, asked: CallSecrets): TryResult | undefined {
@@ -40,6 +40,7 @@ export async function conclude(
       return {
         outcome: { kind: 'succeeded', verified: result.verified, chosen: result.chosen },
         output: await saved(result.output),
+        trace: result.trace,
       };
     case 'later':
       return {
@@ -51,12 +52,16 @@ export async function conclude(
           reason: cleaned(result.reason),
         },
         state: await saved(result.state),
+        trace: result.trace,
         ...(result.remote !== undefined && { remote: JSON.parse(result.remote, shown) as Remote }),
       };
     case 'lost':
-      return { outcome: { ...result, reason: cleaned(result.reason) } };
+      return {
+        outcome: { kind: 'lost', cause: result.cause, reason: cleaned(result.reason) },
+        trace: result.trace,
+      };
     case 'failed':
     case 'skipped':
-      return { outcome: { kind: result.kind, reason: cleaned(result.reason) } };
+      return { outcome: { kind: result.kind, reason: cleaned(result.reason) }, trace: result.trace };
   }
 }

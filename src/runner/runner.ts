@@ -207,7 +207,9 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
             ending ?? result,
             ending !== undefined || (result.kind === 'failed' && result.crashed === true),
           );
-    return told(secretFailure(reviewed, asked), log) ?? withLastLines(reviewed, lines);
+    const final = told(secretFailure(reviewed, asked), log) ?? withLastLines(reviewed, lines);
+    const read = services.ancestorsRead;
+    return read.length > 0 ? withFields(final, { trace: { ...final.trace, read: [...read] } }) : final;
   }
 
   return {

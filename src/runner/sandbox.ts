@@ -1,5 +1,5 @@
 /** The line between the runner, which holds the lease, and the place where a task's own code runs. */
-import type { Outcome } from '../core/task/task-record.ts';
+import type { Outcome, Trace } from '../core/task/task-record.ts';
 import type { Call } from '../engine/store/action-workload.ts';
 
 export interface TryRequest {
@@ -55,12 +55,13 @@ export interface Services {
   fetch(target: string): Promise<string | undefined>;
 }
 
-export type TryResult =
+export type TryResult = { trace?: Trace } & (
   | { kind: 'succeeded'; output?: string; verified?: boolean; chosen?: number[] }
   /** `crashed`: the failure was not the code's own answer. `quotesLog`: the log's last lines belong to the reason. */
   | { kind: 'failed'; reason: string; crashed?: boolean; quotesLog?: boolean }
   | (Extract<Outcome, { kind: 'later' }> & { state?: string; remote?: string })
-  | Extract<Outcome, { kind: 'skipped' | 'lost' }>;
+  | Extract<Outcome, { kind: 'skipped' | 'lost' }>
+);
 
 export interface TryHooks {
   services: Services;

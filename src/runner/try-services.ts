@@ -58,13 +58,15 @@ export function clearLeftovers({ data, scratch }: Resources, ref: TaskRef): void
 export function tryServices(
   { table, blobs, settings, spot, mailer }: RunnerContext,
   setting: TrySetting,
-): Services & { release(): void } {
+): Services & { release(): void; ancestorsRead: readonly string[] } {
   const { ref, data } = setting;
   const ownTask = (): TaskSetting => {
     if (!setting.task) throw new InputError('Only a task can do this.');
     return setting.task;
   };
   let folder: string | undefined;
+  /** Other than its parents. */
+  const ancestorsRead: string[] = [];
   /** Those of each run that `readPhases` has read. */
   const storedIds = new Map<string, StoredIds | undefined>();
 
@@ -128,6 +130,8 @@ export function tryServices(
   }
 
   return {
+    ancestorsRead,
+
     async output(id) {
       const { graph, task: own } = ownTask();
       const task = findTask(graph, id);
@@ -138,6 +142,7 @@ export function tryServices(
         throw new InputError(`"${id}" is not upstream of "${taskAt(graph, own).id}". Add it to "after".`);
       if (taskAt(graph, task).shadow)
         throw new InputError(`"${id}" is a shadow task, so no task may read its output.`);
+      if (!taskAt(graph, own).after.includes(task) && !ancestorsRead.includes(id)) ancestorsRead.push(id);
       const [phase] = await readPhases([task]);
       const state = phase ? stateOf(phase) : 'no longer in the run';
       // A mark or a clear of a setup does not stop what it started, so its teardown still needs the output.

@@ -3,15 +3,17 @@ import { z } from 'zod';
 import { InputError } from '../core/base/errors.ts';
 import { writeJson } from '../core/base/json.ts';
 import { limits } from '../core/base/limits.ts';
-import { wholeNumber, expected, isRecord, readOptions, type Shape } from '../dag/compile/read-options.ts';
+import { expected, isRecord, readOptions, wholeNumber, type Shape } from '../dag/compile/read-options.ts';
 import { flag, text } from '../dag/compile/shapes.ts';
 import type { AmendOptions, CancelOptions } from '../engine/commands/amend.ts';
 import type { SteerOptions } from '../engine/commands/backfills.ts';
 import type { SignalOptions } from '../engine/commands/signal.ts';
+import type { TouchOptions } from '../engine/commands/touch.ts';
 import type { TriggerOptions } from '../engine/commands/trigger.ts';
 import type { BackfillOptions } from '../engine/queries/backfill-plan.ts';
 import type { WhyQuery } from '../engine/queries/why.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
+import type { StaleSelection } from '../engine/staleness/select-stale.ts';
 
 type ShapeOf<Options> = Record<Exclude<keyof Options, 'cursor'>, z.ZodType>;
 
@@ -47,6 +49,8 @@ const amend = {
   failed: flag,
   item,
 } satisfies ShapeOf<Omit<AmendOptions, 'sameCode'>>;
+
+const stale = { dag: text, from: time, to: time } satisfies ShapeOf<StaleSelection>;
 
 const shapes = {
   simulate: {
@@ -85,6 +89,8 @@ const shapes = {
     ...{ from: time, to: time, tasks, conf: json, maxRuns: count, workers: count },
     ...{ ignoreDependencies: flag, downstream: flag, rerun: flag, dryRun: flag },
   } satisfies ShapeOf<BackfillOptions & { dryRun: boolean }>,
+  touch: { ...note, date: time, from: time, to: time } satisfies ShapeOf<TouchOptions>,
+  stale,
   steer: { ...note, maxRuns: count, sameCode: flag } satisfies ShapeOf<SteerOptions>,
 } satisfies Record<string, Shape>;
 

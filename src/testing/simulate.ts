@@ -16,6 +16,7 @@ import { confirmBackfill, steerBackfill, type SteerOptions } from '../engine/com
 import { setPaused } from '../engine/commands/deploy.ts';
 import { findRollback, makeCurrent, rollBack } from '../engine/commands/releases.ts';
 import { signal, type SignalOptions } from '../engine/commands/signal.ts';
+import { touch, type TouchOptions } from '../engine/commands/touch.ts';
 import { trigger, type TriggerOptions } from '../engine/commands/trigger.ts';
 import { saveRelease } from '../engine/effects/keep-release.ts';
 import type { SpotMarket } from '../engine/ports/spot.ts';
@@ -28,16 +29,18 @@ import { listEvents } from '../engine/queries/list-events.ts';
 import { listReleases } from '../engine/queries/releases.ts';
 import { viewRun } from '../engine/queries/run-view.ts';
 import { viewShadows } from '../engine/queries/shadows.ts';
+import { listStale } from '../engine/queries/stale.ts';
 import { why, type WhyQuery } from '../engine/queries/why.ts';
 import { knownDags, readDag } from '../engine/reads/known-dag.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
 import { readBackfill } from '../engine/records/backfills.ts';
 import { runsOf } from '../engine/records/runs.ts';
 import { saveGraph } from '../engine/records/specs.ts';
+import type { StaleSelection } from '../engine/staleness/select-stale.ts';
 import { itemsOf } from '../engine/store/page.ts';
 import type { BackfillPreview, BackfillView } from '../replies/backfills.ts';
 import type { DagView } from '../replies/dags.ts';
-import type { DatasetView } from '../replies/datasets.ts';
+import type { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
 import type { Amendment, RunSummary } from '../replies/parts.ts';
 import type { ReleaseView } from '../replies/releases.ts';
 import type { Explanation, RunView, Signalled } from '../replies/runs.ts';
@@ -100,6 +103,9 @@ export interface Simulation {
   steer(backfill: string, action: Steering, options?: SteerOptions): Promise<BackfillView>;
   /** By name. */
   datasets(): Promise<DatasetView[]>;
+  touch(dataset: string, options: TouchOptions): Promise<DatasetTouch>;
+  /** In the order of their dependencies. */
+  stale(selection?: StaleSelection): Promise<StaleResult[]>;
   status(dag: string): Promise<DagView>;
   /** The runs that stand failed, oldest first. */
   failed(dag: string): Promise<RunSummary[]>;
@@ -214,6 +220,8 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       const all = await itemsOf((page) => knownDags(engine, page));
       return itemsOf((page) => listDatasets(engine, all, page));
     },
+    touch: async (dataset, request = {}) => touch(engine, dataset, checked('touch', request)),
+    stale: (query = {}) => itemsOf(({ cursor }) => listStale(engine, { ...checked('stale', query), cursor })),
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     failed: async (id) => (await listFailed(engine, await readDag(engine, id), { limit: Infinity })).items,
     why: async (id, query = {}) => why(engine, await readDag(engine, id), checked('why', query)),

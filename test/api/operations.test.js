@@ -29,6 +29,7 @@ test('every operation answers as the OpenAPI document says', async () => {
     listShadows: { dag: at.dag },
     listAudit: {},
     listDatasets: {},
+    listStale: {},
     clear: { ...at, failed: true },
     cancel: at,
     mark: { ...at, state: 'success', tasks: ['report'] },

@@ -9,7 +9,7 @@ import { startBed } from './bed/bed.js';
 import { expectAllAllowed, expectNoErrors, runToEnd } from './helpers.js';
 
 const project = {
-  'millrace.config.ts': `export default { pools: { one: { slots: 1 } }, connections: { own: { type: 'own', test: () => {} } } };`,
+  'millrace.config.ts': `export default { pools: { one: { slots: 1 } }, datasets: { outside: { external: true } }, connections: { own: { type: 'own', test: () => {} } } };`,
   'dags/dags.ts': `import { dag } from 'millrace';
 export default [
   dag('who', { maxActiveRuns: 1 }, (d) => {
@@ -147,6 +147,8 @@ describe('the API', () => {
       getCallbackLog: () => ({ id: replies.listEvents.items.flatMap((event) => event.deliveries)[0].log }),
       listPools: {},
       listDatasets: {},
+      touch: { dataset: 'outside', date },
+      listStale: {},
       listConnections: {},
       testConnection: { name: 'own' },
       getConnectionTest: () => ({ name: 'own', id: replies.testConnection.id }),

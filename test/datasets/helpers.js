@@ -17,3 +17,15 @@ export async function simulateTo(now, dags, options) {
 
 export const stateOn = async (sim, id, date, task = 't') =>
   (await sim.runs(id)).find((run) => run.date === date)?.tasks[task].state;
+
+/** Each stale result as `dag day task`, in the order given. */
+export const staleIn = async (sim, selection) =>
+  (await sim.stale(selection)).map(({ dag, date, task }) => `${dag} ${Number(date.slice(8))} ${task}`);
+export const on = (day) => ({ date: `2024-01-${String(day).padStart(2, '0')}` });
+export const daily = (id, build, options) => dag(id, { schedule: '@daily', ...SINCE, ...options }, build);
+
+/** Clears tasks on a day of January, and lets them run. */
+export async function redo(sim, id, day, options) {
+  await sim.clear(id, { ...on(day), ...options });
+  await sim.work();
+}

@@ -12,7 +12,14 @@ const [items, blobs] = ['aws/table.jsonl', 'aws/blobs.jsonl'].map((file) =>
 );
 
 /** No released version has stored these yet. */
-const UNRELEASED = [partitions.links, partitions.projects, partitions.releases, partitions.failures];
+const UNRELEASED = [
+  partitions.links,
+  partitions.projects,
+  partitions.releases,
+  partitions.changes,
+  partitions.datasets,
+  partitions.failures,
+];
 
 test('the dumps hold every kind of record and of blob', () => {
   const lacking = (prefixes, keys) =>

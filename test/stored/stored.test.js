@@ -84,6 +84,7 @@ async function readEverything(api, { connectionTest }) {
     'listAudit',
     'listPools',
     'listDatasets',
+    'listStale',
     'getWorkers',
     'listScaling',
     'listConnections',

@@ -3,6 +3,7 @@ import type { Engine } from '../../engine/context/engine.ts';
 import { comingRuns, listedDag, viewDag } from '../../engine/queries/dag-view.ts';
 import { matchTasks, viewGraph } from '../../engine/queries/graph-view.ts';
 import { checkRange } from '../../engine/queries/range-check.ts';
+import { countStale } from '../../engine/queries/stale.ts';
 import type { NoteOption } from '../../engine/records/audit.ts';
 import { PAGE_SIZES, pageWithin, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { ComingRun, DagView, GraphPage, RangeCheck, TaskMatches } from '../../replies/dags.ts';
@@ -40,7 +41,13 @@ export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
         cursor,
         limit: Math.min(limit, Math.floor(RUNS_LISTED / runs)),
       });
-      const views = await Promise.all(items.map((dag) => listedDag(engine, dag, runs)));
+      const stale = await countStale(engine);
+      const views = await Promise.all(
+        items.map(async (dag) => ({
+          ...(await listedDag(engine, dag, runs)),
+          stale: stale.get(dag.state.id),
+        })),
+      );
       return pageWithin(views, ({ dag }) => dag, next);
     },
     getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),

@@ -1,6 +1,7 @@
 import type { Operations } from '../../api/operations.ts';
 import { countOf, listOf } from '../../core/base/words.ts';
 import { isIdle, type Run, type RunRef } from '../../core/run/run.ts';
+import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { SECOND } from '../../core/time/duration.ts';
 import type { AmendOptions, CancelOptions } from '../../engine/commands/amend.ts';
 import { wholeAmendment } from '../../engine/commands/amendment.ts';
@@ -129,7 +130,7 @@ async function readRuns({ engine }: Local, runs: readonly RunRef[]): Promise<(Ru
 }
 
 function describe(amendment: Amendment, { verb, past }: Request, { sameCode }: Options): string {
-  const { state, dag, runs, tasks, taskInstances, releases } = amendment;
+  const { state, dag, runs, tasks, taskInstances, releases, stale } = amendment;
   if (taskInstances === 0) return `There is nothing to ${verb}: no task in those runs of ${dag} fits.`;
   const lines = runs.map((run) => `  ${describeRun(run)}: ${countOf(run.taskInstances, 'task')}`);
   if (lines.length > RUNS_LISTED) lines.splice(RUNS_LISTED - 2, lines.length - RUNS_LISTED + 1, '  …');
@@ -141,5 +142,9 @@ function describe(amendment: Amendment, { verb, past }: Request, { sameCode }: O
       ? 'the current code'
       : 'the code';
   if (releases.length > 0) lines.push(`They run ${which}: release ${listOf(releases, 5)}.`);
+  if (stale)
+    lines.push(
+      `That leaves stale ${stale.more ? 'at least ' : ''}${describeRunsByDag(stale.runs)}: ${listOf(stale.tasks)}. "millrace refresh" repairs them afterwards.`,
+    );
   return [summary, ...lines].join('\n');
 }

@@ -66,13 +66,18 @@ function describeFailed(runs: RunSummary[]): string {
 }
 
 /** Trouble that the latest runs alone would not show. */
-function describeTrouble({ dag, failed, requests, timezone, pauseNote }: DagView): string[] {
+function describeTrouble({ dag, failed, stale, requests, timezone, pauseNote }: DagView): string[] {
   const { count, more, oldest } = failed;
   return [
     ...describeNotes(timezone, [pauseNote]).map((note) => `${dag} is paused. ${note}`),
     ...(oldest
       ? [
           `${dag} has ${more ? 'over ' : ''}${countOf(count, 'failed run')}, since ${oldest.date}. See "millrace status --failed".`,
+        ]
+      : []),
+    ...(stale
+      ? [
+          `${dag} has ${stale.more ? 'at least ' : ''}${countOf(stale.runs, 'stale run')}, since ${stale.oldest.date}. See "millrace stale".`,
         ]
       : []),
     ...requests.map(

@@ -42,7 +42,7 @@ export function planInterval(
     const owed = [...runs, ...above.filter((task) => !isDone(phaseOf(task)))];
     runs = withScopes(graph, withSkipsReopened(graph, owed, new Set([...selected, ...above]), phaseOf));
   }
-  const stale = [...reach(graph, runs, 'downstream')].filter(
+  const stale = [...reach(graph, runs, 'downstream', (task) => !taskAt(graph, task).neverStale)].filter(
     (task) => !runs.has(task) && stateOf(phaseOf(task)) === 'success',
   );
   return {

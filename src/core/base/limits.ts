@@ -45,6 +45,8 @@ export const limits = {
   jsonDepth: 100,
   /** One request lists the intervals that it selects. */
   intervalsPerRequest: 200_000,
+  /** One step passes a touch on to the runs that read its dates, and to the DAGs that are scheduled on them. */
+  datesPerTouch: 4_000,
   /** A DAG's record lists the runs that hold a run slot. */
   activeRuns: 1_000,
   /** A run's record lists its active tasks. */

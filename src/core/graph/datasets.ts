@@ -1,5 +1,5 @@
 /** What a spec says of datasets. */
-import type { DagSpec, TaskSpec } from './spec.ts';
+import { awaitedDagOf, type DagSpec, type TaskSpec } from './spec.ts';
 
 export function writersIn({ tasks }: DagSpec, dataset: string): TaskSpec[] {
   return tasks.filter(({ writes }) => writes?.includes(dataset));
@@ -13,4 +13,14 @@ export function writersByDataset(dags: Iterable<DagSpec>): Map<string, { dag: Da
       for (const name of task.writes ?? [])
         if (!writers.get(name)?.push({ dag, task })) writers.set(name, [{ dag, task }]);
   return writers;
+}
+
+/** Whether a DAG's runs are made from its other runs. */
+export function readsItself(spec: DagSpec): boolean {
+  const written = writersByDataset([spec]);
+  return spec.tasks.some(
+    (task) =>
+      task.dependsOnPast ??
+      (awaitedDagOf(task)?.dag === spec.id || task.reads?.some(({ dataset }) => written.has(dataset))),
+  );
 }

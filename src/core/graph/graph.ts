@@ -1,10 +1,9 @@
 import { NotFoundError } from '../base/errors.ts';
 import { normalId } from '../base/ids.ts';
-import { scopesOf } from './scopes.ts';
 import { itemAt } from '../base/item-at.ts';
 import { suggest } from '../base/words.ts';
-import type { Scopes } from './scopes.ts';
-import type { DagSpec, TaskSpec } from './spec.ts';
+import { scopesOf, type Scopes } from './scopes.ts';
+import { hasInputs, type DagSpec, type TaskSpec } from './spec.ts';
 
 /** A spec with the look-ups that decisions need, built once. */
 export interface Graph {
@@ -18,6 +17,8 @@ export interface Graph {
   dependOnPast: number[];
   readers: number[];
   writers: number[];
+  /** The tasks that are made from something outside their run. */
+  withInputs: number[];
   scopes: Scopes;
   latestOnly: number[];
   /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
@@ -50,6 +51,7 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     dependOnPast: where((task) => task.dependsOnPast),
     readers: where((task) => task.reads),
     writers: where((task) => task.writes),
+    withInputs: where(hasInputs),
     latestOnly: where((task) => task.latestOnly),
     waits: where((task) => task.awaits),
     mapped: mappedOf(spec.tasks),

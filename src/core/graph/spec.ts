@@ -175,6 +175,8 @@ export interface TaskSpec {
   triggers?: Triggers;
   reads?: Read[];
   writes?: string[];
+  /** It has `refresh: false`. */
+  neverStale?: boolean;
   /** What a ready-made job needs from the stack, such as a task definition. */
   needs?: unknown;
   pools?: Record<string, number>;
@@ -183,4 +185,9 @@ export interface TaskSpec {
   deadline?: DeadlineSpec;
   /** The types that it has callbacks for. */
   on?: EventType[];
+}
+
+/** Whether the task is made from something outside its run: a dataset, another DAG or its own past. */
+export function hasInputs(task: TaskSpec): boolean {
+  return (task.reads ?? task.dependsOnPast ?? awaitedDagOf(task)) !== undefined;
 }

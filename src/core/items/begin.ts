@@ -9,6 +9,7 @@ import { mappingOf, setMapping, withNewWalk } from '../run/mapping.ts';
 import { isUnfinished } from '../run/phase.ts';
 import { tasksBeingStopped } from '../run/room.ts';
 import { heldInScopeBy } from '../run/teardown.ts';
+import { noteBegun, noteRequest } from '../run/versions.ts';
 
 export type FoundList = { payload: Payload; total: number } | { mistake: string };
 
@@ -52,7 +53,10 @@ export function beginItems(draft: Draft, map: string, tasks: readonly number[], 
   const made = isNew && { list: { ...found, since: version, sliceSize }, orders: [], failing: [] };
   setMapping(run, map, withNewWalk({ ...mapping, ...made }, version, now));
   if (isNew && mapping.list) redoGroup(draft, map, itemAt(tasks, 0));
-  for (const task of tasks) setPhase(draft, task, 'mapping');
+  for (const task of tasks) {
+    noteBegun(draft, task);
+    setPhase(draft, task, 'mapping');
+  }
 }
 
 /** A result for another list is none for this one (G10). So the whole group runs again, for the request that began `cause`. */
@@ -61,6 +65,7 @@ function redoGroup(draft: Draft, map: string, cause: number): void {
   const ended = (graph.mapped.get(map) ?? []).filter(
     (task) => phaseOf(draft, task) !== 'none' && !isUnfinished(phaseOf(draft, task)),
   );
+  for (const task of graph.mapped.get(map) ?? []) noteRequest(draft, task, false);
   for (const task of ended) {
     setPhase(draft, task, 'pending');
     draft.pinned.set(task, releaseIn(draft, cause));

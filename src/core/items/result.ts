@@ -6,7 +6,9 @@ import { itemTaskId } from '../graph/slice-graph.ts';
 import type { MapSpec } from '../graph/spec.ts';
 import { addEvent, setPhase, type Draft } from '../run/draft.ts';
 import { mappingOf, setMapping } from '../run/mapping.ts';
+import { withChoice } from '../run/outcomes.ts';
 import { hasFailed, isSpoilt, phaseOfCode, stateOf, type Phase, type TaskState } from '../run/phase.ts';
+import type { Trace } from '../task/task-record.ts';
 import { sliceOf } from './follow.ts';
 
 /** The phases in which its items can leave a mapped task. */
@@ -67,6 +69,7 @@ export function endItems(
   { phase, reason }: ItemsResult,
   phases: readonly Phase[],
   output?: string,
+  trace?: Trace,
 ): void {
   const { run, graph } = draft;
   const { id, map = '', kind } = taskAt(graph, task);
@@ -79,7 +82,7 @@ export function endItems(
     const ids = new Set((JSON.parse(output) as (string[] | null)[]).flatMap((chosen) => chosen ?? []));
     run.choices = { ...run.choices, [task]: [...ids].flatMap((one) => childrenNamed(graph, task, one)) };
   }
-  setPhase(draft, task, phase);
+  setPhase(draft, task, phase, withChoice(trace, run.choices[task]));
   if (phase === 'succeeded') addEvent(draft, 'task.succeeded', task);
   if (phase === 'failed') addEvent(draft, 'task.failed', task, reason);
 }

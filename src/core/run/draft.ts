@@ -2,11 +2,14 @@ import { withFields } from '../base/with-fields.ts';
 import type { EventType } from '../graph/events.ts';
 import { allTasks, taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
+import type { Trace } from '../task/task-record.ts';
+import { copyVersions } from './basis.ts';
 import { mappingOf, setMapping, withOrder, type ItemScope } from './mapping.ts';
 import { codeOf, isUnfinished, phaseOfCode, stateOf, type Phase } from './phase.ts';
 import { pinsOf, releaseOf, type DagCode } from './pins.ts';
 import { isIdle, originOf, type ActiveTask, type Run } from './run.ts';
 import { holdsRunSlot, type RunStatus } from './status.ts';
+import { noteEnd, noteRequest, type VersionNews } from './versions.ts';
 
 /** The outbox is part of the run's record, which thousands of different errors would overfill. Repeats compress well. */
 const REASONS_KEPT = 100;
@@ -34,12 +37,14 @@ export interface Draft {
   readonly code?: DagCode;
   /** The tasks that this draft has pinned, each with its release. */
   readonly pinned: Map<number, string | undefined>;
+  readonly news: VersionNews;
   /** What its move to a newer graph has changed. `dropped` names the tasks that are gone and were not done. */
   readonly move?: { restarted: number[]; added: number[]; dropped: string[] };
 }
 
 export function openDraft(run: Run, graph: Graph, now: number, version: number, code?: DagCode): Draft {
   const { phases, active, ...rest } = run;
+  copyVersions(rest);
   return {
     graph,
     now,
@@ -58,6 +63,7 @@ export function openDraft(run: Run, graph: Graph, now: number, version: number, 
     throttled: [],
     code,
     pinned: new Map(),
+    news: { changed: [], unseen: [] },
   };
 }
 
@@ -97,10 +103,13 @@ export function phaseOf(draft: Draft, task: number): Phase {
   return phaseOfCode(draft.phases[task]);
 }
 
-export function setPhase(draft: Draft, task: number, phase: Phase): void {
+/** `trace` is that of the try which has ended the task. */
+export function setPhase(draft: Draft, task: number, phase: Phase, trace?: Trace): void {
   draft.phases[task] = codeOf(phase);
   draft.changed.push(task);
-  if (!isUnfinished(phase)) draft.active.delete(task);
+  if (isUnfinished(phase)) return;
+  draft.active.delete(task);
+  if (!draft.run.slice) noteEnd(draft, task, phase, trace);
 }
 
 /** Notes that the task's try, and its remote job if it has one, must be stopped before any other begins. */
@@ -136,6 +145,8 @@ export function addEvent(
 
 /** Sets a phase regardless of the task's rule and tries. Any try is stopped, and its retries count from zero again. */
 export function overrule(draft: Draft, task: number, phase: Phase, items?: ItemScope): void {
+  if (!draft.run.slice)
+    noteRequest(draft, task, items !== undefined && taskAt(draft.graph, task).map !== undefined);
   orderItems(draft, task, phase, items);
   // While a mapped task is at work, a request for some of its items leaves the others their release.
   const isInPart = (items?.item ?? items?.only) !== undefined && phaseOf(draft, task) === 'mapping';

@@ -3,6 +3,7 @@
  * for a stretch of the list. The run never writes a slice, nor a slice its run. Each reads what the other has stored.
  */
 import type { Payload } from '../base/payload.ts';
+import type { Trace } from '../task/task-record.ts';
 import type { Phase } from './phase.ts';
 
 export interface HasMaps {
@@ -91,7 +92,7 @@ export interface Slice {
   /** The `generation` of its run. */
   generation?: number;
   /** For each task whose items have all ended, their outputs as one list, or why those cannot be had. */
-  outputs: Record<string, Payload | { mistake: string }>;
+  outputs: Record<string, (Payload & { trace?: Trace }) | { mistake: string }>;
   report: SliceReport;
 }
 

@@ -4,6 +4,7 @@ import { allTasks, indexNamed, reach, taskAt, type Graph } from '../graph/graph.
 import { matchOf } from '../graph/renames.ts';
 import { dateOf } from '../time/timeline.ts';
 import { closeDraft, openDraft, overrule, phaseOf, pin, tasksIn, type Draft } from './draft.ts';
+import { versionsOnGraph } from './basis.ts';
 import { setMapping, withNewWalk } from './mapping.ts';
 import { itemsOnGraph, mapRenames } from './move-items.ts';
 import { isUnfinished, stateOf } from './phase.ts';
@@ -40,6 +41,11 @@ export function moveDraft(draft: Draft, to: Graph): Draft {
     ...moved,
     wasActive: draft.wasActive,
     storedStatus: draft.storedStatus,
+    news: {
+      ...draft.news,
+      changed: draft.news.changed.flatMap((task) => match[task] ?? []),
+      unseen: draft.news.unseen.flatMap((task) => match[task] ?? []),
+    },
     move: {
       restarted: stopped.flatMap((task) => match[task] ?? []),
       added: allTasks(to).filter((task) => matchOf(to, from)[task] === undefined),
@@ -95,6 +101,7 @@ export function onGraph(run: Run, from: Graph, to: Graph): Run {
     ...itemsOnGraph(run, from, to),
     ...(run.releases &&
       pinsOf(matchOf(to, from).map((task) => (task === undefined ? task : releaseOf(run, task))))),
+    ...versionsOnGraph(run, from, to),
     spec: to.hash,
     storedIds: storedIdsOn(run, from, to),
     date: run.interval ? dateOf(run.interval, to.spec.datedBy) : run.date,

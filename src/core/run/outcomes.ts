@@ -3,7 +3,7 @@ import { backoff } from '../base/backoff.ts';
 import { limits } from '../base/limits.ts';
 import { taskAt } from '../graph/graph.ts';
 import { traitsOf, type TaskSpec } from '../graph/spec.ts';
-import type { Outcome, Try } from '../task/task-record.ts';
+import type { Outcome, Trace, Try } from '../task/task-record.ts';
 import { formatDuration, MINUTE, SECOND } from '../time/duration.ts';
 import { addEvent, revokeTask, setPhase, type Draft } from './draft.ts';
 import type { ActiveTask } from './run.ts';
@@ -25,11 +25,11 @@ export function applyOutcome(draft: Draft, before: ActiveTask, latest: Try, outc
   switch (outcome.kind) {
     case 'succeeded':
       if (outcome.chosen) draft.run.choices = { ...draft.run.choices, [task]: outcome.chosen };
-      setPhase(draft, task, 'succeeded');
+      setPhase(draft, task, 'succeeded', withChoice(latest.trace, outcome.chosen));
       addEvent(draft, 'task.succeeded', task);
       return;
     case 'skipped':
-      setPhase(draft, task, 'skippedItself');
+      setPhase(draft, task, 'skippedItself', latest.trace);
       return;
     case 'failed':
       failTry(draft, activeTask, endedAt, outcome.reason);
@@ -45,6 +45,16 @@ export function applyOutcome(draft: Draft, before: ActiveTask, latest: Try, outc
       // The run was read before the write that revoked this try, so this draft can never be stored.
       return;
   }
+}
+
+/** A branch that chooses otherwise has changed, whatever its fingerprint says. */
+export function withChoice(
+  trace: Trace | undefined,
+  chosen: readonly number[] | undefined,
+): Trace | undefined {
+  return chosen && trace?.fingerprint
+    ? { ...trace, fingerprint: `${trace.fingerprint} ${chosen.join()}` }
+    : trace;
 }
 
 /** When a sensor's or a wait's whole time, or one try of a job, is up. */

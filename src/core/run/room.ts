@@ -10,6 +10,7 @@ import { mappingOf, roomLentBy, type OpenSlice } from './mapping.ts';
 import { codeOf, holdsRoom, phasesWithRoom, type Phase } from './phase.ts';
 import { hasEnded } from './status.ts';
 import { heldInScopeBy } from './teardown.ts';
+import { noteBegun } from './versions.ts';
 
 const CANDIDATE: readonly Phase[] = ['ready', 'checkDue'];
 
@@ -153,6 +154,7 @@ export function dispatch(draft: Draft, tasks: readonly number[], timing: Timing)
   return tasks.filter((task) => {
     const spec = taskAt(graph, task);
     const before = draft.active.get(task);
+    if (!before?.continues) noteBegun(draft, task);
     if (!traitsOf(spec).runsCode) {
       draft.phases[task] = codeOf('watching');
       draft.active.set(task, { task, fence, at: now, since: now });

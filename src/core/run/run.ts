@@ -7,6 +7,7 @@ import { taskAt, type Graph } from '../graph/graph.ts';
 import type { Dispatch } from '../task/dispatch.ts';
 import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
+import type { HasVersions } from './basis.ts';
 import { isWalking, type HasMaps, type Slice } from './mapping.ts';
 import { anyIn, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
 import type { HasPins } from './pins.ts';
@@ -129,7 +130,7 @@ export interface Deliveries {
   lastEnd?: { task: string; at: number };
 }
 
-export interface Run extends HasNotes, HasMaps, HasPins {
+export interface Run extends HasNotes, HasMaps, HasPins, HasVersions {
   dag: string;
   id: string;
   /**

@@ -46,6 +46,27 @@ export interface LogExtent {
   characters: number;
 }
 
+/** What a try has told of its result, for staleness. */
+export interface Trace {
+  /** A hash of what it gave to `ctx.fingerprint`. */
+  fingerprint?: string;
+  /** The ancestors other than its parents whose outputs it has read. */
+  read?: string[];
+}
+
+/** The trace of two calls of one try. */
+function joinTraces(one: Trace, other: Trace): Trace {
+  const fingerprints = new Set(
+    [one.fingerprint, other.fingerprint].flatMap((some) => some?.split(' ') ?? []),
+  );
+  const read = [...new Set([...(one.read ?? []), ...(other.read ?? [])])];
+  // Of a try that gives another fingerprint at each call, the first few and the latest are kept.
+  const kept = [...fingerprints].filter((_, at) => at < FINGERPRINTS_KEPT || at === fingerprints.size - 1);
+  return { fingerprint: kept.join(' ') || undefined, read: read.length > 0 ? read : undefined };
+}
+
+const FINGERPRINTS_KEPT = 3;
+
 export interface Try {
   /** Counts from 1, across clears. */
   number: number;
@@ -66,6 +87,7 @@ export interface Try {
   logEnd?: string;
   log?: LogExtent;
   remote?: Remote;
+  trace?: Trace;
   /** How often it was called again, and when: the first few times and the latest, in seconds from `startedAt`. */
   rescheduled?: { count: number; at: number[] };
 }
@@ -121,8 +143,16 @@ export function claim(
     const inDoubt = isInDoubt(record, latest) || undefined;
     return { ...record, fence, lease, inDoubt, tries: withLatest(record, resumed) };
   }
-  const tries = latestOf([...record.tries, { number: (latest?.number ?? 0) + 1, ...start }]);
+  const tries = latestOf([
+    ...record.tries.map(withoutTrace),
+    { number: (latest?.number ?? 0) + 1, ...start },
+  ]);
   return { fence, lease, tries, output: record.output, job };
+}
+
+/** Only the latest try's is ever read. */
+function withoutTrace(one: Try): Try {
+  return one.trace ? withFields(one, { trace: undefined }) : one;
 }
 
 /** A branch's tries each list the children that it chose, so a very wide one keeps fewer. */
@@ -156,6 +186,7 @@ export function isRevoked(record: TaskRecord): boolean {
 }
 
 export interface TryEnd {
+  trace?: Trace;
   remote?: Remote;
   outcome: Outcome;
   endedAt: number;
@@ -173,6 +204,8 @@ const REVOKED: Outcome = {
 /** Ends the call that holds the lease. A revoked try lets go: its result is not kept, but what leads to its job is. */
 export function endTry(record: TaskRecord, { output, state = record.state, ...end }: TryEnd): TaskRecord {
   const outcome = isRevoked(record) ? REVOKED : end.outcome;
+  const earlier = record.tries.at(-1)?.trace;
+  if (earlier) end.trace = joinTraces(earlier, end.trace ?? {});
   const unsettled = end.outcome.kind === 'later' || end.outcome.kind === 'lost';
   return {
     fence: record.fence,

@@ -99,3 +99,28 @@ function intervalsDated({ first, last }: Dates, { timeline, datedBy }: Calendar)
     if (date >= first) found.push(interval);
   }
 }
+
+export function* eachDate({ first, last }: Dates): Generator<string> {
+  for (let date = first; date <= last; date = dayAfter(date)) yield date;
+}
+
+/** Whether `coveredIntervals` would list an interval, which `next` follows. */
+export function covers(
+  own: RunTime,
+  coverage: Coverage,
+  datedBy: DatedBy,
+  interval: Interval,
+  next: Interval,
+): boolean {
+  if (coverage.match === 'date') {
+    const [{ first, last }, date] = [coveredDates(own, coverage), dateOf(interval, datedBy)];
+    return date <= last && (date >= first || dateOf(next, datedBy) > last);
+  }
+  const { start, end } = coveredSpan(own, coverage);
+  return interval.end <= end && (interval.end > start || next.end > end);
+}
+
+/** How far a covered interval can lie from where plain sums put it, given dates in two zones and changes of the clocks. */
+export function slackOf({ window, offset, match }: Coverage): number {
+  return match === 'date' ? 2 * DAY : (window ?? offset) === undefined ? 0 : HOUR;
+}

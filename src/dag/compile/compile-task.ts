@@ -177,6 +177,7 @@ export function settingsOf(
     allowFailure: onlyIfSet(options.allowFailure),
     dependsOnPast: onlyIfSet(options.dependsOnPast),
     latestOnly: onlyIfSet(options.latestOnly),
+    neverStale: onlyIfSet(options.refresh === false),
     verifies: onlyIfSet(options.verify),
     doc: options.doc,
     retries: options.retries ?? 0,

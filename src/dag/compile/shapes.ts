@@ -129,6 +129,7 @@ export const defaultsShape = {
   allowFailure: flag,
   dependsOnPast: flag,
   latestOnly: flag,
+  refresh: flag,
   retries: wholeNumber(0, limits.retries),
   retryDelay: duration,
   retryBackoff: factor,
@@ -228,6 +229,7 @@ const { after, rule, shadow, allowFailure, dependsOnPast, deadline, on, timeout 
 export const waitShape = {
   ...{ after, rule, shadow, allowFailure, dependsOnPast, deadline, doc, on, timeout },
   latestOnly: flag,
+  refresh: flag,
   renamedFrom,
   for: duration,
   until: parsedBy(z.union([z.string(), z.date()], expected('a time, such as "19:30"')), (typed) =>
@@ -246,6 +248,7 @@ const { teardown, retries, retryDelay, retryBackoff, maxRetryDelay, priority } =
 
 export const triggerShape = {
   latestOnly: flag,
+  refresh: flag,
   renamedFrom,
   ...{ after, rule, teardown, allowFailure, dependsOnPast, deadline, doc, on, timeout },
   ...{ retries, retryDelay, retryBackoff, maxRetryDelay, priority },

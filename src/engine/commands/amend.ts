@@ -27,7 +27,7 @@ import { savePayload } from '../records/payloads.ts';
 import { releaseRecords } from '../records/releases.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { blobPrefixes } from '../store/keys.ts';
-import { amendmentOf } from './amendment.ts';
+import { amendmentOf, withStale } from './amendment.ts';
 import { reserve } from './reserve.ts';
 
 export interface CancelOptions extends RunSelection, NoteOption {
@@ -94,7 +94,8 @@ async function amend(
     const { last, total } = range;
     const done = range.done + page.seen;
     const next = page.next && `${page.next}-${last}-${done}-${total}`;
-    return amendmentOf(id, dryRun ? 'preview' : 'done', page.touched, { done, total }, next);
+    const amendment = amendmentOf(id, dryRun ? 'preview' : 'done', page.touched, { done, total }, next);
+    return withStale(engine, dag, action, page.touched, amendment);
   }
 
   const selection = await savePayload(engine.blobs, blobPrefixes.conf, json);
@@ -150,7 +151,14 @@ async function goOn(engine: Engine, dag: KnownDag, turn: number, page?: PagePrev
     (state) => state && carried.noted(state, engine.clock.now() + engine.timing.lease),
   );
   const { touched, done } = carried;
-  return amendmentOf(id, 'done', touched, { done, total }, done < total ? String(turn) : undefined);
+  const amendment = amendmentOf(
+    id,
+    'done',
+    touched,
+    { done, total },
+    done < total ? String(turn) : undefined,
+  );
+  return withStale(engine, dag, request.action, touched, amendment);
 }
 
 async function endedTargets({ clock }: Engine, dag: KnownDag, selection: RunSelection): Promise<Target[]> {

@@ -6,6 +6,7 @@ import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
 import { traitsOf } from '../../core/graph/spec.ts';
 import { hasEnded } from '../../core/run/status.ts';
+import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { formatDuration } from '../../core/time/duration.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
@@ -14,6 +15,8 @@ import type { RunLabel } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import { labelOf } from '../reads/labels.ts';
+import { targetAt } from '../reads/select-runs.ts';
+import { linksTo } from '../records/links.ts';
 import { newestRuns } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readTasks } from '../records/tasks.ts';
@@ -27,6 +30,7 @@ import {
   type PlannedInterval,
 } from './backfill-plan.ts';
 import { outlineView } from './backfill-view.ts';
+import { leftStaleBy } from './stale.ts';
 
 /** The estimate takes durations from the newest of this many runs that has any. */
 const RUNS_SAMPLED = 10;
@@ -86,7 +90,7 @@ export async function previewBackfill(
     token: `${isoOf(now).replace(/[-:]/g, '')}-${reader.newId()}-${digestOf(dag, planned)}`,
     ends: [intervals[0], intervals.at(-1)].filter((one) => one !== undefined).map(labelFor),
     upstream: tally(count('upstream')),
-    stale: tally(count('stale')),
+    stale: await leftStale(reader, dag, intervals, tally(count('stale'))),
     leftAlone: [...repeats].reduce((sum, [plan, times]) => sum + plan.leftAlone * times, 0),
     notEnded,
     skippedDates: intervals.filter(({ holiday }) => holiday).length,
@@ -101,6 +105,28 @@ export async function previewBackfill(
     ],
     instances: await pageOfInstances(graph, intervals, labelFor, options),
   };
+}
+
+/** `within` counts the dependents in the backfill's own runs, however many those are. */
+async function leftStale(
+  reader: Reader,
+  dag: KnownDag,
+  intervals: readonly PlannedInterval[],
+  within: TaskTally,
+): Promise<BackfillPreview['stale']> {
+  const { graph, state } = dag;
+  const feedsOthers =
+    graph.writers.length + graph.dependOnPast.length > 0 ||
+    (await linksTo(reader.table, 'awaits', state.id)).length > 0;
+  const idsOf = new Map<IntervalPlan, string[]>();
+  const changed = intervals.flatMap(({ interval, plan }) => {
+    if (plan.runs.length === 0 || (!feedsOthers && plan.stale.length === 0)) return [];
+    const tasks = idsOf.get(plan) ?? plan.runs.map((task) => taskAt(graph, task).id);
+    idsOf.set(plan, tasks);
+    return { target: targetAt(interval), tasks };
+  });
+  const left = await leftStaleBy(reader, dag, changed);
+  return left.more ? { ...left, taskInstances: Math.max(left.taskInstances, within.taskInstances) } : left;
 }
 
 function noteOnLatestOnly(graph: Graph, instances: ReadonlyMap<number, number>): string[] {
@@ -160,7 +186,7 @@ function notesOn(preview: Omit<BackfillPreview, 'notes' | 'instances'>, expired:
     upstream.taskInstances > 0 &&
       `It also takes upstream tasks that have not succeeded: ${listOf(upstream.tasks)} (${instances(upstream.taskInstances)}). --ignore-dependencies leaves them out.`,
     stale.taskInstances > 0 &&
-      `It leaves these dependents stale: ${listOf(stale.tasks)} (${instances(stale.taskInstances)}). --downstream with --rerun runs them too.`,
+      `It leaves these dependents stale: ${listOf(stale.tasks)} (${instances(stale.taskInstances)}), in ${stale.more ? 'at least ' : ''}${describeRunsByDag(stale.runs)}. "millrace refresh" repairs them afterwards.`,
     expired > 0 &&
       `Counted as never run, as their history is past the config's retention: ${countOf(expired, 'interval')}. What was published for them will be replaced.`,
     notEnded > 0 && `Left out, as not ended yet: ${countOf(notEnded, 'interval')}.`,

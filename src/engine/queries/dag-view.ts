@@ -16,6 +16,7 @@ import { PAGE_SIZES, pageOf, pageWithin, type Page, type Paging } from '../store
 import { comingDeadlines, viewDeadlines } from './deadline-view.ts';
 import { readNotes } from './notes.ts';
 import { summaryOf } from './run-summary.ts';
+import { countStale } from './stale.ts';
 
 /** What the schedule will run next, beginning with anything that it owes and nobody has run by hand. */
 export async function comingRuns(
@@ -78,7 +79,8 @@ export async function countFailed({ table }: Reader, { state, graph }: KnownDag)
 }
 
 export async function viewDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {
-  return { ...(await listedDag(reader, dag, recentRuns)), doc: dag.graph.spec.doc };
+  const stale = (await countStale(reader, dag)).get(dag.state.id);
+  return { ...(await listedDag(reader, dag, recentRuns)), stale, doc: dag.graph.spec.doc };
 }
 
 export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {

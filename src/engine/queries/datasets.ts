@@ -1,5 +1,4 @@
 /** Who writes and reads each dataset, and how far it has come. */
-import type { DatasetView } from '../../replies/datasets.ts';
 import { NotFoundError } from '../../core/base/errors.ts';
 import { normalId } from '../../core/base/ids.ts';
 import { suggest } from '../../core/base/words.ts';
@@ -7,11 +6,13 @@ import { isExternal, type Settings } from '../../core/graph/settings.ts';
 import type { Run } from '../../core/run/run.ts';
 import { formatDuration } from '../../core/time/duration.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
+import type { DatasetView } from '../../replies/datasets.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import { intervalView } from '../reads/labels.ts';
 import type { DatasetWriter } from '../reads/lookup.ts';
 import { writtenRuns } from '../reads/partitions.ts';
+import { touchRecords } from '../records/touches.ts';
 import { pageOf, pageWithin, type Page, type Paging } from '../store/page.ts';
 
 const RUNS_SEARCHED = 100;
@@ -71,8 +72,13 @@ async function viewDataset(reader: Reader, name: string, dataset: Dataset): Prom
     external: isExternal(reader.settings, name),
     writers: writers.map(({ dag, task }) => ({ dag: dag.state.id, task })),
     readers: dataset.readers.slice(0, USERS_LISTED),
-    latest: await latestWritten(reader, writers),
+    latest: (await latestWritten(reader, writers)) ?? (await latestTouched(reader, name)),
   };
+}
+
+async function latestTouched({ table }: Reader, name: string): Promise<DatasetView['latest']> {
+  const date = (await touchRecords.read(table, name))?.value.versions.at(-1)?.[1];
+  return date === undefined ? null : { date, interval: null };
 }
 
 async function latestWritten(

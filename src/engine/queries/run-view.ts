@@ -16,6 +16,7 @@ import { taskStateOf } from '../reads/task-state.ts';
 import { sizeIfLarge, viewJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readTasks } from '../records/tasks.ts';
+import { staleInRun } from '../staleness/select-stale.ts';
 import { pagesOf } from '../store/page.ts';
 import { notesOfRun } from './notes.ts';
 import { headOf } from './run-summary.ts';
@@ -37,6 +38,7 @@ export async function viewRunPage(
   const records = await readTasks(table, run, specs);
   const tasks: [string, TaskView][] = [];
   const itemsOf = itemReader(reader, run, graph);
+  const stale = await staleInRun(reader, run, graph);
   let characters = 0;
   for (const [at, { id, shadow, doc, map }] of specs.entries()) {
     const record = itemAt(records, at);
@@ -51,6 +53,7 @@ export async function viewRunPage(
     if (output.value !== undefined) view.output = output.value;
     if (output.damage) view.reason = `${output.damage} Clear the task to make its output again.`;
     if (shadow) view.shadow = true;
+    if (stale.has(id)) view.stale = stale.get(id)?.because;
     if (doc) view.doc = doc;
     tasks.push([id, view]);
     characters += output.characters + (view.reason?.length ?? 0) + (doc?.length ?? 0) + id.length;

@@ -24,6 +24,8 @@ import {
 } from '../reads/select-runs.ts';
 import { linkToOtherDag, linkToPast, type Link } from '../reads/wait-chain.ts';
 import { loadGraph } from '../records/specs.ts';
+import type { Stale } from '../staleness/find-stale.ts';
+import { describeBecause, staleInRun } from '../staleness/select-stale.ts';
 import { countFailed } from './dag-view.ts';
 import { notesOfRun, readNotes } from './notes.ts';
 
@@ -48,12 +50,40 @@ export async function why(reader: Reader, dag: KnownDag, query: WhyQuery): Promi
   const chain = run ? await followLinks(reader, dag, run, explanation) : [];
   const others = named ? [] : await otherTrouble(reader, dag, explanation.run);
   const notes = await (run ? notesOfRun(reader, run) : readNotes(reader, [dag.state.pauseNote]));
+  const stale = run ? await staleIn(reader, run, explanation.task) : [];
   return {
     ...explanation,
+    ...(stale[0] && { stale: stale[0][1].because }),
     ...(notes && { notes }),
-    reason: [explanation.reason, ...others].join(' '),
+    reason: [explanation.reason, ...describeStale(dag, stale, explanation.task), ...others].join(' '),
     causes: [...explanation.causes, ...chain],
   };
+}
+
+async function staleIn(reader: Reader, run: Run, task: string | undefined): Promise<[string, Stale][]> {
+  const stale = await staleInRun(reader, run, await loadGraph(reader.blobs, run.spec));
+  return [...stale]
+    .filter(([id]) => task === undefined || id === task)
+    .sort(([, a], [, b]) => a.task - b.task);
+}
+
+function describeStale({ state }: KnownDag, stale: [string, Stale][], task: string | undefined): string[] {
+  const [, first] = stale[0] ?? [];
+  if (!first) return [];
+  let root = first;
+  for (const seen = new Set([root]); root.isIndirect; seen.add(root)) {
+    const [next] = root.needs;
+    if (!next || seen.has(next)) break;
+    root = next;
+  }
+  const what =
+    task === undefined
+      ? `${listOf(stale.map(([id]) => id))} ${stale.length > 1 ? 'are' : 'is'}`
+      : 'Its result is';
+  const origin = root === first ? '' : `, since ${describeBecause(root)}`;
+  return [
+    `${what} stale, as ${describeBecause(first)}${origin}. "millrace refresh ${state.id}" repairs that.`,
+  ];
 }
 
 /** With no run named, the latest must not hide an older one that failed or is still held up. */

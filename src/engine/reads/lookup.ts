@@ -1,7 +1,7 @@
 /** Reads each record once, for a question that leads through many DAGs and runs. Make a new one to see newer records. */
 import { writersIn } from '../../core/graph/datasets.ts';
 import type { Reader } from '../context/engine.ts';
-import { linksTo, type DagLink } from '../records/links.ts';
+import { linksIn, linksTo, type DagLink } from '../records/links.ts';
 import { findDag, type KnownDag } from './known-dag.ts';
 
 export interface DatasetWriter {
@@ -29,11 +29,15 @@ export function remembered<Names extends string[], Value>(
   };
 }
 
-export function lookupOf(reader: Reader): Lookup {
+/** A DAG that is `given` stands in for its record. */
+export function lookupOf(reader: Reader, given?: KnownDag): Lookup {
   const { table } = reader;
-  const dag = remembered((id: string) => findDag(reader, id));
+  const dag = remembered(async (id: string) => (id === given?.state.id ? given : findDag(reader, id)));
   const linked = remembered(async (kind: DagLink['kind'], name: string) => {
-    const ids = new Set((await linksTo(table, kind, name)).map((link) => link.dag));
+    const own = given?.undeployed
+      ? linksIn(given.graph.spec).filter((one) => one.kind === kind && one.name === name)
+      : [];
+    const ids = new Set((await linksTo(table, kind, name)).concat(own).map((link) => link.dag));
     return (await Promise.all([...ids].map((id) => dag(id)))).filter((one) => one !== undefined);
   });
   const writers = remembered(async (dataset: string) =>

@@ -1,6 +1,7 @@
 /** Applies a stored clear, mark or cancel to its runs. Whoever asked does that page by page, or else the scheduler does. */
 import pMap from 'p-map';
 import { withNotes } from '../../core/base/notes.ts';
+import { readsItself } from '../../core/graph/datasets.ts';
 import type { Draft } from '../../core/run/draft.ts';
 import type { DagState } from '../../core/schedule/dag-state.ts';
 import { isAheadOf, type RangeRequest } from '../../core/schedule/range-request.ts';
@@ -29,7 +30,8 @@ export async function carryOutPage(
 ): Promise<CarriedOut> {
   const { touched, seen, next } = known ?? (await previewPage(engine, dag, request));
   const applied = await pMap(touched, ({ target }) => applyRequests(engine, dag, target, request.turn), {
-    concurrency: WRITTEN_AT_ONCE,
+    // A mark notes the versions of its inputs, which may be the marks before it.
+    concurrency: request.action === 'mark success' && readsItself(dag.graph.spec) ? 1 : WRITTEN_AT_ONCE,
   });
   const done = next === undefined ? request.total : request.done + seen;
   function noted(state: DagState, leftUntil: number): DagState {

@@ -12,7 +12,8 @@ import { dagRecords } from '../records/dags.ts';
 import { joinLine } from '../records/run-line.ts';
 import { pointToRun, runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
-import { runNudge } from '../store/nudges.ts';
+import { runNudge, type Nudge } from '../store/nudges.ts';
+import { listRequest } from './follow-versions.ts';
 import { repairTasks } from './repair-tasks.ts';
 
 export interface RunChange extends DraftOptions {
@@ -23,7 +24,7 @@ export interface RunChange extends DraftOptions {
 /** Resolves to the run as it then stands. */
 export async function changeRun(engine: Engine, ref: RunRef, change: RunChange): Promise<Run | undefined> {
   const { table } = engine;
-  let changed: { before?: Run } | undefined;
+  let changed: { before?: Run; listed: Nudge[] } | undefined;
   const written = await write(engine, runRecords, ref, async (stored) => {
     // Read after the run: a deletion is noted in the DAG's record before it is carried out.
     const blank =
@@ -38,9 +39,10 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
     noteDeliveries(draft);
     // A pool may change a slice. Its state is only a copy of its run's, so it joins no list and no line.
     if (!draft.run.slice) await listFailure(engine, draft);
+    const listed = draft.run.slice ? [] : await listRequest(engine, draft);
     const run = { ...closeDraft(draft), changedByRequest: true };
     if (!stored && !run.interval) await pointToRun(table, run);
-    changed = { before: stored?.value };
+    changed = { before: stored?.value, listed };
     return { value: run, version: draft.version, due: draft.now };
   });
   const run = written?.value;
@@ -51,6 +53,6 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
   if (run.status.state === 'queued' && !run.interval && !run.slice) await joinLine(table, run);
   if (run.revocations.length > 0)
     await repairTasks(engine, run, await loadGraph(engine.blobs, run.spec), -Infinity);
-  await nudge(engine, runNudge(ref));
+  await nudge(engine, runNudge(ref), ...changed.listed);
   return run;
 }

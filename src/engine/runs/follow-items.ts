@@ -18,6 +18,7 @@ import { joinPayloads, loadList } from '../records/lists.ts';
 import { outputsFolder, savePayload } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { readTask } from '../records/tasks.ts';
+import { traceOfAll } from '../records/traces.ts';
 import { recordEnd } from './record-end.ts';
 
 /** Takes in the reports of the slices that have `news`, or of all, and ends the tasks whose items have ended. */
@@ -83,7 +84,9 @@ async function endTask(
     outcome,
     output === undefined ? undefined : { json: output },
   );
-  endItems(draft, task, result, phases, output);
+  const parts = slices.map((slice) => sliceOf(slice.run).outputs[id]);
+  const trace = traceOfAll(parts.map((part) => (part && 'trace' in part ? part.trace : undefined)));
+  endItems(draft, task, result, phases, output, trace);
 }
 
 async function joinOutputs({ blobs }: Engine, slices: readonly Draft[], id: string): Promise<string | Error> {

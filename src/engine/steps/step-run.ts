@@ -16,6 +16,7 @@ import { noteSubscribers } from '../effects/subscribe.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { beginMapped, followItems } from '../runs/follow-items.ts';
+import { listVersions, noteStarts, noteUnseen } from '../runs/follow-versions.ts';
 import { followInputs } from '../runs/follow-waits.ts';
 import { notifyDependents } from '../runs/notify.ts';
 import { readFacts, type RunNews } from '../runs/read-facts.ts';
@@ -51,10 +52,12 @@ async function decide(
   noteDeliveries(draft, facts.records);
   const look = news.restarted === true || before.changedByRequest === true || isLookDue(before, draft.now);
   await followItems(engine, draft, { all: look, tasks: news.tasks ?? [] });
+  if (draft.news.unseen.length > 0) await noteUnseen(engine, draft);
   let held, heldBack;
   do {
     await skipSuperseded(engine, draft);
     held = await followInputs(engine, draft);
+    await noteStarts(engine, draft, held);
     heldBack = new Set(held.keys());
   } while (await beginMapped(engine, draft, heldBack));
   const admitted = await admit(engine, draft, heldBack);
@@ -62,6 +65,7 @@ async function decide(
   noteDeliveries(draft);
   await noteSubscribers(engine, draft);
   await listFailure(engine, draft);
+  const listed = await listVersions(engine, draft);
   const events = draft.run.outbox;
   draft.run.outbox = worthKeeping(engine, graph, events);
   const { run, due } = closeStep(draft, timing, held);
@@ -71,7 +75,7 @@ async function decide(
     // In the outbox, routine events would make the run due only in a simulation, where that could hide a missing nudge.
     if (engine.recordsRoutine) await raiseRunEvents(engine, { ...run, outbox: events }, graph);
     await sendTasks(engine, run, graph, again.concat(admitted), draft.now);
-    await nudge(engine, ...slicesToNudge(before, run, look).map((slice) => runNudge(slice)));
+    await nudge(engine, ...listed, ...slicesToNudge(before, run, look).map((slice) => runNudge(slice)));
     await notifyDependents(engine, changesOf(before, run), graph, stored.version);
   }
   return { value: run, due, afterwards, again: hasMore };

@@ -31,6 +31,7 @@ import { outputsFolder, savePayload } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readItemRecords } from '../records/tasks.ts';
+import { traceOfItems } from '../records/traces.ts';
 import { outputMistake } from '../runs/follow-items.ts';
 import { readFacts, type RunNews } from '../runs/read-facts.ts';
 import { admit, sendTasks } from '../runs/send-tasks.ts';
@@ -171,7 +172,10 @@ async function gatherOutputs({ table, blobs }: Engine, draft: Draft): Promise<vo
     const output =
       json instanceof Error
         ? { mistake: json.message }
-        : await savePayload(blobs, outputsFolder(refOf(run)), json);
+        : {
+            ...(await savePayload(blobs, outputsFolder(refOf(run)), json)),
+            trace: traceOfItems(phases, records),
+          };
     run.slice = { ...slice, outputs: { ...sliceOf(run).outputs, [id]: output } };
   }
 }

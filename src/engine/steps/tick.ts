@@ -10,6 +10,7 @@ import { stepCursor } from './deadlines/step-cursor.ts';
 import { stepDeadlines } from './deadlines/step-deadlines.ts';
 import { beginSweep, stepSweep } from './retention/step-sweep.ts';
 import { stepAction } from './step-action.ts';
+import { stepChange } from './step-change.ts';
 import { stepDag } from './step-dag.ts';
 import { stepPool } from './step-pool.ts';
 import { stepProjects } from './step-projects.ts';
@@ -69,6 +70,8 @@ function stepOther(engine: Engine, nudge: Exclude<Nudge, { kind: 'run' }>): Prom
       return stepDeadlines(engine, { dag, run: id });
     case 'projects':
       return stepProjects(engine);
+    case 'change':
+      return stepChange(engine, { dag, id });
     case 'sweep':
       return stepSweep(engine);
   }

@@ -22,6 +22,8 @@ export const partitions = {
   links: 'links',
   projects: 'projects',
   releases: 'releases',
+  changes: 'changes',
+  datasets: 'datasets',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',
@@ -49,6 +51,7 @@ const sharedPartitions = {
   deadlineCursor: partitions.deadlineCursors,
   sweep: partitions.sweep,
   projects: partitions.projects,
+  change: partitions.changes,
 } as const;
 
 export type StepKind = 'dag' | 'run' | keyof typeof sharedPartitions;

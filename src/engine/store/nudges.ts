@@ -43,6 +43,10 @@ export function cursorNudge(dag: string): Nudge {
   return { kind: 'deadlineCursor', dag, id: '' };
 }
 
+export function changeNudge({ dag, id }: Pick<StepTarget, 'dag' | 'id'>): Nudge {
+  return { kind: 'change', dag, id };
+}
+
 /** Nudges with one target are served by one step. */
 export function nameOfTarget({ kind, dag, id }: StepTarget): string {
   return `${kind}/${dag}/${id}`;

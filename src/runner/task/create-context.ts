@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/base/errors.ts';
+import { writeJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import type { ConnectionSpec } from '../../core/graph/settings.ts';
 import type { Placement } from '../../core/spot/placement.ts';
@@ -7,6 +8,8 @@ import { parseDuration } from '../../core/time/duration.ts';
 import type { Tools } from '../../dag/callbacks.ts';
 import { LATER, SKIP, type Conf, type Context, type Interval } from '../../dag/context.ts';
 import { isHandle, outputMakerOf } from '../../dag/handle.ts';
+import { fingerprintOf } from '../../engine/records/traces.ts';
+import { hashOf } from '../../engine/store/format.ts';
 import { parseTarget } from '../data/data-store.ts';
 import type { Services, TryRequest } from '../sandbox.ts';
 import type { ForkAddress, PythonWish } from '../wire/python-jobs.ts';
@@ -36,6 +39,7 @@ export interface Notes {
   /** The publishes under way, so that one that was never awaited is not lost. */
   publishing: Set<Promise<string>>;
   waitingFor?: string;
+  fingerprint?: string;
 }
 
 export type AnyContext = Context<Interval | null>;
@@ -148,6 +152,12 @@ export function createContext(
       return published;
     },
     fetch: (target) => services.fetch(target),
+    fingerprint(value) {
+      const content = value instanceof Uint8Array ? value : writeJson(value, 'The fingerprint');
+      if (content === undefined)
+        throw new InputError('ctx.fingerprint needs a value, and was given undefined.');
+      notes.fingerprint = fingerprintOf((notes.fingerprint ?? '') + hashOf(content));
+    },
     skip: (reason = '') => ({ [SKIP]: true, reason }),
     now: () => new Date(around.now()),
     sleep: async (duration) => around.sleep(parseDuration(duration)),

@@ -54,9 +54,10 @@ export async function perform(
     if (notes.publishing.size > 0) await Promise.all(notes.publishing);
     const marked = resultOfMark(result);
     if (marked?.kind === 'later' && notes.waitingFor) marked.reason ||= `It waits for ${notes.waitingFor}.`;
-    if (marked || task.kind !== 'branch') return marked ?? (await verified(task, ctx, result));
-    const chosen = idsOf(result, idOf).map((id) => idForRun(dag, id, around.services));
-    return await verified(task, ctx, await Promise.all(chosen));
+    const chosen = (): Promise<string[]> =>
+      Promise.all(idsOf(result, idOf).map((id) => idForRun(dag, id, around.services)));
+    const ended = marked ?? (await verified(task, ctx, task.kind === 'branch' ? await chosen() : result));
+    return notes.fingerprint ? { ...ended, trace: { fingerprint: notes.fingerprint } } : ended;
   } catch (error) {
     if (error instanceof TryEnded) return error.result;
     // The runner logs its own reason for stopping a try.

@@ -7,6 +7,7 @@ import { write } from '../../context/write.ts';
 import type { Row } from '../../ports/table.ts';
 import { actionRecords, taskRefOf } from '../../records/actions.ts';
 import { backfillRecords, planFolder } from '../../records/backfills.ts';
+import { changeRecords } from '../../records/changes.ts';
 import { armedRecords } from '../../records/deadlines.ts';
 import { runRecords } from '../../records/runs.ts';
 import { NO_DAG, partitions, targetOfKey } from '../../store/keys.ts';
@@ -72,5 +73,15 @@ export const expireBackfills = stageOver(partitions.backfills, async (sweep, row
   if (!stored?.value.expired) return false;
   return (
     (await eraseFolder(sweep, planFolder(backfill.id))) && erase(sweep, { ...row, version: stored.version })
+  );
+});
+
+/** A change that has no due time is about a run with a stale result, and stays as long as that run does. */
+export const expireChanges = stageOver(partitions.changes, async (sweep, row) => {
+  const { subject } = changeRecords.fromRow(row).value;
+  return (
+    !('dag' in subject) ||
+    (await runRecords.read(sweep.engine.table, subject)) !== undefined ||
+    erase(sweep, row)
   );
 });

@@ -5,9 +5,9 @@ import type { Graph } from '../../../core/graph/graph.ts';
 import type { DagSpec } from '../../../core/graph/spec.ts';
 import { withPast, type NeededSpan } from '../../../core/schedule/retention.ts';
 import { comingIntervals } from '../../../core/schedule/schedule.ts';
-import { DAY, HOUR } from '../../../core/time/duration.ts';
 import { intervalAt } from '../../../core/time/timeline.ts';
 import { spanOfRun } from '../../../core/waits/awaited.ts';
+import { slackOf } from '../../../core/waits/coverage.ts';
 import type { Engine } from '../../context/engine.ts';
 import { knownDags, readDag, type KnownDag } from '../../reads/known-dag.ts';
 import { lookupOf, type Lookup } from '../../reads/lookup.ts';
@@ -16,6 +16,8 @@ import { sourcesOf } from '../../reads/sources.ts';
 import { backfillRecords } from '../../records/backfills.ts';
 import { runRecords, unfinishedRuns } from '../../records/runs.ts';
 import { loadGraph } from '../../records/specs.ts';
+import { findStale } from '../../staleness/find-stale.ts';
+import { historyOf } from '../../staleness/history.ts';
 import { hashOf } from '../../store/format.ts';
 import { partitions } from '../../store/keys.ts';
 import { DELETED_AT_ONCE, SWEEP_PAGE, type Stage, type Sweep } from './sweep.ts';
@@ -30,9 +32,8 @@ async function awaitedBy(
 ): Promise<[string, NeededSpan][]> {
   const spans: [string, NeededSpan][] = [];
   for (const task of spec.tasks) {
-    for (const { dag, window = 0, offset = 0, match } of await sourcesOf(lookup, task)) {
-      // Dates in two zones, and days around a change of the clocks, are not quite where the sum says.
-      const slack = match === 'date' ? 2 * DAY : window || offset ? HOUR : 0;
+    for (const source of await sourcesOf(lookup, task)) {
+      const [{ dag, window = 0, offset = 0 }, slack] = [source, slackOf(source)];
       spans.push([dag.state.id, { from: from + offset - window - slack, to: to + offset + slack }]);
     }
   }
@@ -93,6 +94,14 @@ async function needsOfWork(engine: Engine): Promise<Needs> {
     for (const { earlier } of reached)
       if (earlier?.run.interval) add(dag, { from: earlier.run.interval.end, to: end });
     if (graph.dependOnPast.length > 0) add(dag, { from: start, to: end });
+    await addAwaited(graph, { from: start, to: end });
+  }
+  // A refresh needs a stale run's inputs, and without them the run would pass for fresh.
+  for (const { run, graph } of new Set(
+    (await findStale(historyOf(engine))).stale.map(({ known }) => known),
+  )) {
+    const { start, end } = spanOfRun(run);
+    if (graph.dependOnPast.length > 0) add(run.dag, { from: start, to: start });
     await addAwaited(graph, { from: start, to: end });
   }
   return needs;

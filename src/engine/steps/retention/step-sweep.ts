@@ -6,8 +6,14 @@ import { takeStep, type Decision, type Found } from '../../context/step.ts';
 import { write } from '../../context/write.ts';
 import { keyOfTarget, NO_DAG } from '../../store/keys.ts';
 import { storeOf } from '../../store/store.ts';
-import { expireActions, expireBackfills, expireDeadlines, expireEvents } from './expire-records.ts';
 import { expireReleases } from './expire-releases.ts';
+import {
+  expireActions,
+  expireBackfills,
+  expireChanges,
+  expireDeadlines,
+  expireEvents,
+} from './expire-records.ts';
 import { expireRuns } from './expire-runs.ts';
 import { noteAwaited } from './needs.ts';
 import type { Sweep } from './sweep.ts';
@@ -24,6 +30,7 @@ const stages = [
   expireEvents,
   expireActions,
   expireReleases,
+  expireChanges,
 ];
 
 interface Pass extends Pick<Sweep, 'awaited'> {

@@ -1,0 +1,109 @@
+/** What is stale, and what a request would make so. */
+import { InputError } from '../../core/base/errors.ts';
+import { indexNamed, taskAt } from '../../core/graph/graph.ts';
+import { blankRun } from '../../core/run/run.ts';
+import { spanOfRun } from '../../core/waits/awaited.ts';
+import type { DagView } from '../../replies/dags.ts';
+import type { StaleResult } from '../../replies/datasets.ts';
+import type { LeftStale } from '../../replies/parts.ts';
+import type { Reader } from '../context/engine.ts';
+import type { KnownDag } from '../reads/known-dag.ts';
+import { labelOf } from '../reads/labels.ts';
+import { lookupOf } from '../reads/lookup.ts';
+import type { Target } from '../reads/select-runs.ts';
+import { allChanges } from '../records/changes.ts';
+import { findStale, findWouldBeStale, staleInOrder, type Stale } from '../staleness/find-stale.ts';
+import { historyOf, type KnownRun } from '../staleness/history.ts';
+import { scopeOf } from '../staleness/scope.ts';
+import { describeBecause, selectStale, type StaleSelection } from '../staleness/select-stale.ts';
+import { idsWithin, pageWithin, type Page, type PageQuery } from '../store/page.ts';
+
+/** A count and a preview follow staleness through this many runs, so that they stay quick. */
+const RUNS_FOLLOWED = 2_000;
+const TASKS_FOLLOWED = 100_000;
+
+/** In the order of their dependencies. */
+export async function listStale(
+  reader: Reader,
+  { cursor = '0', ...selection }: StaleSelection & Pick<PageQuery, 'cursor'>,
+): Promise<Page<StaleResult>> {
+  if (!/^\d+$/.test(cursor))
+    throw new InputError(`"${cursor}" is not the cursor of a list of stale results.`);
+  const { stale, isAsked } = await selectStale(historyOf(reader), selection);
+  const shown = staleInOrder(stale).filter((one) => !one.isHidden && isAsked(one));
+  return pageWithin(shown.slice(Number(cursor)).map(resultOf), (_, at) => String(Number(cursor) + at));
+}
+
+function resultOf(stale: Stale): StaleResult {
+  const { run, graph } = stale.known;
+  const task = taskAt(graph, stale.task).id;
+  return {
+    dag: run.dag,
+    run: run.id,
+    date: run.date,
+    task,
+    because: stale.because,
+    reason: describeBecause(stale),
+  };
+}
+
+/** For one DAG, or for all at once. */
+export async function countStale(reader: Reader, dag?: KnownDag): Promise<Map<string, DagView['stale']>> {
+  const history = historyOf(reader);
+  const counts = new Map<string, DagView['stale']>();
+  if ((await allChanges(reader.table, 1)).length === 0) return counts;
+  const { stale, isCut } = await findStale(history, {
+    scope: dag && (await scopeOf(history, dag)),
+    mostRuns: RUNS_FOLLOWED,
+  });
+  const runs = [...new Set(stale.flatMap(({ known, isHidden }) => (isHidden ? [] : known)))];
+  for (const { run, graph } of runs.sort((a, b) => spanOfRun(a.run).end - spanOfRun(b.run).end)) {
+    const { runs: count = 0, oldest = labelOf(run, graph) } = counts.get(run.dag) ?? {};
+    counts.set(run.dag, { runs: count + 1, more: isCut, oldest });
+  }
+  return counts;
+}
+
+/** What it leaves stale if some tasks of a DAG's runs get new results. Their ids are those of its newest graph, or earlier ones. */
+export async function leftStaleBy(
+  reader: Reader,
+  dag: KnownDag,
+  changed: readonly { target: Target; tasks: readonly string[] }[],
+): Promise<LeftStale> {
+  const history = historyOf(reader, lookupOf(reader, dag));
+  const { graph } = dag;
+  let count = 0;
+  const some = changed
+    .slice(0, RUNS_FOLLOWED)
+    .filter(({ tasks }) => (count += tasks.length) - tasks.length < TASKS_FOLLOWED);
+  const runs = await history.runs(
+    dag,
+    some.map(({ target }) => target.run),
+  );
+  const request = { id: '', origin: 'clear', at: reader.clock.now() } as const;
+  const tasks = some.flatMap(({ target, tasks: ids }, at) => {
+    const known = runs[at] ?? { dag, graph, run: blankRun(graph, target.run, target.interval, request) };
+    return ids
+      .flatMap((id) => indexNamed(graph, id.replace(/\[\d+\]$/, '')) ?? [])
+      .map((task) => ({ known, task }));
+  });
+  const { stale, isCut } = await findWouldBeStale(history, tasks, RUNS_FOLLOWED);
+  const byRun = new Map<KnownRun, string[]>();
+  for (const { known, task, isHidden } of stale) {
+    const { id } = taskAt(known.graph, task);
+    if (!isHidden && !byRun.get(known)?.push(id)) byRun.set(known, [id]);
+  }
+  const all = [...byRun]
+    .sort(([a], [b]) => spanOfRun(a.run).end - spanOfRun(b.run).end)
+    .map(([{ run }, ids]) => ({ dag: run.dag, run: run.id, date: run.date, tasks: ids }));
+  const left = leftStaleOf(dag.state.id, all, isCut || (some.length < changed.length && all.length > 0));
+  const { items, next } = pageWithin(all, ({ run }) => run);
+  return { ...left, runs: items, more: left.more ?? (next === undefined ? undefined : true) };
+}
+
+export function leftStaleOf(own: string, runs: LeftStale['runs'], more: boolean): LeftStale {
+  const names = runs.flatMap(({ dag, tasks }) =>
+    tasks.map((task) => (dag === own ? task : `${dag}/${task}`)),
+  );
+  return { tasks: idsWithin(new Set(names)), taskInstances: names.length, runs, more: more || undefined };
+}
