@@ -7,11 +7,12 @@ const rooms = {
   runner: ['core', 'engine', 'dag'],
   host: ['core', 'engine', 'runner'],
   local: ['core', 'engine', 'dag', 'runner', 'host'],
-  aws: ['core', 'replies', 'engine', 'dag', 'runner'],
+  releases: ['core', 'replies', 'engine', 'dag', 'runner', 'local', 'api'],
+  aws: ['core', 'replies', 'engine', 'dag', 'runner', 'releases'],
   testing: ['core', 'replies', 'engine', 'dag', 'runner', 'host'],
   integrations: ['core', 'dag'],
   api: ['core', 'replies', 'engine'],
-  cli: ['core', 'replies', 'engine', 'dag', 'runner', 'host', 'local', 'aws', 'api'],
+  cli: ['core', 'replies', 'engine', 'dag', 'runner', 'host', 'local', 'releases', 'aws', 'api'],
 };
 
 /** Inside these rooms, a folder imports only those that come before it. */

@@ -1,4 +1,7 @@
 import { awsEngine } from '../src/aws/aws-engine.ts';
 import { deployerHandler } from '../src/aws/handlers/deployer.ts';
+import { withFreshSettings } from '../src/aws/project-settings.ts';
 
-export const handler = deployerHandler(awsEngine(import.meta.url), import.meta.url);
+const engine = awsEngine(import.meta.url);
+
+export const handler = withFreshSettings(engine, deployerHandler(engine));

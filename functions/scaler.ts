@@ -1,4 +1,7 @@
 import { awsEngine } from '../src/aws/aws-engine.ts';
 import { scalerHandler } from '../src/aws/handlers/scaler.ts';
+import { withFreshSettings } from '../src/aws/project-settings.ts';
 
-export const handler = scalerHandler(awsEngine(import.meta.url));
+const engine = awsEngine(import.meta.url);
+
+export const handler = withFreshSettings(engine, scalerHandler(engine));

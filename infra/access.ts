@@ -141,7 +141,7 @@ export const access = {
   },
   api: requests,
   scaler: {
-    readRecords: [workerPool, heartbeats, events, actions, backfills],
+    readRecords: [projects, workerPool, heartbeats, events, actions, backfills],
     writeRecords: [workerPool, events, actions],
     deleteRecords: [heartbeats],
     readDue: true,
@@ -151,6 +151,7 @@ export const access = {
   /** A backfill's driver can write no DAG, and so cannot move a schedule. It reads what `why` does, to explain a failure. */
   driver: {
     readRecords: [
+      projects,
       dags,
       runs,
       tasks,

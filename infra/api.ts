@@ -6,7 +6,7 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { API_ROOT, IAM_ROOT } from '../src/api/roles.ts';
+import { API_ROOT, IAM_ROOT, PUSH_ROOT } from '../src/api/roles.ts';
 import { ASSETS_ROOT, pagePaths } from '../src/api/site-paths.ts';
 import { variables } from '../src/aws/layout.ts';
 import { acknowledge } from './acknowledge.ts';
@@ -22,7 +22,7 @@ const ACCESS_LOG = {
   status: '$context.status',
 };
 
-/** The HTTP API and the console. A route has one kind of authorizer, so the same app is served under two roots. */
+/** The HTTP API and the console. A route has one kind of authorizer, so the same app is served under several roots. */
 export class Api extends Construct {
   readonly httpApi: HttpApi;
   readonly signIn: SignIn;
@@ -67,10 +67,13 @@ export class Api extends Construct {
       userPoolClients: [this.signIn.client],
     });
     this.httpApi.addRoutes({ ...common, path: `${API_ROOT}/{proxy+}`, authorizer: people });
+    const authorizer = new HttpIamAuthorizer();
+    this.httpApi.addRoutes({ ...common, path: `${IAM_ROOT}${API_ROOT}/{proxy+}`, authorizer });
     this.httpApi.addRoutes({
       ...common,
-      path: `${IAM_ROOT}${API_ROOT}/{proxy+}`,
-      authorizer: new HttpIamAuthorizer(),
+      methods: [HttpMethod.POST],
+      path: `${PUSH_ROOT}${API_ROOT}/{proxy+}`,
+      authorizer,
     });
     for (const path of [...pagePaths, `${ASSETS_ROOT}/{proxy+}`]) {
       for (const route of this.httpApi.addRoutes({ ...common, methods: [HttpMethod.GET], path }))
@@ -83,6 +86,14 @@ export class Api extends Construct {
     const resourceArns = methods.map((method) =>
       this.httpApi.arnForExecuteApi(method, `${IAM_ROOT}${API_ROOT}/*`, '$default'),
     );
+    return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });
+  }
+
+  grantPush(grantee: IGrantable, project: string): Grant {
+    const resourceArns = [
+      this.httpApi.arnForExecuteApi('GET', `${IAM_ROOT}${API_ROOT}/*`, '$default'),
+      this.httpApi.arnForExecuteApi('POST', `${PUSH_ROOT}${API_ROOT}/projects/${project}/*`, '$default'),
+    ];
     return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });
   }
 }

@@ -11,10 +11,12 @@ import { type IRole, Policy, PolicyStatement, Role, ServicePrincipal } from 'aws
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { Provider } from 'aws-cdk-lib/custom-resources';
 import { Construct, type IDependable } from 'constructs';
-import { type Concurrency, customResources, ecsRole } from '../src/aws/layout.ts';
+import { customResources, ecsRole, type Concurrency } from '../src/aws/layout.ts';
+import { idOfRelease } from '../src/engine/records/releases.ts';
 import { acknowledge } from './acknowledge.ts';
 import { askedConcurrency } from './asked-concurrency.ts';
 import { engineFunction, logGroup, type Shared } from './engine-function.ts';
+import { stageRelease } from './release-assets.ts';
 
 /** The provider's own function waits for ours, and may run for fifteen minutes. */
 const TIMEOUT = Duration.minutes(14);
@@ -38,14 +40,16 @@ export class Deployer extends Construct {
     this.ensureEcsRole();
   }
 
-  /** Reads the account's Lambda quota and shares it out, in each deploy that changes the code of `runner` or these props. */
+  /** Reads the account's Lambda quota and shares it out, in each deploy that changes `runner`, the release or these props. */
   shareQuota(runner: lambda.Function): Concurrency {
     this.allow(['lambda:GetAccountSettings'], ['*']);
     const { code } = runner.node.defaultChild as lambda.CfnFunction;
+    const { release } = this.shared.packages;
     const step = this.step('Concurrency', customResources.concurrency, {
       properties: {
         ...askedConcurrency(this.shared.props),
         code: (code as lambda.CfnFunction.CodeProperty).s3Key,
+        release: release && idOfRelease(release.release),
       },
     });
     const share = (name: keyof Concurrency): number => Token.asNumber(step.getAtt(name));
@@ -68,7 +72,9 @@ export class Deployer extends Construct {
     roles: readonly IRole[],
   ): void {
     const { packages, cluster } = this.shared;
-    const dags = this.step('Dags', customResources.dags, { properties: { specs: packages.specsHash } });
+    const dags = this.step('Dags', customResources.dags, {
+      properties: stageRelease(this, packages, this.handler),
+    });
     dags.node.addDependency(...parts);
 
     // The cluster depends on this handler, so the handler's own policy cannot name the cluster without a cycle.

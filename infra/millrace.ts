@@ -8,6 +8,7 @@ import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { DATA_PREFIX, metricsLayout } from '../src/aws/layout.ts';
+import { projectName } from '../src/core/releases/release.ts';
 import { Alarms } from './alarms.ts';
 import { Api } from './api.ts';
 import { Backfills } from './backfills.ts';
@@ -47,7 +48,7 @@ export class Millrace extends Construct implements IGrantable {
   private readonly runner: Runner;
   private readonly api: Api;
 
-  constructor(scope: Construct, id: string, props: MillraceProps) {
+  constructor(scope: Construct, id: string, props: MillraceProps = {}) {
     super(scope, id);
     const storage = new Storage(this, 'Storage', props.keepVersions);
     const alarms = (this.alarms = new Alarms(this, 'Alarms', props.email));
@@ -119,6 +120,11 @@ export class Millrace extends Construct implements IGrantable {
   /** Lets an IAM principal read and act through the API. */
   grantOperate(grantee: IGrantable): Grant {
     return this.api.grant(grantee, ['GET', 'POST']);
+  }
+
+  /** Lets an IAM principal read through the API, and push and roll back one project or any. Its code then runs as the task role. */
+  grantPush(grantee: IGrantable, project?: string): Grant {
+    return this.api.grantPush(grantee, project === undefined ? '*' : projectName(project));
   }
 
   /** One of Millrace's own metrics for this deployment, summed over five minutes. */

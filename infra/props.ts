@@ -34,11 +34,19 @@ export interface WorkerProps {
 }
 
 export interface MillraceProps {
-  /** The folder of DAG files. */
-  readonly dags: string;
+  /**
+   * The folder of DAG files. They are the project `default`.
+   * @default none, so that all DAGs come from `millrace push`
+   */
+  readonly dags?: string;
+  /**
+   * The folders of other projects' DAG files. They are not deployed, and the stack gets the containers, grants and alarms that they need.
+   * @default none
+   */
+  readonly otherDags?: readonly string[];
   /**
    * The project's folder. Its config is checked, and its files are deployed for tasks to read, except
-   * hidden ones, the local data root, and what git ignores.
+   * hidden ones, tests, secrets, the local data root, and what git ignores. With no `dags`, only its config is read.
    * @default the folder that holds `dags`
    */
   readonly root?: string;
@@ -74,7 +82,7 @@ export interface MillraceProps {
    */
   readonly memorySize?: number;
   /**
-   * The room for a task's temporary files.
+   * The room for a task's temporary files. Releases get 6 GiB more, as far as Lambda's 10 GiB allow.
    * @default 512 MiB
    */
   readonly ephemeralStorageSize?: Size;

@@ -1,4 +1,4 @@
-import { ArnFormat, Stack } from 'aws-cdk-lib';
+import { ArnFormat, Size, Stack } from 'aws-cdk-lib';
 import { CompositePrincipal, type IRole, PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
@@ -18,6 +18,10 @@ const NETWORK_ACTIONS = [
   'ec2:UnassignPrivateIpAddresses',
 ];
 
+/** Room for the largest release, and for some small ones beside it. */
+export const CACHE = Size.gibibytes(6);
+const LAMBDA_DISK = Size.gibibytes(10);
+
 /** The function that runs task code: one try a call, with a concurrency of its own for each tier. */
 export class Runner extends Construct {
   readonly function: lambda.Function;
@@ -31,6 +35,8 @@ export class Runner extends Construct {
     const { props } = shared;
     const stack = Stack.of(this);
     this.secretsPrefix = props.secretsPrefix ?? `millrace/${stack.stackName}/`;
+    const scratch = (props.ephemeralStorageSize ?? Size.mebibytes(512)).toBytes();
+    const cache = Math.max(Math.min(CACHE.toBytes(), LAMBDA_DISK.toBytes() - scratch), 0);
     this.function = engineFunction(this, shared, {
       program: 'runner',
       sendsTo: ['nudgeQueue'],
@@ -41,9 +47,9 @@ export class Runner extends Construct {
       ),
       timeout: RUNNER_TIMEOUT,
       memorySize: props.memorySize ?? 1024,
-      ephemeralStorageSize: props.ephemeralStorageSize,
+      ephemeralStorageSize: Size.bytes(scratch + cache),
       // Lambda sets none, and programs such as DuckDB fail without one that they can write to.
-      environment: { HOME: '/tmp' },
+      environment: { HOME: '/tmp', [variables.cacheBytes]: String(cache) },
       vpc: props.vpc,
       vpcSubnets: props.vpcSubnets,
       securityGroups: props.vpc && shared.cluster.network.securityGroups,

@@ -1,21 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Duration } from 'aws-cdk-lib';
 import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Construct } from 'constructs';
-import { metricsLayout, OWN_FOLDER, SETTINGS_FILE, variables, WORKER_QUEUES } from '../src/aws/layout.ts';
-import type { Settings } from '../src/core/graph/settings.ts';
+import { metricsLayout, variables, WORKER_QUEUES } from '../src/aws/layout.ts';
 import { sweepAccess } from './access.ts';
 import { engineFunction, type Shared } from './engine-function.ts';
 import { SCHEDULER_TIMEOUT } from './queues.ts';
-
-function hasRetention({ packages }: Shared): boolean {
-  const path = join(packages.folders.scheduler, OWN_FOLDER, 'bin', SETTINGS_FILE);
-  return (JSON.parse(readFileSync(path, 'utf8')) as Settings).retention !== undefined;
-}
 
 /** The function that decides, called by a tick each minute and by nudges in between. */
 export class Scheduler extends Construct {
@@ -46,7 +38,7 @@ export class Scheduler extends Construct {
       },
       ...neverRepeat,
     });
-    if (hasRetention(shared)) shared.storage.grant(this.function, sweepAccess);
+    if (shared.packages.settings.retention !== undefined) shared.storage.grant(this.function, sweepAccess);
     for (const topic of [alarms.topic, alarms.workerTopic]) topic.grantPublish(this.function);
     for (const queue of [queues.named.nudgeQueue, queues.named.timerQueue]) {
       this.function.addEventSource(

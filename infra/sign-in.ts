@@ -1,7 +1,7 @@
 import { Aws, Duration, Fn, RemovalPolicy } from 'aws-cdk-lib';
 import * as cognito from 'aws-cdk-lib/aws-cognito';
 import { Construct } from 'constructs';
-import { groups } from '../src/api/roles.ts';
+import { groups, PUSHER_GROUP } from '../src/api/roles.ts';
 import { acknowledge } from './acknowledge.ts';
 
 /** The people who may use the API without AWS credentials. Only an admin of the account can add one. */
@@ -36,7 +36,8 @@ export class SignIn extends Construct {
       'COG8',
       'Threat protection is billed for every user, in a pool that nobody can join unasked.',
     );
-    for (const groupName of Object.values(groups)) this.userPool.addGroup(groupName, { groupName });
+    for (const groupName of [...Object.values(groups), PUSHER_GROUP])
+      this.userPool.addGroup(groupName, { groupName });
 
     // A prefix must be unique in its region, across accounts. A stack's id ends in a UUID.
     const domainPrefix = `millrace-${this.node.addr.slice(-8)}-${Fn.select(2, Fn.split('/', Aws.STACK_ID))}`;

@@ -27,7 +27,7 @@ function lifecycleRules(keepVersions: Duration): LifecycleRule[] {
   if (!Number.isInteger(days) || days < 1)
     throw new Error(`keepVersions must be one or more whole days, and is ${keepVersions.toHumanString()}.`);
   const day = Duration.days(1);
-  const { logs, outputs, conf } = blobPrefixes;
+  const { logs, outputs, conf, releases } = blobPrefixes;
   return [
     {
       abortIncompleteMultipartUploadAfter: day,
@@ -36,7 +36,7 @@ function lifecycleRules(keepVersions: Duration): LifecycleRule[] {
     },
     { prefix: DATA_PREFIX, noncurrentVersionExpiration: day, noncurrentVersionsToRetain: VERSIONS_OF_A_FILE },
     // What the retention deletes must not live on as an old version.
-    ...[logs, outputs, conf].map((prefix) => ({ prefix, noncurrentVersionExpiration: day })),
+    ...[logs, outputs, conf, releases].map((prefix) => ({ prefix, noncurrentVersionExpiration: day })),
   ];
 }
 

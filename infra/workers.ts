@@ -1,9 +1,9 @@
 import type { FargateTaskDefinition } from 'aws-cdk-lib/aws-ecs';
 import { Construct } from 'constructs';
-import { WORKER_QUEUES } from '../src/aws/layout.ts';
+import { variables, WORKER_QUEUES } from '../src/aws/layout.ts';
 import type { Shared } from './engine-function.ts';
 import { fargateProgram } from './fargate-program.ts';
-import type { Runner } from './runner.ts';
+import { CACHE, type Runner } from './runner.ts';
 
 /** What a worker is made of: the runner's package and role, on Fargate. The scaler launches them. */
 export class Workers extends Construct {
@@ -26,6 +26,7 @@ export class Workers extends Construct {
       image,
       environment: {
         ...environment,
+        [variables.cacheBytes]: String(CACHE.toBytes()),
         ...queues.grantSend(role, 'nudgeQueue'),
         ...queues.grant(
           role,

@@ -13,10 +13,13 @@ const MAIN = fileURLToPath(new URL('main.js', import.meta.url));
  * A constructor cannot wait, and loading DAG files must, so the work is done in a process of its own.
  */
 export function withPackages<Result>(props: MillraceProps, use: (packages: Packages) => Result): Result {
-  const dags = resolve(props.dags);
+  const dags = props.dags === undefined ? undefined : resolve(props.dags);
+  if (dags === undefined && props.packages?.length)
+    throw new Error('"packages" is for the DAGs of "dags", and there are none.');
   const request: PackageRequest = {
     dags,
-    root: resolve(props.root ?? dirname(dags)),
+    root: props.root === undefined ? dags && dirname(dags) : resolve(props.root),
+    otherDags: props.otherDags?.map((folder) => resolve(folder)) ?? [],
     packages: props.packages ?? [],
     cpu: props.architecture?.name === 'x86_64' ? 'x64' : 'arm64',
     into: realpathSync(mkdtempSync(join(tmpdir(), 'millrace-synth-'))),
@@ -28,7 +31,8 @@ export function withPackages<Result>(props: MillraceProps, use: (packages: Packa
       maxBuffer: Infinity,
     });
     const reply = JSON.parse(output) as PackageReply;
-    if ('refusal' in reply) throw new Error(`Millrace cannot deploy ${props.dags}:\n${reply.refusal}`);
+    if ('refusal' in reply)
+      throw new Error(`Millrace cannot deploy ${props.dags ?? 'this stack'}:\n${reply.refusal}`);
     return use(reply);
   } finally {
     rmSync(request.into, { recursive: true, force: true });

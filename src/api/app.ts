@@ -13,8 +13,9 @@ import { ApiError, statusOf, type ErrorBody, type ErrorCode } from './api-error.
 import { deployedDags } from './dag-source.ts';
 import { inputs } from './inputs.ts';
 import { operationsOn, type Operations } from './operations.ts';
+import type { StackReleases } from './operations/releases.ts';
 import { noFiles, type ProjectFiles } from './project-files.ts';
-import { API_ROOT, groups, IAM_ROOT, type Caller, type Role } from './roles.ts';
+import { API_ROOT, groups, IAM_ROOT, PUSH_ROOT, PUSHER_GROUP, type Caller, type Role } from './roles.ts';
 import { PATH_PARAMETER, routes } from './routes.ts';
 import { createSite, type SiteOptions } from './site.ts';
 
@@ -29,6 +30,7 @@ export interface AppOptions {
   files?: () => ProjectFiles;
   site?: SiteOptions;
   checks?: StackChecks;
+  releases?: StackReleases;
 }
 
 type Admitted = Caller & { role: Role };
@@ -44,16 +46,20 @@ export function createApp({
   files = () => noFiles,
   site,
   checks,
+  releases,
 }: AppOptions): Hono<Env> {
   const api = new Hono<Env>();
   api.get('/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
   for (const name of Object.keys(routes) as (keyof Operations)[]) {
-    const { method, path } = routes[name];
+    const { method, path, pushes } = routes[name];
     api.on(method, path.replace(PATH_PARAMETER, ':$1'), async (c) => {
+      requireRight(c.get('caller'), method, pushes);
       const given = await fieldsOf(c, method);
       const { name: actor, role } = c.get('caller');
       const own = { ...engine(), actor };
-      const operation = operationsOn(own, deployedDags(own), { role, files: files(), checks })[name];
+      const operation = operationsOn(own, deployedDags(own), { role, files: files(), checks, releases })[
+        name
+      ];
       return c.json(await operation(readInput(name, given) as never));
     });
   }
@@ -65,7 +71,7 @@ export function createApp({
     .use(secureHeaders({ contentSecurityPolicy: { defaultSrc: ["'none'"] } }))
     .use(async (c, next) => {
       c.header('Cache-Control', 'no-store');
-      c.set('caller', admit(identify(c), c.req.method));
+      c.set('caller', admit(identify(c)));
       await next();
     })
     .use(
@@ -76,6 +82,7 @@ export function createApp({
     )
     .route(API_ROOT, api)
     .route(IAM_ROOT + API_ROOT, api)
+    .route(PUSH_ROOT + API_ROOT, api)
     .notFound((c) =>
       refuse(c, 'not_found', `There is no ${c.req.method} ${c.req.path}. See ${API_ROOT}/openapi.json.`),
     )
@@ -96,9 +103,17 @@ export function createApp({
   return app;
 }
 
-function admit({ name, role }: Caller, method: string): Admitted {
-  if (role === 'operator' || (role === 'viewer' && method === 'GET')) return { name, role };
-  const needed = method === 'GET' ? `"${groups.viewer}" or "${groups.operator}"` : `"${groups.operator}"`;
+function admit({ name, role, mayPush }: Caller): Admitted {
+  if (role) return { name, role, mayPush };
+  throw new ApiError(
+    'forbidden',
+    `${name} must be in the group "${groups.viewer}" or "${groups.operator}" to do this.`,
+  );
+}
+
+function requireRight({ name, role, mayPush }: Admitted, method: string, pushes?: boolean): void {
+  if (pushes ? mayPush : method === 'GET' || role === 'operator') return;
+  const needed = pushes ? `"${PUSHER_GROUP}", or be given grantPush,` : `"${groups.operator}"`;
   throw new ApiError('forbidden', `${name} must be in the group ${needed} to do this.`);
 }
 

@@ -4,8 +4,8 @@ import { ChangedError, ExplainedError, InputError, messageOf, NotFoundError } fr
 import { clip } from '../core/base/words.ts';
 import type { ErrorBody } from './api-error.ts';
 import type { Operations } from './operations.ts';
-import { API_ROOT, IAM_ROOT } from './roles.ts';
-import { PATH_PARAMETER, type Route, routes } from './routes.ts';
+import { API_ROOT, IAM_ROOT, PUSH_ROOT } from './roles.ts';
+import { PATH_PARAMETER, routes, type Route } from './routes.ts';
 
 const TIMEOUT_MS = 35_000;
 const RETRY = { retries: 5, minTimeout: 200 };
@@ -23,7 +23,7 @@ export function remoteOperations(typedUrl: string, { token, sign }: ClientOption
   const base = parseUrl(typedUrl);
   let signed = false;
 
-  async function send({ method, path }: Route, input: Record<string, unknown>): Promise<Response> {
+  async function send({ method, path, pushes }: Route, input: Record<string, unknown>): Promise<Response> {
     const fields = Object.entries(input).filter(
       ([name, value]) => value !== undefined && !path.includes(`{${name}}`),
     );
@@ -32,7 +32,7 @@ export function remoteOperations(typedUrl: string, { token, sign }: ClientOption
     const pairs =
       method === 'GET' ? fields.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`) : [];
     const request = new Request(
-      `${base}${signed ? IAM_ROOT : ''}${API_ROOT}${filled}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`,
+      `${base}${signed ? (pushes ? PUSH_ROOT : IAM_ROOT) : ''}${API_ROOT}${filled}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`,
       {
         method,
         headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
@@ -100,7 +100,7 @@ function refusalOf(status: number, body: Partial<ErrorBody> | undefined, text: s
     return new ExplainedError(`${base} refused the token in MILLRACE_TOKEN. It may have expired.`);
   const hint =
     status === 403
-      ? ' The AWS credentials need execute-api:Invoke on it: see grantView and grantOperate.'
+      ? ' The AWS credentials need execute-api:Invoke on it: see grantView, grantOperate and grantPush.'
       : '';
   return new ExplainedError(`${base} answered ${status}: ${clip(text, 200)}${hint}`);
 }

@@ -1,10 +1,12 @@
 /** What each operation accepts. The engine reads the dates and patterns themselves, as it does for the CLI. */
 import { z } from 'zod';
 import { checkNames } from '../core/base/check.ts';
+import { limits } from '../core/base/limits.ts';
 import { taskStates } from '../core/run/phase.ts';
 import { itemOrders } from '../engine/queries/items.ts';
 import { PAGE_SIZES } from '../engine/store/page.ts';
 import type { Operations } from './operations.ts';
+import { PARTS_AT_ONCE } from './operations/releases.ts';
 
 const text = z.string().max(2_000);
 const count = z.coerce.number().int();
@@ -74,6 +76,17 @@ const staleSelection = {
   from: someRuns.from,
   to: someRuns.to,
 };
+const release = z.string().regex(/^[0-9a-f]{24}$/, "Expected a release's id");
+const change = {
+  ...note,
+  project: text,
+  dryRun: z.boolean().optional().describe('Only say what would change'),
+};
+const part = z.strictObject({
+  kind: z.enum(['manifest', 'graph', 'layer']),
+  sha256: z.string().regex(/^[0-9a-f]{64}$/, 'Expected 64 hex digits'),
+  bytes: z.int().min(1).max(limits.releaseBytes),
+});
 
 type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<Operations[Name]>[0]> };
 
@@ -191,6 +204,26 @@ export const inputs = {
     driver: text.optional(),
   }),
   getSavings: z.strictObject({ ...dag, ...page }),
+
+  listReleases: z.strictObject({ ...page, project: text.optional().describe('Default: every project') }),
+  getTarget: z.strictObject({}),
+  findUploads: z.strictObject({ project: text, parts: z.array(part).max(PARTS_AT_ONCE) }),
+  push: z.strictObject({
+    ...change,
+    release,
+    replaces: release
+      .nullable()
+      .optional()
+      .describe("The plan's. If another release is current by now, the push is refused."),
+    commit: z
+      .string()
+      .regex(/^[0-9a-f]{7,64}(-dirty)?$/, "Expected a git commit's hash")
+      .optional(),
+  }),
+  rollback: z.strictObject({
+    ...change,
+    release: text.optional().describe('Its id, or the start of that. Default: the one before'),
+  }),
 
   checkStack: z.strictObject({ only: z.enum(checkNames).optional().describe('Make just this check') }),
   getCaller: z.strictObject({}),

@@ -36,7 +36,7 @@ export async function serveOnLoopback({
     ...options,
     identify(c) {
       refuseForeign(c, ownPort());
-      return { name: user, role: 'operator' };
+      return { name: user, role: 'operator', mayPush: true };
     },
   });
   const fetch = async (request: Request, bindings: object): Promise<Response> => {

@@ -9,7 +9,7 @@ import {
 import { inputs } from './inputs.ts';
 import type { Operations } from './operations.ts';
 import { errorBody, outputs } from './outputs.ts';
-import { API_ROOT, IAM_ROOT } from './roles.ts';
+import { API_ROOT, IAM_ROOT, PUSH_ROOT } from './roles.ts';
 import { routes } from './routes.ts';
 
 function jsonOf(schema: z.ZodType): ZodOpenApiContentObject {
@@ -17,14 +17,16 @@ function jsonOf(schema: z.ZodType): ZodOpenApiContentObject {
 }
 
 function operationOf(name: keyof Operations): ZodOpenApiOperationObject {
-  const { method, path, summary } = routes[name];
+  const { method, path, summary, pushes } = routes[name];
   const fields = Object.entries<z.ZodType>(inputs[name].shape);
   const [inPath, others] = partition(fields, ([field]) => path.includes(`{${field}}`));
   const rest = z.strictObject(Object.fromEntries(others));
   return {
     operationId: name,
     summary,
-    description: `Needs the role ${method === 'GET' ? 'viewer or operator' : 'operator'}.`,
+    description: pushes
+      ? `Needs the right to push. With AWS credentials, its root is ${PUSH_ROOT}${API_ROOT}.`
+      : `Needs the role ${method === 'GET' ? 'viewer or operator' : 'operator'}.`,
     requestParams: { path: z.object(Object.fromEntries(inPath)), ...(method === 'GET' && { query: rest }) },
     ...(method === 'POST' && { requestBody: { content: jsonOf(rest) } }),
     responses: {

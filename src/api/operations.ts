@@ -6,6 +6,7 @@ import { checkOperations, type CheckOperations } from './operations/checks.ts';
 import { dagOperations, type DagOperations } from './operations/dags.ts';
 import { datasetOperations, type DatasetOperations } from './operations/datasets.ts';
 import { historyOperations, type HistoryOperations } from './operations/history.ts';
+import { releaseOperations, type ReleaseOperations } from './operations/releases.ts';
 import { resourceOperations, type ResourceOperations } from './operations/resources.ts';
 import { runOperations, type RunOperations } from './operations/runs.ts';
 import { serverOperations, type ServerOperations, type Surroundings } from './operations/server.ts';
@@ -20,6 +21,7 @@ export type Operations = DagOperations &
   HistoryOperations &
   ResourceOperations &
   CheckOperations &
+  ReleaseOperations &
   ServerOperations;
 
 export function operationsOn(
@@ -36,6 +38,7 @@ export function operationsOn(
     ...historyOperations(engine),
     ...resourceOperations(engine, dags),
     ...checkOperations(surroundings.checks),
+    ...releaseOperations(engine, surroundings.releases),
     ...serverOperations(engine, dags, surroundings),
   };
 }

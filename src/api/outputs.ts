@@ -1,6 +1,7 @@
 /** What each operation returns, for the OpenAPI document. */
 import { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
 import { z } from 'zod';
+import { PushTarget, ReleasePlan, ReleaseView, Upload } from '../replies/releases.ts';
 import { checkStates } from '../core/base/check.ts';
 import { BackfillPreview, BackfillSummary, BackfillView } from '../replies/backfills.ts';
 import { ComingRun, DagView, GraphPage, RangeCheck, TaskMatches } from '../replies/dags.ts';
@@ -88,6 +89,11 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   getConnectionTest: ConnectionTest,
   rankZones: pageSchema(ZoneRank),
   getSavings: Savings,
+  listReleases: pageSchema(ReleaseView),
+  getTarget: PushTarget,
+  findUploads: z.object({ uploads: z.array(Upload) }),
+  push: ReleasePlan,
+  rollback: ReleasePlan,
   listMistakes: pageSchema(mistake),
   checkStack: z.object({ checks: z.array(check) }),
   getCaller: z.object({ name: text, role: z.enum(['viewer', 'operator']) }),

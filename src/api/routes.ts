@@ -6,6 +6,8 @@ export interface Route {
   /** Under the API's root. `{name}` is taken from the input. */
   path: string;
   summary: string;
+  /** It needs the right to push, and not the role of an operator. */
+  pushes?: true;
 }
 
 export const routes: Record<keyof Operations, Route> = {
@@ -140,6 +142,31 @@ export const routes: Record<keyof Operations, Route> = {
     method: 'GET',
     path: '/dags/{dag}/savings',
     summary: 'Add up what the choice of zone saved, over a page of runs',
+  },
+
+  listReleases: { method: 'GET', path: '/releases', summary: 'List the releases, newest first' },
+  getTarget: {
+    method: 'GET',
+    path: '/target',
+    summary: 'Say what a release for this stack must be built for',
+  },
+  findUploads: {
+    method: 'POST',
+    path: '/projects/{project}/uploads',
+    summary: 'Say which parts of a release are missing, and where to put them',
+    pushes: true,
+  },
+  push: {
+    method: 'POST',
+    path: '/projects/{project}/push',
+    summary: 'Make an uploaded release current',
+    pushes: true,
+  },
+  rollback: {
+    method: 'POST',
+    path: '/projects/{project}/rollback',
+    summary: 'Make an earlier release current',
+    pushes: true,
   },
 
   checkStack: { method: 'GET', path: '/checks', summary: 'Check a deployed stack and its account' },

@@ -42,6 +42,8 @@ export const variables = {
   backfill: 'MILLRACE_BACKFILL',
   launch: 'MILLRACE_LAUNCH',
   secretsPrefix: 'MILLRACE_SECRETS_PREFIX',
+  /** How much of a runner's disk its releases may fill. */
+  cacheBytes: 'MILLRACE_CACHE_BYTES',
   cluster: 'MILLRACE_CLUSTER',
   subnets: 'MILLRACE_SUBNETS',
   securityGroups: 'MILLRACE_SECURITY_GROUPS',
@@ -117,20 +119,15 @@ export function dagDimensionOf(dag: string): string {
   return ascii.length <= 255 ? ascii : `${ascii.slice(0, 200)}~${hashOf(dag)}`;
 }
 
-/** Millrace's own folder in a package of task code. The project's files and `node_modules` lie beside it. */
+/** Where a function's package has its programs. */
 export const OWN_FOLDER = '_millrace';
-
-/** Beside the runner's program: each DAG's bundle, as a path from the package's root, and its version. */
-export const BUNDLES_FILE = 'bundles.json';
 
 /** Beside every program: the config, as data. */
 export const SETTINGS_FILE = 'settings.json';
 
-/** Beside the API's program: the built console, copies of the DAGs' source files, and which are whose. */
-export const consoleLayout = { site: 'console', sources: 'sources', listing: 'sources.json' } as const;
-
-/** Beside the deployer's program: every DAG's spec. */
-export const SPECS_FILE = 'specs.json';
+/** Beside the API's program: the built console, and what the stack was deployed with. */
+export const CONSOLE_FOLDER = 'console';
+export const PROVISIONS_FILE = 'provisions.json';
 
 export function setting(name: keyof typeof variables): string {
   const value = process.env[variables[name]];

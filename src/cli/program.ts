@@ -7,6 +7,7 @@ import { datasetCommands } from './syntax/datasets.ts';
 import { lookingCommands } from './syntax/looking.ts';
 import { everywhere, url } from './syntax/options.ts';
 import { projectCommands } from './syntax/project.ts';
+import { releaseCommands } from './syntax/releases.ts';
 import { resourceCommands } from './syntax/resources.ts';
 import { runCommands } from './syntax/runs.ts';
 import { print } from './terminal.ts';
@@ -16,6 +17,7 @@ const groups: [heading: string, commands: CommandSyntax[], shared: Option[]][] =
   ['Running:', runCommands, [url, ...everywhere]],
   ['Backfilling:', backfillCommands, [url, ...everywhere]],
   ['Keeping data up to date:', datasetCommands, [url, ...everywhere]],
+  ['Releasing:', releaseCommands, [url, ...everywhere]],
   ['Looking:', lookingCommands, [url, ...everywhere]],
   ['What tasks draw on:', resourceCommands, [url, ...everywhere]],
 ];

@@ -2,10 +2,11 @@ import type { StackChecks } from '../../core/base/check.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { clip } from '../../core/base/words.ts';
 import type { Engine } from '../../engine/context/engine.ts';
-import { type Page, PAGE_SIZES, pageOf, type PageQuery } from '../../engine/store/page.ts';
+import { PAGE_SIZES, pageOf, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
-import { type FileMistake, type ProjectFiles, readSource, type SourceView } from '../project-files.ts';
+import { readSource, type FileMistake, type ProjectFiles, type SourceView } from '../project-files.ts';
 import type { Role } from '../roles.ts';
+import type { StackReleases } from './releases.ts';
 
 const MISTAKE_CHARACTERS = 2_000;
 
@@ -15,6 +16,7 @@ export interface Surroundings {
   files: ProjectFiles;
   /** Only a deployed stack has them. */
   checks?: StackChecks;
+  releases?: StackReleases;
 }
 
 export interface ServerOperations {
@@ -26,7 +28,7 @@ export interface ServerOperations {
 export function serverOperations(
   engine: Engine,
   dags: DagSource,
-  { role, files }: Surroundings,
+  { role, files, releases }: Surroundings,
 ): ServerOperations {
   return {
     getCaller: () => Promise.resolve({ name: engine.actor, role }),
@@ -39,6 +41,9 @@ export function serverOperations(
         next,
       };
     },
-    getCode: async ({ dag, file }) => readSource(files, (await dags.deployed(dag)).state.id, file),
+    async getCode({ dag, file }) {
+      const { state } = await dags.deployed(dag);
+      return readSource((await releases?.filesOf(state)) ?? files, state.id, file);
+    },
   };
 }

@@ -1,24 +1,17 @@
-import { readFileSync } from 'node:fs';
 import { ECSClient } from '@aws-sdk/client-ecs';
 import { IAMClient } from '@aws-sdk/client-iam';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import { S3Client } from '@aws-sdk/client-s3';
 import type { CdkCustomResourceEvent, CdkCustomResourceResponse } from 'aws-lambda';
-import type { DagSpec } from '../../core/graph/spec.ts';
-import { DEFAULT_PROJECT } from '../../core/releases/release.ts';
-import { deploy, retireOthers } from '../../engine/commands/deploy.ts';
 import type { Engine } from '../../engine/context/engine.ts';
-import { idOfRelease } from '../../engine/records/releases.ts';
-import { graphFor } from '../../engine/records/specs.ts';
 import { clientOptions } from '../client-options.ts';
 import { readLambdaQuota, shareQuota } from '../concurrency.ts';
 import { ensureEcsRole } from '../deploy/ecs-role.ts';
 import { emptyCluster } from '../deploy/empty-cluster.ts';
 import { emptyBucket, isBucketEmpty } from '../deploy/new-bucket.ts';
+import { takeRelease } from '../deploy/take-release.ts';
 import { windDown } from '../deploy/wind-down.ts';
-import { customResources, setting, SPECS_FILE } from '../layout.ts';
-
-const ABSENT = 'The last deploy did not include it.';
+import { customResources, setting } from '../layout.ts';
 
 /** The physical id of the bucket's step. It is how a rollback knows that the bucket held nothing before its deploy. */
 const BUCKET_WAS = { empty: 'was-empty', inUse: 'was-in-use' };
@@ -29,11 +22,8 @@ type Step = (event: CdkCustomResourceEvent) => Promise<CdkCustomResourceResponse
 const numberIn = (property: unknown): number | undefined =>
   property === undefined ? undefined : Number(property);
 
-/**
- * Our own steps in `cdk deploy` and `cdk destroy`. The CDK's provider calls this, and answers CloudFormation.
- * The specs lie beside `program`, the running file's URL.
- */
-export function deployerHandler(engine: Engine, program: string): Step {
+/** Our own steps in `cdk deploy` and `cdk destroy`. The CDK's provider calls this, and answers CloudFormation. */
+export function deployerHandler(engine: Engine): Step {
   const steps: Record<string, Step> = {
     async [customResources.ecsRole]({ RequestType }) {
       if (RequestType === 'Create') await ensureEcsRole(new IAMClient(clientOptions()));
@@ -58,10 +48,11 @@ export function deployerHandler(engine: Engine, program: string): Step {
       return undefined;
     },
 
-    // A failure fails the deploy, and CloudFormation's rollback registers the old specs again.
-    async [customResources.dags]({ RequestType }) {
+    // A failure fails the deploy, and CloudFormation's rollback makes the last deploy's release current again.
+    async [customResources.dags]({ RequestType, ResourceProperties: { assets, release } }) {
       if (RequestType === 'Delete') await windDown({ ...engine, actor: 'cdk destroy' });
-      else await register({ ...engine, actor: 'cdk deploy' }, program);
+      else if (release)
+        await takeRelease({ ...engine, actor: 'cdk deploy' }, String(assets), String(release));
       return undefined;
     },
 
@@ -72,12 +63,4 @@ export function deployerHandler(engine: Engine, program: string): Step {
     },
   };
   return async (event) => (await steps[event.ResourceType]?.(event)) ?? {};
-}
-
-async function register(engine: Engine, program: string): Promise<void> {
-  const graphs = (JSON.parse(readFileSync(new URL(SPECS_FILE, program), 'utf8')) as DagSpec[]).map(graphFor);
-  const dags = graphs.map(({ spec, hash }) => ({ id: spec.id, spec: hash, bundle: '' }));
-  const release = { project: DEFAULT_PROJECT, target: {}, dags, layers: [] };
-  await deploy(engine, graphs, { id: idOfRelease(release), release });
-  await retireOthers(engine, graphs, ABSENT);
 }

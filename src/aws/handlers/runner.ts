@@ -6,12 +6,8 @@ import { handleWorkload } from '../../runner/workload-handler.ts';
 import { awsRunner } from '../aws-runner.ts';
 import { serveGroups } from './sqs-batch.ts';
 
-/** Runs workloads from the package that `program`, the URL of the running file, is part of. */
-export function runnerHandler(
-  engine: Engine,
-  program: string,
-): (event: SQSEvent) => Promise<SQSBatchResponse> {
-  const handlers = handlersOf(engine, awsRunner(engine, program));
+export function runnerHandler(engine: Engine): (event: SQSEvent) => Promise<SQSBatchResponse> {
+  const handlers = handlersOf(engine, awsRunner(engine));
   return (event) =>
     serveGroups(
       event.Records.map((record) => [record]),

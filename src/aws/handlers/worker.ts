@@ -5,13 +5,13 @@ import { setting } from '../layout.ts';
 import { logError } from '../report.ts';
 import { workerQueues } from '../worker-queues.ts';
 
-/** Runs workloads from the package that `program`, the URL of the running file, is part of, until the worker leaves. */
-export function serveAsWorker(engine: Engine, program: string): Promise<void> {
+/** Runs workloads until the worker leaves. */
+export function serveAsWorker(engine: Engine): Promise<void> {
   const interruption = new AbortController();
   process.on('SIGTERM', () => interruption.abort());
   return runWorker(engine, {
     id: setting('worker'),
-    runner: awsRunner(engine, program),
+    runner: awsRunner(engine),
     queue: { ...workerQueues(interruption.signal), ...engine.work },
     interrupted: interruption.signal,
     onError: logError,

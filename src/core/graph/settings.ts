@@ -46,6 +46,8 @@ export interface Settings {
   retention?: number;
   /** The types that the config has callbacks for. */
   on: EventType[];
+  /** On a stack with several projects, `on` has the types of them all, and this has those of each. */
+  onByProject?: Record<string, EventType[]>;
   /** The config's `email()` callbacks. */
   mail?: MailUse[];
 }

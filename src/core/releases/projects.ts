@@ -66,7 +66,7 @@ export function clashesOf(release: Release, others: readonly Release[]): string[
 }
 
 /** The settings of a stack, with what its projects add to them. */
-export function settingsOfAll(stack: Settings, { projects }: Projects): Settings {
+export function settingsOfAll(stack: Settings, projects: readonly ProjectSettings[]): Settings {
   return {
     ...stack,
     pools: Object.fromEntries(projects.flatMap(({ pools }) => Object.entries(pools))),

@@ -1,9 +1,11 @@
 /** An event is recorded once, and each recipient gets an action of its own. Raising it again does no harm. */
 import { isAlert, type MillraceEvent } from '../../core/graph/events.ts';
 import { indexNamed, type Graph } from '../../core/graph/graph.ts';
+import { DEFAULT_PROJECT } from '../../core/releases/release.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../context/engine.ts';
 import { create } from '../context/write.ts';
+import { dagRecords } from '../records/dags.ts';
 import {
   deliveryOf,
   eventRecords,
@@ -76,6 +78,8 @@ export async function raiseEvent(
     },
     recipients: recipientsOf(engine, type, audience),
   };
+  if (dag !== null && made.recipients.includes('config') && !(await isHeardInProject(engine, dag, type)))
+    made.recipients = made.recipients.filter((one) => one !== 'config');
   // In one millisecond, a task's event comes before its run's.
   const sort = `${made.event.at}#${task === null ? 1 : 0}#${id}`;
   const { event, recipients } = (await create(engine, eventRecords, sort, made)).value;
@@ -89,6 +93,17 @@ export async function raiseEvent(
         : { type: 'callback', call: { kind: 'callback', level, event } },
     );
   }
+}
+
+/** A config's callbacks hear only of the DAGs of its own project. */
+async function isHeardInProject(
+  { table, settings }: Engine,
+  dag: string,
+  type: MillraceEvent['type'],
+): Promise<boolean> {
+  if (!settings.onByProject) return true;
+  const { project = DEFAULT_PROJECT } = (await dagRecords.read(table, dag))?.value ?? {};
+  return settings.onByProject[project]?.includes(type) ?? false;
 }
 
 function runbookPath(graph: Graph, id: string | null): string | undefined {

@@ -8,7 +8,7 @@ import { mailMistakes } from '../../dag/compile/mail-mistakes.ts';
 import { mergeAlike, type Mistake } from '../inspect/inspection.ts';
 import type { Bundle } from '../process/process-sandbox.ts';
 import type { LoadedFile } from './file-loader.ts';
-import { deadlocks, strayWaits } from './wait-mistakes.ts';
+import { deadlocks, strayWaits, type WaitMistake } from './wait-mistakes.ts';
 
 export interface ProjectDag {
   spec: DagSpec;
@@ -23,6 +23,8 @@ export interface ProjectDag {
 export interface Project {
   dags: Map<string, ProjectDag>;
   mistakes: Mistake[];
+  /** Some mistake is more than a wait or a read that the DAGs of another project could satisfy. */
+  hasOwnMistakes: boolean;
 }
 
 /** With no `settings`, as when the config has mistakes of its own, pools are not checked. */
@@ -59,6 +61,7 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   // A DAG that waits for an unknown DAG still loads, as that one's file may be about to be added. `why` says what it lacks.
   // So does one whose email cannot be sent, as a lost alert is better than a lost run.
   const unsendable = settings ? [...specs.values()].flatMap((spec) => mailMistakes(spec, settings)) : [];
+  const hasOwnMistakes = mistakes.length + fatal.length + unsendable.length > 0 || dags.size > limits.dags;
   const unwritten = settings ? datasetMistakes(specs, settings) : [];
   for (const mistake of [
     ...fatal,
@@ -70,7 +73,12 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   for (const { dag } of fatal) dags.delete(dag);
   const tooMany = pastLimit(dags.size, limits.dags, 'DAGs');
   if (tooMany) mistakes.push({ message: `${tooMany} Split them between projects.` });
-  return { dags, mistakes: mergeAlike(mistakes).sort(inReadingOrder) };
+  return { dags, hasOwnMistakes, mistakes: mergeAlike(mistakes).sort(inReadingOrder) };
+}
+
+/** What is wrong between DAGs, given those of every project on a stack. */
+export function mistakesAmong(specs: ReadonlyMap<string, DagSpec>, settings: Settings): WaitMistake[] {
+  return [...deadlocks(specs), ...datasetMistakes(specs, settings), ...strayWaits(specs, () => false)];
 }
 
 /** A helper may make a DAG, or a function that makes one, for another file to export. */

@@ -1,6 +1,6 @@
 /** Publishes the zipped assets that a container fetches, as `cdk deploy` would, but only once one needs them. */
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CreateBucketCommand, PutObjectCommand } from '@aws-sdk/client-s3';
@@ -26,4 +26,19 @@ export function assetPublisher({ scratch, s3, assetOf }) {
       await published.get(url);
     }
   };
+}
+
+/** Publishes the layers of a stack's release, and their description. */
+export async function publishRelease(s3, { outdir }, stack) {
+  const { assets: Bucket } = stack.one('Custom::MillraceDags').properties;
+  if (!Bucket) return;
+  await s3.send(new CreateBucketCommand({ Bucket }));
+  for (const file of readdirSync(outdir).filter((name) => name.endsWith('.millrace')))
+    await s3.send(
+      new PutObjectCommand({
+        Bucket,
+        Key: file.slice('asset.'.length),
+        Body: readFileSync(join(outdir, file)),
+      }),
+    );
 }

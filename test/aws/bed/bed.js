@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseDuration } from '../../../dist/src/core/time/duration.js';
-import { assetPublisher } from './assets.js';
+import { assetPublisher, publishRelease } from './assets.js';
 import { callersOf } from './callers.js';
 import { openClock } from './clock.js';
 import { openCloudFormation } from './cloudformation.js';
@@ -162,6 +162,7 @@ export async function startBed(project, { now = new Date(), ...options } = {}) {
     async deployAssembly(assembly) {
       formation.deleted.clear();
       await refresh(assembly);
+      await publishRelease(callers.sdk().s3, assembly, stack());
       await formation.deploy(standing?.stack).catch(async (error) => {
         await refresh(standing?.assembly);
         throw error;

@@ -27,8 +27,9 @@ export async function openFrontDoor({ services, allows, onError }) {
   }
 
   const server = await serve(async (request) => {
-    const [, role, name] =
-      /Credential=([^/]+)\/\d+\/[^/]+\/([^/]+)\//.exec(request.headers.authorization) ?? [];
+    // A presigned request has in its query what any other has in a header.
+    const signature = request.headers.authorization ?? decodeURIComponent(request.url.split('?')[1]);
+    const [, role, name] = /Credential=([^/]+)\/\d+\/[^/]+\/([^/]+)\//.exec(signature) ?? [];
     const service = services[name];
     if (!service) throw new Error(`The bed does not serve ${name ?? 'unsigned requests'}.`);
     const call = { role, service: name, units: {}, body: request.body, ...service.read(request) };

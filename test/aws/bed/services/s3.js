@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { forward } from '../http.js';
 import { xmlReply } from './query-protocol.js';
 import { openVersions } from './s3-versions.js';
@@ -42,6 +43,9 @@ export function s3({ port, allows, stack, clock }) {
   /** fauxqs ignores conditions. Writes take turns, so that a check and its write are one step. */
   async function write(input, request) {
     const { 'if-match': match, 'if-none-match': noneMatch } = request.headers;
+    const checksum = request.headers['x-amz-checksum-sha256'];
+    if (checksum && checksum !== createHash('sha256').update(request.body).digest('base64'))
+      return errorReply(400, 'BadDigest');
     if (match || noneMatch) {
       const head = await onObject('HEAD', request);
       if (match && head.status === 404) return errorReply(404, 'NoSuchKey');
@@ -63,9 +67,11 @@ export function s3({ port, allows, stack, clock }) {
       return { status: 204 };
     },
     async CopyObject(input, request) {
-      const [, id] = request.headers['x-amz-copy-source'].split('?versionId=');
-      const { body } = versions.in(input.Bucket).find(({ VersionId }) => VersionId === id) ?? {};
-      if (!body) return errorReply(404, 'NoSuchVersion');
+      const [source, id] = request.headers['x-amz-copy-source'].split('?versionId=');
+      const { body, status } = id
+        ? (versions.in(input.Bucket).find(({ VersionId }) => VersionId === id) ?? { status: 404 })
+        : await onObject('GET', { url: `/${source}` });
+      if (!body || status === 404) return errorReply(404, id ? 'NoSuchVersion' : 'NoSuchKey');
       await write(input, { ...request, headers: {}, body });
       return xmlReply(200, { CopyObjectResult: {} });
     },
@@ -91,6 +97,11 @@ export function s3({ port, allows, stack, clock }) {
       const resource = `arn:aws:s3:::${Bucket}${Key && `/${Key}`}`;
       const needs = [{ action: actions[operation] ?? 's3:PutObject', resource }];
       if (headers['if-match']) needs.push({ action: 's3:GetObject', resource });
+      if (operation === 'CopyObject')
+        needs.push({
+          action: 's3:GetObject',
+          resource: `arn:aws:s3:::${decodeURI(headers['x-amz-copy-source']).split('?')[0]}`,
+        });
       return {
         operation,
         input: { Bucket, Key, Prefix: parameters.get('prefix'), VersionId: parameters.get('versionId') },

@@ -1,19 +1,12 @@
 /** Installs the packages that task code needs, for Lambda's platform and at the project's own versions. */
 import { spawnSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../src/core/base/errors.ts';
-import { folderAbove } from '../../src/runner/project/folder-above.ts';
-import type { PackageRequest } from './package-request.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { folderAbove } from '../../runner/project/folder-above.ts';
+import type { BuiltLayer } from './layer-shelf.ts';
+import type { LayerSource } from './layer-source.ts';
+import { entriesIn } from './pack-layer.ts';
 
 interface Manifest {
   name?: string;
@@ -28,33 +21,47 @@ function manifestIn(folder: string): Manifest {
   return existsSync(file) ? (JSON.parse(new TextDecoder().decode(readFileSync(file))) as Manifest) : {};
 }
 
-/** `wanted` has each package's name, with a folder from which it resolves. */
-export function installPackages(
-  wanted: ReadonlyMap<string, string>,
-  { root, cpu, into }: PackageRequest,
-  to: string,
-): void {
-  if (wanted.size === 0) return;
+export async function nodeLayers({
+  root,
+  target,
+  packages: wanted,
+  shelf,
+}: LayerSource): Promise<BuiltLayer[]> {
+  if (wanted.size === 0) return [];
   const project = folderAbove(root, 'package-lock.json') ?? folderAbove(root, 'package.json') ?? root;
   const { dependencies, devDependencies, overrides } = manifestIn(project);
   const declared = { ...devDependencies, ...dependencies };
-  const specs = [...wanted].map(
-    ([name, from]) => [name, specOf(name, from, declared[name], project)] as const,
-  );
+  const specs = [...wanted]
+    .sort()
+    .map(([name, from]) => [name, specOf(name, from, declared[name], project)] as const);
 
-  const folder = join(into, 'install');
-  mkdirSync(folder);
-  writeFileSync(
-    join(folder, 'package.json'),
-    JSON.stringify({ dependencies: Object.fromEntries(specs), overrides }),
-  );
+  const files: Record<string, string> = {
+    'package.json': JSON.stringify({ dependencies: Object.fromEntries(specs), overrides }),
+  };
   // npm keeps the locked versions of what is still needed, and drops the rest.
   for (const file of ['package-lock.json', '.npmrc'])
-    if (existsSync(join(project, file))) cpSync(join(project, file), join(folder, file));
+    if (existsSync(join(project, file))) files[file] = readFileSync(join(project, file), 'utf8');
+  const archives = specs.map(
+    ([, spec]) =>
+      spec.startsWith('file:') && statSync(spec.slice('file:'.length), { throwIfNoEntry: false })?.mtimeMs,
+  );
+  const layer = await shelf.layer(
+    { kind: 'node', folder: 'node_modules' },
+    [files, archives, target.cpu],
+    (folder) => {
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+      return entriesIn(install(folder, [...wanted.keys()], target.cpu), 'node_modules');
+    },
+  );
+  return [layer];
+}
+
+function install(folder: string, names: readonly string[], cpu: string): string {
   const platform = ['--os=linux', `--cpu=${cpu}`, '--libc=glibc'];
   const quietly = [
     '--ignore-scripts',
     '--no-bin-links',
+    '--install-links',
     '--prefer-offline',
     '--no-audit',
     '--no-fund',
@@ -66,13 +73,13 @@ export function installPackages(
   });
   if (npm.status !== 0) {
     throw new InputError(
-      `npm could not install ${[...wanted.keys()].join(', ')} for Lambda:\n${npm.error?.message ?? npm.stderr}`,
+      `npm could not install ${names.join(', ')} for Lambda:\n${npm.error?.message ?? npm.stderr}`,
     );
   }
   const modules = join(folder, 'node_modules');
   rmSync(join(modules, '.package-lock.json'), { force: true });
   refuseUnbuilt(modules);
-  renameSync(modules, join(to, 'node_modules'));
+  return modules;
 }
 
 /** A package from a file, a URL or git keeps its source. Any other is pinned to what is installed. */
