@@ -1,4 +1,5 @@
 import { isSkippedDate } from '../../core/graph/skipped-dates.ts';
+import type { DagSpec } from '../../core/graph/spec.ts';
 import { ONCE_RUN, onceDueAt } from '../../core/schedule/once.ts';
 import { comingIntervals } from '../../core/schedule/schedule.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
@@ -85,11 +86,11 @@ export async function viewDag(reader: Reader, dag: KnownDag, recentRuns: number)
 
 export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {
   const { state } = dag;
-  const { schedule, once, timezone, owner, description, tags, tasks } = dag.graph.spec;
+  const { schedule, timezone, owner, description, tags, tasks } = dag.graph.spec;
   return {
     dag: state.id,
     spec: dag.graph.hash,
-    schedule: schedule ? describeRhythm(schedule) : once ? '@once' : null,
+    schedule: scheduleText(dag.graph.spec),
     timezone,
     catchup: schedule?.catchup ?? null,
     paused: state.paused,
@@ -114,4 +115,8 @@ export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: numbe
     })),
     runs: (await listRuns(reader, dag, { limit: recentRuns })).items,
   };
+}
+
+export function scheduleText({ schedule, once }: DagSpec): string | null {
+  return schedule ? describeRhythm(schedule) : once ? '@once' : null;
 }

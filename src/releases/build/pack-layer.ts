@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { pack, type Pack } from 'tar-stream';
@@ -50,7 +51,7 @@ export async function packLayer(entries: readonly Entry[], archive: string): Pro
       tar.destroy();
       throw error;
     }),
-    pipeline(tar as never, gzip, createWriteStream(archive)),
+    pipeline(tar as unknown as Readable, gzip, createWriteStream(archive)),
   ]);
   for (const end of ends) if (end.status === 'rejected') throw end.reason;
   return hash.digest('hex');
@@ -62,11 +63,12 @@ async function addEntries(tar: Pack, entries: readonly Entry[]): Promise<void> {
     if ('link' in from) tar.entry({ ...header, type: 'symlink', linkname: from.link });
     else if ('text' in from) tar.entry(header, from.text);
     else
-      await pipeline(createReadStream(from.file), tar.entry({ ...header, size: bytes }) as never).catch(
-        (error: unknown) => {
-          throw new InputError(`${path} could not be read, or changed meanwhile: ${messageOf(error)}`);
-        },
-      );
+      await pipeline(
+        createReadStream(from.file),
+        tar.entry({ ...header, size: bytes }) as unknown as Writable,
+      ).catch((error: unknown) => {
+        throw new InputError(`${path} could not be read, or changed meanwhile: ${messageOf(error)}`);
+      });
   }
   tar.finalize();
 }

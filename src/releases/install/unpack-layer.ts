@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { extract, type Extract } from 'tar-stream';
@@ -23,7 +23,7 @@ export async function unpackLayer(archive: Readable, layer: Layer, folder: strin
   archive.on('data', (chunk: Buffer) => hash.update(chunk));
   const [paths] = await Promise.all([
     writeEntries(tar, layer, folder),
-    pipeline(archive, createGunzip({ chunkSize: CHUNK_BYTES }), tar as never),
+    pipeline(archive, createGunzip({ chunkSize: CHUNK_BYTES }), tar as unknown as Writable),
   ]).catch((error: unknown) => {
     tar.destroy();
     throw isOfSystem(error) ? error : damage(`cannot be unpacked: ${messageOf(error)}`);

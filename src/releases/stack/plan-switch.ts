@@ -9,6 +9,7 @@ import { projectNamed, settingsOfAll } from '../../core/releases/projects.ts';
 import { DEFAULT_PROJECT, type Release } from '../../core/releases/release.ts';
 import type { DagCode } from '../../core/run/pins.ts';
 import { deployed, type DagState } from '../../core/schedule/dag-state.ts';
+import { scheduleText } from '../../engine/queries/dag-view.ts';
 import { comingIntervals } from '../../core/schedule/schedule.ts';
 import { dateOf } from '../../core/time/timeline.ts';
 import { otherReleases, requireRoomBeside } from '../../engine/commands/releases.ts';
