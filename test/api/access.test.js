@@ -9,14 +9,19 @@ import { serve } from './helpers.js';
 const hello = dag('hello', (d) => d.task('t', () => 1));
 
 test.each([
-  ['operator', []],
-  ['viewer', ['POST']],
-  [undefined, ['GET', 'POST']],
-])('the role %s is refused %j', async (role, refused) => {
-  const app = (await serve([hello])).appFor({ name: 'somebody', role });
-  for (const { method, path } of [...Object.values(routes), { method: 'GET', path: '/openapi.json' }]) {
+  [{ role: 'operator', mayPush: true }, []],
+  [{ role: 'operator' }, ['push']],
+  [{ role: 'viewer', mayPush: true }, ['POST']],
+  [{ role: 'viewer' }, ['POST', 'push']],
+  [{}, ['GET', 'POST', 'push']],
+])('the caller %j is refused %j', async (rights, refused) => {
+  const app = (await serve([hello])).appFor({ name: 'somebody', ...rights });
+  for (const { method, path, pushes } of [
+    ...Object.values(routes),
+    { method: 'GET', path: '/openapi.json' },
+  ]) {
     const { status } = await app.request(`/api${path.replace(/\{\w+\}/g, 'hello')}`, { method });
-    expect(status === 403, `${method} ${path}`).toBe(refused.includes(method));
+    expect(status === 403, `${method} ${path}`).toBe(refused.includes(pushes ? 'push' : method));
   }
 });
 

@@ -96,7 +96,6 @@ describe('the API', () => {
       [expect.stringContaining(`assumed-role/${roleOf('Operator')}/`), 'resume'],
       ['ann@example.com', 'resume'],
       ['cdk deploy', 'deploy'],
-      ['cdk deploy', 'deploy'],
     ]);
   });
 
@@ -164,6 +163,11 @@ describe('the API', () => {
       cancel: { dag, date },
       resume: { dag },
       pause: { dag },
+      listReleases: {},
+      getTarget: {},
+      findUploads: { project: 'default', parts: [{ kind: 'graph', sha256: '0'.repeat(64), bytes: 1 }] },
+      push: () => ({ project: 'default', release: replies.listReleases.items[0].release }),
+      rollback: () => ({ project: 'default', release: replies.push.release }),
     };
     expect(Object.keys(inputs).sort()).toEqual(Object.keys(routes).sort());
     for (const [name, input] of Object.entries(inputs)) {

@@ -150,7 +150,7 @@ test("tasks find the project's files and variables, and a stack trace names the 
   const log = async (task) => (await bed.api.getLog({ dag: 'files', id, task })).text;
   expect(tasks.reads.output).toBe('from beside the DAG');
   expect(await log('shell')).toContain('from beside the DAG hello');
-  expect(await log('throws')).toMatch(/asset\.\w+\/dags\/work\.ts:5:/);
+  expect(await log('throws')).toMatch(/millrace-releases\/\d+\/dags\/work\.ts:5:/);
   expect(await log('throws')).not.toContain('_millrace');
 });
 
@@ -217,7 +217,7 @@ test.each([
   expect((await published(bed, 'fenced')).equals(Buffer.alloc(bytes, 2))).toBe(true);
 });
 
-test('across a deploy a run keeps its graph and takes the new code, and a removed DAG keeps its history', async () => {
+test('across a deploy a run keeps its graph and its code, and a removed DAG keeps its history', async () => {
   const { run: id } = await bed.api.trigger({ dag: 'changing' });
   await bed.settle();
   const history = await bed.api.listRuns({ dag: 'removed' });
@@ -227,7 +227,7 @@ test('across a deploy a run keeps its graph and takes the new code, and a remove
   const outputs = (run) => [run.state, mapTasks(run, ({ output }) => output)];
   expect(outputs(await ended(bed, 'changing', id))).toStrictEqual([
     'success',
-    { first: undefined, second: 2 },
+    { first: undefined, second: 1 },
   ]);
   expect(outputs(await runToEnd(bed, 'changing'))).toEqual(['success', { second: 2, added: 3 }]);
 
@@ -237,7 +237,7 @@ test('across a deploy a run keeps its graph and takes the new code, and a remove
   await bed.settle();
   expect(await bed.api.listRuns({ dag: 'removed' })).toEqual(history);
   expect((await bed.api.getLog({ dag: 'removed', task: 'only' })).text).toBe('I ran.\n');
-  await expect(bed.api.trigger({ dag: 'removed' })).rejects.toThrow('The last deploy did not include it');
+  await expect(bed.api.trigger({ dag: 'removed' })).rejects.toThrow('It is no longer deployed');
 });
 
 test('deleting the stack stops the schedules, and deletes no record or object', async () => {

@@ -62,6 +62,7 @@ describe('the default stack', () => {
       'GET /operations/{proxy+} NONE',
       'POST /api/{proxy+} JWT',
       'POST /iam/api/{proxy+} AWS_IAM',
+      'POST /push/api/{proxy+} AWS_IAM',
     ]);
     expect(stack.ofType('AWS::Lambda::Url')).toEqual([]);
     expect(
