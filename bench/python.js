@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runToEnd, withDev } from './dev.js';
 import { layers } from './graphs.js';
-import { inProject, median } from './project.js';
+import { inProject, median, procFile } from './project.js';
 
 const PYTHON = process.env.MILLRACE_PYTHON ?? 'python3';
 const AS_SCRIPT = '\nif __name__ == "__main__":\n    main(None)\n';
@@ -29,6 +29,13 @@ export default dag('${name}', (d) => {
   }
 });`;
 
+/** Of a process and all that it has started, ended or not. Linux counts it in hundredths of a second. */
+function processorMs(pid) {
+  const ticks = procFile(pid, 'stat').split(') ').at(-1).split(' ').slice(11, 15);
+  const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean);
+  return [...ticks.map((count) => count * 10), ...children.map(processorMs)].reduce((sum, ms) => sum + ms, 0);
+}
+
 function python() {
   return inProject(layers(2, 2), {}, (root) => {
     for (const [name, code] of Object.entries(FILES))
@@ -36,20 +43,18 @@ function python() {
     for (const [name, plan] of Object.entries(CHAINS))
       writeFileSync(join(root, `dags/${name}.ts`), chain(name, plan));
     return withDev(root, async (engine) => {
-      const each = {};
+      const [figures, each] = [{}, {}];
       for (const [name, [length]] of Object.entries(CHAINS)) {
-        const times = [];
-        for (let round = 0; round < 3; round++) times.push(await runToEnd(engine, name));
-        each[name] = median(times) / length;
+        const [times, work] = [[], []];
+        for (let round = 0; round < 3; round++) {
+          const before = processorMs(engine.dev.pid);
+          times.push(await runToEnd(engine, name));
+          work.push(processorMs(engine.dev.pid) - before);
+        }
+        figures[`${name}: a task (ms)`] = each[name] = median(times) / length;
+        figures[`${name}: its processor time (ms)`] = median(work) / length;
       }
-      return {
-        'a TypeScript task that does nothing (ms)': each.typescript,
-        'a Python task that does nothing (ms)': each.nothing,
-        'the same as a command (ms)': each['nothing-command'],
-        'a Python task that imports pandas (ms)': each.frames,
-        'that as a command (ms)': each['frames-command'],
-        'times as fast': each['frames-command'] / each.frames,
-      };
+      return { ...figures, 'with pandas, times as fast as a command': each['frames-command'] / each.frames };
     });
   });
 }
