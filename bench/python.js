@@ -12,10 +12,11 @@ const FILES = {
   frames: 'import pandas\n\ndef main(ctx):\n    return int(pandas.DataFrame({"n": range(100)})["n"].sum())\n',
 };
 
-/** In a chain no two tasks overlap, so its time divided by its length is all that one task costs. */
+/** The number of tasks, and how each is declared. With `options` they form a chain, in which no two overlap. */
 const CHAINS = {
   typescript: [200, 'd.task(id, options, () => {})'],
   nothing: [200, "d.python(id, options, 'nothing.py:main')"],
+  'nothing-side-by-side': [400, "d.python(id, 'nothing.py:main')"],
   'nothing-command': [20, `d.shell(id, options, ['${PYTHON}', 'nothing.py'])`],
   frames: [100, "d.python(id, options, 'frames.py:main')"],
   'frames-command': [5, `d.shell(id, options, ['${PYTHON}', 'frames.py'])`],

@@ -42,7 +42,7 @@ def run_fork(handover: socket.socket, address: str, inherited: list[io.IOBase]) 
 
 
 def _run(handover: socket.socket, pipe: str, inherited: list[io.IOBase]) -> None:
-    os.setsid()
+    os.setpgid(0, 0)
     os.mkfifo(pipe)
     # Opened for reading too, it does not wait for its reader.
     output = os.open(pipe, os.O_RDWR)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from typing import Protocol, cast
 
@@ -20,4 +21,9 @@ class Kind(Protocol):
 
 
 def kind_of(job: Message) -> Kind:
-    return cast(Kind, importlib.import_module(f"{__package__}.{job['holds']}"))
+    return _module_for(job["holds"])
+
+
+@functools.cache
+def _module_for(holds: str) -> Kind:
+    return cast(Kind, importlib.import_module(f"{__package__}.{holds}"))
