@@ -161,6 +161,13 @@ class Context:
         """A local path from which to read what was published at `target`, if anything was."""
         return self._ask("fetch", target)
 
+    def fingerprint(self, value: object) -> None:
+        """Says what the task has made, as JSON or bytes: a total, a checksum or the data itself.
+
+        If a later success gives the same, nothing that was made from this one becomes stale.
+        """
+        self._ask("fingerprint", value)
+
     def skip(self, reason: str = "") -> Skip:
         """`return ctx.skip(reason)` ends the task as skipped."""
         return Skip(str(reason))

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { dag } from 'millrace';
 import { simulate } from 'millrace/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createProject, dagFile, REPOSITORY, tasksOf, until } from '../support/project.js';
 
 const reportOf = async (project) =>
@@ -67,6 +67,25 @@ test('a stub stands in for Python, whose file is then not needed', async () => {
   await sim.trigger('d');
   await sim.until(sim.now());
   expect(tasksOf((await sim.runs('d'))[0], 'output')).toEqual({ a: 1 });
+});
+
+test('a fingerprint from Python, of a value or of bytes, decides whether later results are stale', async () => {
+  const project = createProject({
+    'a.py': `def same(ctx): ctx.fingerprint({"total": 7}); ctx.fingerprint(b"rows")
+def other(ctx): ctx.fingerprint(bytes([ctx.try_number]))`,
+  });
+  const before = process.cwd();
+  process.chdir(project.path('.'));
+  onTestFinished(() => process.chdir(before));
+  const daily = dag('d', { schedule: '@daily' }, (d) => {
+    for (const name of ['same', 'other'])
+      d.task(`after_${name}`, { after: d.python(name, `a.py:${name}`) }, () => 1);
+  });
+  const sim = await simulate([daily], { now: '2024-01-02T12:00Z' });
+  await sim.until(sim.now());
+  await sim.clear('d', { date: '2024-01-01', tasks: ['same', 'other'], downstream: false });
+  await sim.until(sim.now());
+  expect((await sim.stale({ dag: 'd' })).map(({ task }) => task)).toEqual(['after_other']);
 });
 
 test('a script that simulates Python ends by itself, even while a try sleeps', () => {

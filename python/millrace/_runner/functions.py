@@ -30,7 +30,7 @@ def describe(job: Message) -> Message:
 def call(job: Message, wire: Wire, signal: Signal) -> Message:
     module, name = _load(job["source"], job["folder"]), job["name"]
     function = getattr(module, name)
-    context = Context(job["context"], wire.ask, signal)
+    context = Context(job["context"], functools.partial(_ask, wire, job["limits"]), signal)
     try:
         value = function() if _arguments_for(module, name) == 0 else function(context)
         if isinstance(value, Awaitable):
@@ -43,6 +43,16 @@ def call(job: Message, wire: Wire, signal: Signal) -> Message:
         return _result_of(value, job["limits"])
     except RefusalError as refusal:
         return {"kind": "refused", "reason": str(refusal)}
+
+
+def _ask(wire: Wire, limits: Message, service: str, *args: object) -> object:
+    if service != "fingerprint":
+        return wire.ask(service, *args)
+    [value] = args
+    # Bytes may be far too many to send, and their hash says as much.
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        value = {"sha256": importlib.import_module("hashlib").sha256(value).hexdigest()}
+    return wire.ask(service, to_json(value, "The fingerprint", limits))
 
 
 async def _awaited(value: Awaitable[object]) -> object:

@@ -27,6 +27,7 @@ export function lendContext(
     secret: ctx.secret,
     connection: ctx.connection,
     fetch: ctx.fetch,
+    fingerprint: (json: string) => ctx.fingerprint(JSON.parse(json)),
     async stage(target: string) {
       const path = await stagingPath(runner, target);
       unwritten.set(path, target);
