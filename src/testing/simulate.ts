@@ -47,6 +47,7 @@ import type { Explanation, RunView, Signalled } from '../replies/runs.ts';
 import type { ShadowView } from '../replies/tasks.ts';
 import { checked } from './check-options.ts';
 import { prepareCode, releaseOfCode, requireStubbedTasks, type Stubs, type TestCode } from './test-code.ts';
+import { withPythonChecked } from './test-python.ts';
 import { virtualEngine } from './virtual-engine.ts';
 
 export interface SimulateOptions {
@@ -134,6 +135,7 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
   const { stubs = {}, secrets = {}, slots = Infinity } = checked('simulate', options);
   const code = prepareCode(dags, stubs, options.config);
   requireStubbedTasks(code, stubs);
+  await withPythonChecked(code, secrets);
   const scratch = temporaryFolder();
   const data = resolve(options.data ?? join(scratch, 'data'));
   const codes = new Map<string | undefined, TestCode>();
@@ -171,7 +173,8 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
         views.push(await viewRun(engine, run));
       return views;
     },
-    deploy: async (next) => deployCode(prepareCode(next, stubs, options.config)),
+    deploy: async (next) =>
+      deployCode(await withPythonChecked(prepareCode(next, stubs, options.config), secrets)),
     releases: async () => (await listReleases(engine, { limit: Infinity })).items.reverse(),
     async rollback(release, request = {}) {
       const asked = { ...checked('rollback', request), release };

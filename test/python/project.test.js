@@ -58,6 +58,7 @@ test.each([
   [(d) => d.sensor('a', { publish: () => 'a' }, 'a.py:main'), /publish: It does nothing/],
   [(d) => d.branch('a', { env: { A: 1 } }, () => []), /env: It does nothing/],
   [(d) => d.sensor('a', 'modal run a.py:main'), /starts no real command/],
+  [(d) => d.python('a', 'none.py:main'), /There is no file none.py/],
 ])('%s is refused', async (build, mistake) => {
   await expect(simulate([dag('d', build)])).rejects.toThrow(mistake);
 });
