@@ -8,6 +8,7 @@ import { benchmarks as local } from './local.js';
 import { benchmarks as python } from './python.js';
 import { benchmarks as scale } from './scale.js';
 import { benchmarks as scaling } from './scaling.js';
+import { benchmarks as releases } from './releases.js';
 import { benchmarks as sensors } from './sensors.js';
 import { benchmarks as spot } from './spot.js';
 import { benchmarks as warning } from './warning.js';
@@ -21,6 +22,7 @@ const benchmarks = {
   ...backfill,
   ...sensors,
   ...aws,
+  ...releases,
   ...warning,
   ...scaling,
   ...scale,

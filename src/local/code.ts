@@ -1,6 +1,6 @@
 /** A project's code on this machine: its files, as last loaded, and the processes that run them. */
 import { existsSync } from 'node:fs';
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
 import { defaultSettings, type Settings } from '../core/graph/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
@@ -43,7 +43,7 @@ export interface Code {
   close(): Promise<void>;
 }
 
-export function openCode({ root, dags }: Paths): Code {
+export function openCode({ root, dags, home }: Paths): Code {
   requireDags(dags);
   const pool = createPool(root);
   // It starts up while the bundler does.
@@ -63,6 +63,7 @@ export function openCode({ root, dags }: Paths): Code {
     return loaded;
   };
 
+  let { data } = defaultSettings.local;
   let config: Promise<LoadedConfig> | undefined;
   let latestConfig: Promise<LoadedConfig> | undefined;
   const readConfig = (): Promise<LoadedConfig> => (latestConfig = configAsItIs());
@@ -78,6 +79,7 @@ export function openCode({ root, dags }: Paths): Code {
     if (file === undefined) return { settings: defaultSettings, inputs: [], secretNames, mistakes: misnamed };
     const loaded = await loadFile(file, 'config');
     const { mistakes } = assembleProject([loaded], root);
+    data = loaded.settings?.local.data ?? data;
     for (const other of others)
       mistakes.push({ file: relative(root, other), message: 'A project has one config file.' });
     return {
@@ -110,7 +112,7 @@ export function openCode({ root, dags }: Paths): Code {
 
   return {
     pool,
-    releases: localReleases(root, folder.path),
+    releases: localReleases(root, folder.path, () => [home, resolve(root, data)]),
     loadFile,
     loadProject,
     loadConfig,

@@ -51,14 +51,15 @@ export async function startDev(workspace: Workspace, code: Code, options: DevOpt
     );
   }
 
-  async function onProject(project: Project, latest: LoadedConfig, isComplete: boolean): Promise<void> {
+  async function onProject(project: Project, latest: LoadedConfig, isComplete: boolean): Promise<string[]> {
     if (!isDeepStrictEqual([latest.bundle, latest.settings], [adopted.bundle, adopted.settings]))
       await adopt(latest);
     dags = project.dags;
     complete ||= isComplete;
     const current = [...dags.values()].map(({ spec }) => graphFor(spec));
     const engine = host?.engine ?? workspace.engine;
-    await deploy(engine, current, code.releases.of(project));
+    const release = code.releases.of(project);
+    await deploy(engine, current, release);
     if (isComplete) await retireOthers(engine, current, ABSENT);
     host ??= startLocalEngine(workspace, {
       ...options,
@@ -71,6 +72,7 @@ export async function startDev(workspace: Workspace, code: Code, options: DevOpt
       beforeTick: () => watch.settled(),
     });
     options.onProject(project, host.engine);
+    return release.python;
   }
 
   const watch = await watchProject(workspace.paths, code, { onProject, onError: options.onError });

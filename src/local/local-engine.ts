@@ -61,9 +61,9 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
       slots: slotsOf(options),
       sandbox: processSandbox(async ({ code, release }) => {
         const { pool, releases } = options.code;
-        const bundle =
-          code === NO_DAG ? config.bundle : release && (await releases.bundleOf(engine.blobs, release, code));
-        return bundle ? { pool, bundle } : undefined;
+        if (code === NO_DAG) return config.bundle && { pool, bundle: config.bundle };
+        const site = release === undefined ? undefined : await releases.open(engine.blobs, release, code);
+        return site && { pool, bundle: site.bundle, pinned: site.pinned };
       }),
       secrets: envSecrets(paths.root, config.secretNames),
       data: withS3(folderStore(data), options.s3),

@@ -51,7 +51,7 @@ export async function watchFiles(
 
   return {
     scan() {
-      const inDags = filesUnder(dags, written).filter(isInDags);
+      const inDags = filesUnder(dags, (folder) => written.includes(folder)).filter(isInDags);
       return { inDags, changed: changes.among(new Set([...inDags, ...others])) };
     },
     add(file, readAt) {

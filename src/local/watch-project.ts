@@ -16,8 +16,8 @@ const SETTLE_MS = 100;
 const STRAGGLER_MS = 2000;
 
 export interface ProjectListener {
-  /** `config` is the last good one. `complete` is false while some file is still loading. Calls do not overlap. */
-  onProject(project: Project, config: LoadedConfig, complete: boolean): Promise<void>;
+  /** `config` is the last good one. `complete` is false while some file is still loading. Calls do not overlap. Resolves to further files to watch. */
+  onProject(project: Project, config: LoadedConfig, complete: boolean): Promise<readonly string[]>;
   onError: (error: unknown) => void;
 }
 
@@ -59,11 +59,12 @@ export async function watchProject(
     if (stopped) return;
     const complete = isComplete();
     if (complete) void stopBundler();
-    const files = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
-    publishing = oneAtATime(() => {
-      const project = assembleProject(files, root, goodConfig.settings);
+    const sorted = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
+    publishing = oneAtATime(async () => {
+      const readAt = Date.now();
+      const project = assembleProject(sorted, root, goodConfig.settings);
       project.mistakes.unshift(...lastConfig.mistakes);
-      return listener.onProject(project, goodConfig, complete);
+      for (const file of await listener.onProject(project, goodConfig, complete)) files.add(file, readAt);
     }).catch(listener.onError);
   }
 

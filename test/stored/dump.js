@@ -7,6 +7,7 @@ import { GetObjectCommand, paginateListObjectsV2, PutObjectCommand } from '@aws-
 
 /** It has a folder for each version. */
 export const FIXTURES = fileURLToPath(new URL('../fixtures/stored', import.meta.url));
+export const TEMPLATES = fileURLToPath(new URL('../fixtures/templates', import.meta.url));
 
 const binaryAs = (convert) => (name, value) => (name === 'B' ? convert(value) : value);
 const toBase64 = binaryAs((bytes) => Buffer.from(bytes).toString('base64'));

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import Database from 'libsql';
 import { remoteOperations } from '../../dist/src/api/client.js';
 import { parseDuration } from '../../dist/src/core/time/duration.js';
@@ -11,7 +12,7 @@ import { offlineEnvironment } from '../aws/bed/account.js';
 import { startBed } from '../aws/bed/bed.js';
 import { openClock } from '../aws/bed/clock.js';
 import { inRepo, openScratch } from '../aws/bed/project.js';
-import { FIXTURES, saveDump } from './dump.js';
+import { FIXTURES, saveDump, TEMPLATES } from './dump.js';
 import { readHistory } from './history.js';
 import { BEGINS_AT, playScenario } from './scenario.js';
 
@@ -66,6 +67,7 @@ async function makeAws(into, project) {
       (type) => bed.stack.one(type).Ref,
     );
     await saveDump(into, { ...bed.sdk(), TableName, Bucket });
+    return bed.assembly.template;
   } finally {
     await bed.close();
   }
@@ -77,11 +79,12 @@ try {
   const [project, made] = [scratch.folder(), scratch.folder()];
   cpSync(inRepo('test/stored/project'), project, { recursive: true });
   await makeLocal(join(made, 'local'), project, scratch.folder());
-  await makeAws(join(made, 'aws'), project);
+  const template = await makeAws(join(made, 'aws'), project);
   const { version } = JSON.parse(readFileSync(inRepo('package.json'), 'utf8'));
   const kept = join(FIXTURES, version);
   rmSync(kept, { recursive: true, force: true });
   cpSync(made, kept, { recursive: true });
+  writeFileSync(join(TEMPLATES, `${version}.json.gz`), gzipSync(JSON.stringify(template)));
   console.log(`Wrote ${kept}`);
 } finally {
   scratch.remove();

@@ -54,7 +54,7 @@ def _set_up_for_tasks() -> None:
 
 def _describe(job: Message) -> Message:
     kind = kind_of(job)
-    sources.prepare(job["source"], job["folder"])
+    sources.prepare(job["source"], job["folder"], job.get("pinned"))
     watch = ImportWatch()
     try:
         found = _import_libraries(job["only"]) if "only" in job else kind.describe(job)

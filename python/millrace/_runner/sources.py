@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import linecache
 import os
 import sys
 from importlib import machinery
@@ -14,6 +15,10 @@ STANDARD = os.path.dirname(os.__file__) + "/"
 
 compiled: dict[str, CodeType | None] = {}
 """Each of the user's files that an import has reached, with its code unless it is missing or has a syntax error."""
+
+
+_copies: dict[str, str] = {}
+"""For each of the user's files that the release has pinned, where its copy is. The file itself may have changed, or be gone."""
 
 
 def is_own(path: str) -> bool:
@@ -27,22 +32,57 @@ class _Uncached(machinery.SourceFileLoader):
         if not is_own(self.path):
             return super().get_code(fullname)
         compiled[self.path] = None
-        compiled[self.path] = code = self.source_to_code(self.get_data(self.path), self.path)
+        text = self.get_data(self.path)
+        compiled[self.path] = code = self.source_to_code(text, self.path)
+        if self.path in _copies:
+            lines = importlib.util.decode_source(text).splitlines(keepends=True)
+            linecache.cache[self.path] = (len(text), None, lines, self.path)
         return code
 
+    def get_data(self, path: str) -> bytes:
+        return super().get_data(_copies.get(path, path))
 
-def prepare(source: str, folder: str) -> None:
+
+class _Finder(machinery.FileFinder):
+    """Finds pinned files under their own paths, so that code still finds what lies beside it."""
+
+    def find_spec(self, fullname: str, target: ModuleType | None = None) -> machinery.ModuleSpec | None:
+        stem = os.path.join(os.path.normpath(self.path), fullname.rpartition(".")[2])
+        for path in (f"{stem}/__init__.py", f"{stem}.py"):
+            if path in _copies:
+                return importlib.util.spec_from_file_location(fullname, path, loader=_Uncached(fullname, path))
+        spec = super().find_spec(fullname, target)
+        if spec is None and _holds_copies(stem):
+            spec = machinery.ModuleSpec(fullname, None)
+            spec.submodule_search_locations = [stem]
+        return spec
+
+
+def _holds_copies(folder: str) -> bool:
+    return any(path.startswith(f"{folder}/") for path in _copies)
+
+
+def _finder_for(folder: str) -> _Finder:
+    if not (os.path.isdir(folder or ".") or _holds_copies(folder)):
+        raise ImportError(path=folder)
+    return _Finder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_Uncached, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    )
+
+
+def prepare(source: str, folder: str, pinned: str | None) -> None:
     """A file may import what lies beside it, as a script does, and what lies in the project's folder."""
+    for below, _, names in os.walk(pinned) if pinned else ():
+        for copy in (os.path.join(below, name) for name in names):
+            _copies[os.path.join(folder, os.path.relpath(copy, pinned))] = copy
     sys.argv[:] = [source]
     sys.path[:0] = dict.fromkeys([_above_packages(source), folder])
     if os.path.dirname(source) not in sys.path:
         sys.path.append(os.path.dirname(source))
-    loaders = [
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (_Uncached, machinery.SOURCE_SUFFIXES),
-        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-    ]
-    sys.path_hooks.insert(0, machinery.FileFinder.path_hook(*loaders))
+    sys.path_hooks.insert(0, _finder_for)
     sys.path_importer_cache.clear()
 
 
@@ -71,7 +111,7 @@ def note_missing(name: str) -> None:
 
 def _above_packages(source: str) -> str:
     folder = os.path.dirname(source)
-    while os.path.exists(os.path.join(folder, "__init__.py")) and folder != "/":
+    while (f"{folder}/__init__.py" in _copies or os.path.exists(f"{folder}/__init__.py")) and folder != "/":
         folder = os.path.dirname(folder)
     return folder
 

@@ -8,7 +8,7 @@ import { nudge } from '../context/send.ts';
 import { update } from '../context/write.ts';
 import { addLinks, addOldLinks } from '../effects/add-links.ts';
 import { audit, noteOf } from '../effects/audit.ts';
-import { saveRelease } from '../effects/keep-release.ts';
+import { isStored, saveRelease } from '../effects/keep-release.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import type { AuditedChange, NoteOption } from '../records/audit.ts';
 import { allDags, dagRecords } from '../records/dags.ts';
@@ -31,7 +31,12 @@ export async function changeDag(
   const { clock } = engine;
   const { id } = known;
   await audit(engine, id, entry);
-  if (undeployed) await Promise.all([saveGraph(engine.blobs, graph), saveRelease(engine, undeployed), addLinks(engine, graph)]);
+  if (undeployed)
+    await Promise.all([
+      saveGraph(engine.blobs, graph),
+      saveRelease(engine, undeployed),
+      addLinks(engine, graph),
+    ]);
   if (known.unlinked) await addOldLinks(engine);
   const apply = (before: DagState | undefined): DagState | undefined => {
     const state = change(
@@ -49,7 +54,8 @@ export async function deploy(engine: Engine, graphs: readonly Graph[], fresh: Ne
   enforceLimit(graphs.length, limits.dags, 'DAGs', 'Split them between deployments.');
   const { table, blobs, clock } = engine;
   let linked: Promise<void> | undefined;
-  let saved: Promise<void> | undefined;
+  let saved = (await isStored(engine, fresh)) ? undefined : saveRelease(engine, fresh);
+  await saved;
   async function deployOne(graph: Graph): Promise<void> {
     const { id } = graph.spec;
     const before = (await dagRecords.read(table, id))?.value;
@@ -57,7 +63,10 @@ export async function deploy(engine: Engine, graphs: readonly Graph[], fresh: Ne
     if (isSame && before.release === fresh.id) return;
     await (saved ??= saveRelease(engine, fresh));
     if (before?.unlinked) await (linked ??= addOldLinks(engine));
-    const follow = (state?: DagState): DagState => ({ ...deployed(state, { release: fresh.id, graph }, clock.now()), unlinked: undefined });
+    const follow = (state?: DagState): DagState => ({
+      ...deployed(state, { release: fresh.id, graph }, clock.now()),
+      unlinked: undefined,
+    });
     // Any edit gives every DAG a new release. Only a new graph is news for the audit log and the scheduler.
     if (isSame) return void (await update(engine, dagRecords, id, follow));
     await audit(engine, id, { action: 'deploy', details: { spec: graph.hash, release: fresh.id } });

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { allReleases, layerKey, manifestKey, releaseRecords, type NewRelease } from '../records/releases.ts';
-import { encode } from '../store/format.ts';
+import { encode, hashOf } from '../store/format.ts';
 
 const SAVED_AT_ONCE = 16;
 
@@ -29,6 +29,19 @@ export async function reviveRelease(engine: Engine, id: string): Promise<boolean
     known && !known.expired ? { ...known, neededAt } : undefined,
   );
   return stored !== undefined && !stored.value.expired;
+}
+
+/** Whether the store still has all of a release, undamaged. */
+export async function isStored({ blobs }: Engine, { id, release }: NewRelease): Promise<boolean> {
+  const isSound = async (key: string, hash: string): Promise<boolean> =>
+    hashOf((await blobs.get(key)) ?? '').startsWith(hash);
+  const parts = [
+    [manifestKey(id), id] as const,
+    ...release.layers.map(({ hash }) => [layerKey(hash), hash] as const),
+  ];
+  return (await pMap(parts, ([key, hash]) => isSound(key, hash), { concurrency: SAVED_AT_ONCE })).every(
+    Boolean,
+  );
 }
 
 /** Stores a release that is made where the engine runs: on one machine, or in a simulation. */

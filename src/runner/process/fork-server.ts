@@ -21,6 +21,7 @@ export interface ServerPlan {
   cwd: string;
   folder: string;
   source: string;
+  pinned?: string;
   variables: Record<string, string>;
 }
 
@@ -43,7 +44,7 @@ interface Started {
 }
 
 export function startForkServer(plan: ServerPlan, newSocket: () => string): ForkServer {
-  const { interpreter, cwd, folder, source, variables } = plan;
+  const { interpreter, cwd, folder, source, pinned, variables } = plan;
   const file = relative(folder, source);
   const children: Child[] = [];
   let serving: Promise<Started> | undefined;
@@ -65,7 +66,7 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string): Fork
       child.kill();
     }, IMPORT_LIMIT);
     const end = await child.run(
-      { type: 'describe', holds: 'functions', source, folder, only },
+      { type: 'describe', holds: 'functions', source, folder, pinned, only },
       { log: (text) => (heard.printed = lastLines(heard.printed + text)) },
     );
     clearTimeout(limit);

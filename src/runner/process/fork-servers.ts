@@ -21,8 +21,8 @@ const LONGEST_TEMPORARY_PATH = 60;
 export interface PythonPlace {
   /** The project's folder, where tasks run. */
   root: string;
-  /** The folder that holds its Python files, if that is another. */
-  sources?: string;
+  /** A folder with copies of its Python files, which are imported in their place. */
+  pinned?: string;
   /** The config's `python`. */
   interpreter?: string;
 }
@@ -93,7 +93,7 @@ export function createForkServers(): ForkServers {
     for (const oldest of idle.slice(0, -mostIdle)) retire(oldest);
   }
 
-  function lend({ root, sources: folder = root, interpreter }: PythonPlace): PythonLoan {
+  function lend({ root, pinned, interpreter }: PythonPlace): PythonLoan {
     const taken: Held[] = [];
 
     async function look({
@@ -101,8 +101,12 @@ export function createForkServers(): ForkServers {
       name,
       variables,
     }: PythonWish): Promise<{ server?: ForkServer; mistake?: Mistake; inputs: string[] }> {
-      const source = join(folder, file);
-      if (!statSync(source, { throwIfNoEntry: false })?.isFile())
+      const source = join(root, file);
+      if (
+        ![pinned ?? root, root].some((folder) =>
+          statSync(join(folder, file), { throwIfNoEntry: false })?.isFile(),
+        )
+      )
         return {
           inputs: [source],
           mistake: { message: `There is no file ${file}. Its path starts at the project's folder, ${root}.` },
@@ -110,7 +114,8 @@ export function createForkServers(): ForkServers {
       const held = take({
         interpreter: interpreterOf(root, interpreter),
         cwd: root,
-        folder,
+        folder: root,
+        pinned,
         source,
         variables,
       });
@@ -131,7 +136,7 @@ export function createForkServers(): ForkServers {
         const { server, mistake } = await look(wish);
         log(server?.takeLog() ?? '');
         if (mistake || !server) throw new InputError(mistake && formatMistake(mistake));
-        return { socket: await server.socket(), source: join(folder, wish.file), folder };
+        return { socket: await server.socket(), source: join(root, wish.file), folder: root };
       },
       release: () => taken.splice(0).forEach(give),
     };

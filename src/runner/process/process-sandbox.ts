@@ -19,8 +19,8 @@ export interface Bundle {
 export interface Site {
   pool: Pool;
   bundle: Bundle;
-  /** The folder that holds its Python files, if that is not the project's. */
-  sources?: string;
+  /** A folder with the release's copies of the Python files, if the project's own may have changed. */
+  pinned?: string;
   /** Called once the try has ended. */
   leave?: () => void;
 }
@@ -34,14 +34,14 @@ export function processSandbox(findSite: FindSite): Sandbox {
 
   async function runIn(
     child: Child,
-    { pool, bundle, sources }: Site,
+    { pool, bundle, pinned }: Site,
     request: TryRequest,
     hooks: TryHooks,
   ): Promise<TryResult> {
     let outputTail = '';
     let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
     const log = (text: string): void => hooks.log(text);
-    const python = pool.python.lend({ root: pool.root, sources, interpreter: request.python });
+    const python = pool.python.lend({ root: pool.root, pinned, interpreter: request.python });
     const ended = child.run(
       { type: 'call', source: bundle.path, holds: 'dags', request },
       {

@@ -22,7 +22,7 @@ export function isPassedOver(folderName: string): boolean {
 }
 
 /** Every file at or under a path, in order. Links are followed, and a folder that several lead to is read once. */
-export function filesUnder(path: string, skipped: readonly string[] = []): string[] {
+export function filesUnder(path: string, isSkipped: (folder: string) => boolean = () => false): string[] {
   const seen = new Set<string>();
   const links: string[] = [];
 
@@ -31,7 +31,7 @@ export function filesUnder(path: string, skipped: readonly string[] = []): strin
       const stats = statSync(at);
       if (!stats.isDirectory()) return stats.isFile() ? [at] : [];
       const real = realpathSync(at);
-      if (seen.has(real) || (at !== path && (isPassedOver(basename(at)) || skipped.includes(at)))) return [];
+      if (seen.has(real) || (at !== path && (isPassedOver(basename(at)) || isSkipped(at)))) return [];
       seen.add(real);
       return readdirSync(at, { withFileTypes: true }).flatMap((entry) => {
         const inner = join(at, entry.name);

@@ -10,7 +10,7 @@ interface InFile {
 }
 
 /** A fork server's one job. With `only`, it imports those libraries in place of the file. */
-export type DescribePython = InFile & { type: 'describe'; only?: string[] };
+export type DescribePython = InFile & { type: 'describe'; only?: string[]; pinned?: string };
 
 /** An exception, with the innermost of the user's lines. `file` is from the source folder. */
 export interface Raised {

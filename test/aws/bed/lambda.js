@@ -120,6 +120,11 @@ export function openLambda({ scratch, clock, settings }) {
       return invocation;
     },
     busy: () => busy().length,
+    /** Ends the idle instances of a function, so that its next call is a cold start. */
+    retire: (pattern) =>
+      Promise.all(
+        [...instances].filter((one) => !one.busy && pattern.test(one.config.name)).map((one) => one.kill()),
+      ),
     /** Kills the instances of a function that are running. */
     crash: (pattern) =>
       Promise.all(
