@@ -3,13 +3,17 @@ import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { S3Client } from '@aws-sdk/client-s3';
+import { callNeedsPython } from '../core/graph/needs-python.ts';
 import type { ProjectState } from '../core/releases/projects.ts';
 import { DEFAULT_PROJECT } from '../core/releases/release.ts';
 import { MINUTE } from '../core/time/duration.ts';
 import type { Engine } from '../engine/context/engine.ts';
+import type { BlobReader } from '../engine/ports/blobs.ts';
+import { loadRelease } from '../engine/records/releases.ts';
+import { loadGraph } from '../engine/records/specs.ts';
 import { NO_DAG } from '../engine/store/keys.ts';
 import { openReleaseCache } from '../releases/install/release-cache.ts';
-import { bundlePath } from '../releases/layout.ts';
+import { bundlePath, PYTHON_FOLDER, PYTHON_KIND } from '../releases/layout.ts';
 import { createPool, type Pool } from '../runner/process/pool.ts';
 import type { FindSite } from '../runner/process/process-sandbox.ts';
 import type { TryRequest } from '../runner/sandbox.ts';
@@ -56,15 +60,32 @@ export function releaseSites(engine: Engine): FindSite {
       (request.dag === NO_DAG ? releaseForCall(await refreshSettings(engine), request) : undefined);
     if (id === undefined) return undefined;
     const fresh = noteRelease(id).catch(logError);
-    const { root, release, leave } = await cache.use(id);
+    const withPython = await wantsPython(blobs, id, request);
+    const { root, release, leave } = await cache.use(id, ({ kind }) => withPython || kind !== PYTHON_KIND);
     await fresh;
     const version =
       request.code === NO_DAG ? release.config : release.dags.find((dag) => dag.id === request.code)?.bundle;
     if (version !== undefined)
-      return { pool: poolIn(root), bundle: { path: join(root, bundlePath(version)), version }, leave };
+      return {
+        pool: poolIn(root),
+        bundle: { path: join(root, bundlePath(version)), version },
+        interpreter: PYTHON_FOLDER,
+        leave,
+      };
     leave();
     return undefined;
   };
+}
+
+/** The release's own graph decides, since a run's graph may be newer than the code that its task is pinned to. */
+async function wantsPython(
+  blobs: BlobReader,
+  id: string,
+  { code, task, call }: TryRequest,
+): Promise<boolean> {
+  const { dags, layers } = await loadRelease(blobs, id);
+  const dag = layers.some(({ kind }) => kind === PYTHON_KIND) && dags.find((one) => one.id === code);
+  return dag ? callNeedsPython(await loadGraph(blobs, dag.spec), call ? undefined : task) : false;
 }
 
 /** For what is about no DAG: the release of the project that has the connection, or a callback for the event. */

@@ -50,7 +50,7 @@ export interface TaskDefaults {
   timeout?: Duration;
   /** Among tasks that are ready, a higher priority goes first. Default: 0. */
   priority?: number;
-  /** On AWS. Default: `workers` for a command, Python or a timeout above ten minutes, and else `lambda`. */
+  /** On AWS. Default: `workers` for a command or a timeout above ten minutes, and else `lambda`. */
   runOn?: 'lambda' | 'workers';
   /** How much of each of the config's pools a try takes, as in `{ warehouse: 1, nodes: 40 }`. */
   pools?: Readonly<Record<string, number>>;

@@ -13,3 +13,7 @@ export const SOURCES_KIND = 'sources';
 
 /** The end of an archive's name. A stack's deployer may read only the assets that have it. */
 export const ARCHIVE_EXTENSION = '.millrace';
+
+/** The layers of this kind make up the virtual environment in `PYTHON_FOLDER`. */
+export const PYTHON_KIND = 'python';
+export const PYTHON_FOLDER = `${RELEASE_FOLDER}/python`;

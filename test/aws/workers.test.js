@@ -11,13 +11,6 @@ const project = {
   on: { 'worker.added': () => {} },
 };`,
   'answer.py': 'import os\nopen(os.environ["MILLRACE_OUTPUT"], "w").write("42")',
-  'jobs/rows.py': `import words
-def main(ctx):
-    print("Item", ctx.item)
-    with ctx.publish(f"rows/{ctx.index}.txt") as path, open(path, "w") as file:
-        file.write(words.HELLO * ctx.item)
-    return open(ctx.fetch(f"rows/{ctx.index}.txt")).read()`,
-  'jobs/words.py': 'HELLO = "olá"',
   'gate.sh': `folder=$(echo "$MILLRACE_CONF" | cut -d'"' -f4)
 touch "$folder/began"
 until [ -e "$folder/open" ]; do sleep 0.05; done`,
@@ -26,7 +19,6 @@ export default [
   dag('burst', (d) => {
     for (const id of ['a', 'b', 'c', 'd', 'e']) d.shell(id, 'bash gate.sh');
     d.shell('python', { after: 'a' }, 'test -w "$HOME" && python3 answer.py');
-    d.python('function', { after: 'a', each: [1, 2] }, 'jobs/rows.py:main');
     d.task('long', { after: 'a', timeout: '1h' }, () => process.env.AWS_LAMBDA_FUNCTION_NAME ?? process.env.AWS_ACCESS_KEY_ID);
   }),
   dag('one', (d) => { d.shell('a', 'bash gate.sh'); }),
@@ -90,7 +82,6 @@ test('a burst takes the pool from 0 to max and back', async () => {
     new Set(['success 1']),
   );
   expect(finished.tasks.python.output).toBe(42);
-  expect(finished.tasks.function.output).toEqual(['olá', 'oláolá']);
   expect(finished.tasks.long.output).toBe(bed.stack.one('AWS::IAM::Role', /^PipelinesRunner/).id);
 
   await bed.minutesUntil(async () => (await api.getWorkers({})).workers.length === 0);

@@ -53,7 +53,7 @@ test('check reports each mistake at its line', async () => {
 test.each([
   [(d) => d.python('a', 'load.py'), /a Python file and a function in it/],
   [(d) => d.python('a', '../load.py:main'), /not a path inside the project/],
-  [(d) => d.python('a', { runOn: 'lambda' }, 'a.py:main'), /Lambda has no Python/],
+  [(d) => d.python('a', { runOn: 'lambda', timeout: '1h' }, 'a.py:main'), /on Lambda may take 13/],
   [(d) => d.python('a', { cwd: 'jobs' }, 'a.py:main'), /cwd/],
   [(d) => d.sensor('a', { publish: () => 'a' }, 'a.py:main'), /publish: It does nothing/],
   [(d) => d.branch('a', { env: { A: 1 } }, () => []), /env: It does nothing/],

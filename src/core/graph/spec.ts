@@ -20,6 +20,8 @@ export interface DagSpec {
   startPaused: boolean;
   maxActiveRuns: number;
   maxActiveTasks: number;
+  /** All of its code is Python, that of its callbacks too. */
+  python?: boolean;
   timeout?: number;
   tags: string[];
   owner?: string;
@@ -170,6 +172,8 @@ export interface TaskSpec {
   priority: number;
   /** On AWS it runs on the worker pool, and not on Lambda. */
   onWorkers?: boolean;
+  /** Its work is done in Python. Its callbacks are not. */
+  python?: boolean;
   waiting?: Waiting;
   awaits?: Awaited;
   triggers?: Triggers;

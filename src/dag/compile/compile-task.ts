@@ -167,9 +167,6 @@ export function settingsOf(
       `timeout: A task on Lambda may take ${formatDuration(LAMBDA_TIMEOUT)} at most. Leave "runOn" out, and it goes to the workers.`,
     );
   }
-  const isPython = pythonFunctionOf(task) !== undefined;
-  if (runOn === 'lambda' && isPython)
-    report("runOn: Lambda has no Python, so this task runs on the workers. Give it runOn: 'workers'.");
   if (options.retryDelay !== undefined && options.retryDelay > (options.maxRetryDelay ?? Infinity))
     report('maxRetryDelay: It is shorter than "retryDelay".');
   return {
@@ -186,9 +183,8 @@ export function settingsOf(
     maxRetryDelay: options.maxRetryDelay ?? Math.max(DAY, retryDelay),
     timeout,
     priority: options.priority ?? 0,
-    onWorkers: onlyIfSet(
-      runOn ? runOn === 'workers' : kind === 'shell' || isPython || timeout > FUNCTION_TIMEOUT,
-    ),
+    onWorkers: onlyIfSet(runOn ? runOn === 'workers' : kind === 'shell' || timeout > FUNCTION_TIMEOUT),
+    python: onlyIfSet(pythonFunctionOf(task)),
     waiting: checks ? waitingOf(task, options, report) : undefined,
     awaits:
       kind === 'wait'

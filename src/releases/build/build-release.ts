@@ -15,12 +15,13 @@ import { nodeLayers } from './node-packages.ts';
 import { ownVersion } from './own-version.ts';
 import type { Entry } from './pack-layer.ts';
 import { projectFiles } from './project-files.ts';
+import { pythonLayers } from './python/python-layers.ts';
 import { splitEntries } from './split-entries.ts';
 
 const AT_ONCE = { concurrency: 4 };
 
 /** Each makes the layers of one kind of package. */
-const PACKAGE_LAYERS: ((source: LayerSource) => Promise<BuiltLayer[]>)[] = [nodeLayers];
+const PACKAGE_LAYERS: ((source: LayerSource) => Promise<BuiltLayer[]>)[] = [nodeLayers, pythonLayers];
 
 export interface BuildOptions {
   /** The project's name on the stack. */

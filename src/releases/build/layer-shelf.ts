@@ -26,6 +26,8 @@ import { packLayer, type Entry } from './pack-layer.ts';
 
 const MB = 1024 * 1024;
 const KEPT_FOR = 7 * DAY;
+/** What a user knows a file to be part of: a package, or a folder at the top of the project. */
+const PART = /^(?:_millrace\/(?:.*?\/site-packages\/)?)?((?:node_modules\/(?:@[^/]+\/)?)?[^/]+)/;
 
 export interface BuiltLayer extends Layer {
   /** The file that holds it. */
@@ -98,8 +100,7 @@ export function requireFit(parts: readonly Pick<Entry, 'path' | 'bytes'>[]): voi
   const sizeOf = (some: typeof parts): number => sumBy(some, ({ bytes }) => bytes);
   if (sizeOf(parts) <= limits.releaseBytes) return;
   const inMb = (bytes: number): string => `${Math.ceil(bytes / MB).toLocaleString('en-US')} MB`;
-  const topOf = ({ path }: (typeof parts)[number]): string =>
-    `./${/^(node_modules\/(@[^/]+\/)?)?[^/]+/.exec(path)?.[0] ?? ''}`;
+  const topOf = ({ path }: (typeof parts)[number]): string => `./${PART.exec(path)?.[1] ?? ''}`;
   const largest = Object.entries(groupBy(parts, topOf))
     .map(([name, some]) => [name.slice(2), sizeOf(some)] as const)
     .sort(([, a], [, b]) => b - a)

@@ -21,6 +21,8 @@ export interface Site {
   bundle: Bundle;
   /** A folder with the release's copies of the Python files, if the project's own may have changed. */
   pinned?: string;
+  /** The release's own Python, which takes the place of the config's. */
+  interpreter?: string;
   /** Called once the try has ended. */
   leave?: () => void;
 }
@@ -34,14 +36,14 @@ export function processSandbox(findSite: FindSite): Sandbox {
 
   async function runIn(
     child: Child,
-    { pool, bundle, pinned }: Site,
+    { pool, bundle, pinned, interpreter }: Site,
     request: TryRequest,
     hooks: TryHooks,
   ): Promise<TryResult> {
     let outputTail = '';
     let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
     const log = (text: string): void => hooks.log(text);
-    const python = pool.python.lend({ root: pool.root, pinned, interpreter: request.python });
+    const python = pool.python.lend({ root: pool.root, pinned, interpreter: interpreter ?? request.python });
     const ended = child.run(
       { type: 'call', source: bundle.path, holds: 'dags', request },
       {
