@@ -5,10 +5,10 @@ import { CPU, openMirror, TOOLS } from '../test/support/python-mirror.js';
 import { median } from './project.js';
 
 const COLD_STARTS = 3;
-/** Real programs, modules and small files, in about the shares that pandas, Arrow and SciPy have. */
+/** Copies of real compiled libraries, modules and small files, so that they pack and unpack as packages do. */
 const MIX = [
-  ['lib/libpython3.13.so.1.0', 8],
-  ['lib/libstdc++.so.6.0.36', 8],
+  ['lib/libpython3.13.so.1.0', 5],
+  ['lib/libstdc++.so.6.0.36', 4],
   ['lib/python3.13', 3],
   ['include', 16],
 ];
@@ -65,7 +65,7 @@ export async function coldStarts(bed, { root, env }) {
   const seconds = { typescript: [], python: [], warm: [] };
   for (let turn = 0; turn < COLD_STARTS; turn++) {
     for (const dag of ['typescript', 'python']) {
-      await bed.lambda.crash(/Runner/);
+      await bed.lambda.retire(/Runner/);
       seconds[dag].push(await timed(dag));
     }
     seconds.warm.push(await timed('python'));
