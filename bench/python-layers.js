@@ -77,7 +77,7 @@ export async function coldStarts(bed, { root, env }) {
   };
 }
 
-async function pythonLayers() {
+export async function pythonLayers() {
   const { startBed } = await import('../test/aws/bed/bed.js');
   const bed = await startBed(undefined, { now: '2030-01-01T12:00Z' });
   try {
@@ -86,5 +86,3 @@ async function pythonLayers() {
     await bed.close();
   }
 }
-
-export const benchmarks = { 'python-layers': pythonLayers };

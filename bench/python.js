@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runToEnd, withDev } from './dev.js';
 import { layers } from './graphs.js';
+import { pythonLayers } from './python-layers.js';
 import { inProject, median, procFile } from './project.js';
 
 const PYTHON = process.env.MILLRACE_PYTHON ?? 'python3';
@@ -60,4 +61,4 @@ function python() {
   });
 }
 
-export const benchmarks = { python };
+export const benchmarks = { python, 'python-layers': pythonLayers };

@@ -17,13 +17,13 @@ const pyproject = (name, needs, more = '') =>
   `[project]\nname = "${name}"\nversion = "1"\nrequires-python = ">=3.13"\ndependencies = ${JSON.stringify(needs)}\n${more}`;
 const PACKAGED = '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n';
 
-const layersOf = (project, { cpu = 'x64', shelf = '.shelf', python = true } = {}) =>
+const layersOf = (project, { cpu = 'x64', python = true, inside = '.' } = {}) =>
   pythonLayers({
-    root: project.path('.'),
+    root: project.path(inside),
     dags: [{ spec: { tasks: [{ python }] } }],
     settings: {},
     target: { cpu },
-    shelf: openShelf(project.path(shelf)),
+    shelf: openShelf(project.path('.shelf')),
   });
 const tar = (...args) => execFileSync('tar', args, { encoding: 'utf8' });
 const fileIn = ([{ archive }], path) => tar('-xOf', archive, `${PACKAGES}/${path}`);
@@ -95,8 +95,8 @@ test("setuptools' finder of an editable package leads into the release", () => {
 describe.runIf(hasPythonTools())('with uv', () => {
   let folder, mirror;
   const projectOf = (files) => createProject({ 'uv.toml': mirror.settings, ...files });
-  const lock = (project, inside = '.') =>
-    execFileSync('uv', ['lock', '-q', '-p', mirror.env.MILLRACE_PYTHON], { cwd: project.path(inside) });
+  const lock = (project) =>
+    execFileSync('uv', ['lock', '-q', '-p', mirror.env.MILLRACE_PYTHON], { cwd: project.path('.') });
 
   beforeAll(() => {
     folder = realpathSync(mkdtempSync(join(tmpdir(), 'millrace-mirror-')));
@@ -187,5 +187,19 @@ describe.runIf(hasPythonTools())('with uv', () => {
     project.write('pyproject.toml', pyproject('own', ['lib', 'kept'], sources('../outside')));
     lock(project);
     await expect(layersOf(project)).rejects.toThrow(/"lib" is installed from ..\/outside, which is outside/);
+  });
+
+  test("a member of a workspace gets its own packages, at the versions of the workspace's lock", async () => {
+    mirror.addWheel('shifting');
+    const project = projectOf({
+      'pyproject.toml': pyproject('top', ['plain'], '[tool.uv.workspace]\nmembers = ["pipes"]'),
+      'pipes/pyproject.toml': pyproject('pipes', ['shifting'], PACKAGED),
+      'pipes/src/pipes/__init__.py': '',
+    });
+    lock(project);
+    mirror.addWheel('shifting', { version: '2.0' });
+    const layers = await layersOf(project, { inside: 'pipes' });
+    expect(packagesIn(layers)).toEqual(['pipes-1', 'shifting-1.0']);
+    expect(join(PACKAGES, fileIn(layers, 'pipes.pth').trim())).toBe('src');
   });
 });

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { range } from 'es-toolkit/math';
+import { omitBy } from 'es-toolkit/object';
 import { entriesIn } from '../pack-layer.ts';
 
 /** What a process compiled earlier can change the bytes that it writes, so this is the same on every machine. */
@@ -25,11 +26,13 @@ export async function compileBytecode(folder: string, python: string): Promise<v
   const paths = entriesIn(folder, 'top').map(({ path }) => path.slice('top/'.length));
   for (const path of paths) if (path.includes('__pycache__/')) rmSync(join(folder, path));
   const sources = paths.filter((path) => path.endsWith('.py') && !path.includes('__pycache__/')).sort();
+  // Python's own variables could move the bytecode, or change it.
+  const env = omitBy(process.env, (_, name) => String(name).startsWith('PYTHON'));
   await Promise.all(
     range(PROCESSES).map((turn) => {
       const compiling = promisify(execFile)(python, ['-B', '-S', '-Wignore', '-c', COMPILE], {
         cwd: folder,
-        env: { PYTHONHASHSEED: '0' },
+        env: { ...env, PYTHONHASHSEED: '0' },
       });
       const own = sources.filter((_, at) => at % PROCESSES === turn);
       compiling.child.stdin?.end(own.map((path) => `${path}\0`).join(''));

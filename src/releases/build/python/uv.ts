@@ -21,7 +21,7 @@ export function uv(args: readonly string[], { cwd, failure, env, input }: UvCall
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOENT')
+  if (error && 'code' in error && error.code === 'ENOENT')
     throw new InputError(
       `This project has Python tasks. Millrace fetches their interpreter and packages with uv, and there is no uv on the PATH. Install it: ${INSTALL_UV}`,
     );
