@@ -27,7 +27,7 @@ export async function compileBytecode(folder: string, python: string): Promise<v
   for (const path of paths) if (path.includes('__pycache__/')) rmSync(join(folder, path));
   const sources = paths.filter((path) => path.endsWith('.py') && !path.includes('__pycache__/')).sort();
   // Python's own variables could move the bytecode, or change it.
-  const env = omitBy(process.env, (_, name) => String(name).startsWith('PYTHON'));
+  const env = omitBy(process.env, (_, name) => name.startsWith('PYTHON'));
   await Promise.all(
     range(PROCESSES).map((turn) => {
       const compiling = promisify(execFile)(python, ['-B', '-S', '-Wignore', '-c', COMPILE], {
