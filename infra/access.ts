@@ -21,6 +21,9 @@ const {
   releases,
   changes,
   datasets,
+  autoRefresh,
+  updates,
+  takenUpdates,
 } = partitions;
 const prefixed = (kind: keyof typeof partitions): string => `${partitions[kind]}*`;
 const [runs, tasks, runLines, signals, subscriptions, failures] = [
@@ -103,6 +106,9 @@ export const access = {
       releases,
       changes,
       datasets,
+      autoRefresh,
+      updates,
+      takenUpdates,
     ],
     writeRecords: [
       links,
@@ -110,6 +116,9 @@ export const access = {
       releases,
       changes,
       datasets,
+      autoRefresh,
+      updates,
+      takenUpdates,
       sweep,
       failures,
       dags,
@@ -125,7 +134,7 @@ export const access = {
       deadlineCursors,
       durations,
     ],
-    deleteRecords: [changes, runLines, subscriptions, failures],
+    deleteRecords: [changes, updates, runLines, subscriptions, failures],
     readDue: true,
     // A mapped task's list is an output, and its own output is made from those of its items.
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.releases],
@@ -180,7 +189,7 @@ export const access = {
 export const sweepAccess: StorageAccess = {
   readRecords: [],
   writeRecords: [],
-  deleteRecords: [runs, tasks, signals, events, actions, backfills, deadlines, releases],
+  deleteRecords: [runs, tasks, signals, events, actions, backfills, deadlines, releases, takenUpdates],
   readObjects: [],
   deleteObjects: [blobs.logs, blobs.outputs, blobs.plans, blobs.releases],
 };

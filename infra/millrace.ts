@@ -1,3 +1,4 @@
+import type { IRule } from 'aws-cdk-lib/aws-events';
 import { CfnOutput } from 'aws-cdk-lib';
 import type { Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import type { IUserPool } from 'aws-cdk-lib/aws-cognito';
@@ -26,6 +27,7 @@ import { Scaler } from './scaler.ts';
 import { Scheduler } from './scheduler.ts';
 import { Spot } from './spot.ts';
 import { Storage } from './storage.ts';
+import { addTouchRule, type TouchOnProps } from './touch-rule.ts';
 import { Workers } from './workers.ts';
 
 /** A project's DAGs on AWS, with no standing server. A grant to it reaches task code, and nothing else. */
@@ -125,6 +127,11 @@ export class Millrace extends Construct implements IGrantable {
   /** Lets an IAM principal read through the API, and push and roll back one project or any. Its code then runs as the task role. */
   grantPush(grantee: IGrantable, project?: string): Grant {
     return this.api.grantPush(grantee, project === undefined ? '*' : projectName(project));
+  }
+
+  /** Touches an external dataset whenever an object in a bucket is written or deleted, for the date in its key. */
+  touchOn(bucket: IBucket, props: TouchOnProps): IRule {
+    return addTouchRule(this, this.queues.named.timerQueue, bucket, props);
   }
 
   /** One of Millrace's own metrics for this deployment, summed over five minutes. */

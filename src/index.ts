@@ -7,7 +7,16 @@ export {
   type PoolConfig,
   type WorkersConfig,
 } from './dag/config.ts';
-export type { Conf, Context, Duration, Failure, Interval, Later, Skip } from './dag/context.ts';
+export type {
+  Conf,
+  Context,
+  DatasetUpdate,
+  Duration,
+  Failure,
+  Interval,
+  Later,
+  Skip,
+} from './dag/context.ts';
 export type { DagBuilder, ItemBuilder } from './dag/builder.ts';
 export { dag } from './dag/dag.ts';
 export type { Dag } from './dag/definition.ts';
@@ -17,6 +26,7 @@ export type { Job, JobContext } from './dag/job.ts';
 export type {
   ConfSchema,
   DagOptions,
+  DataSchedule,
   Deadline,
   EachOptions,
   GroupOptions,

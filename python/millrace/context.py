@@ -24,6 +24,14 @@ class Interval(NamedTuple):
     end: datetime
 
 
+class Update(NamedTuple):
+    """A partition that has a new version. One of an external dataset has no interval."""
+
+    dataset: str
+    date: str
+    interval: Interval | None
+
+
 @dataclass(frozen=True)
 class Skip:
     """What `ctx.skip` gives. Return it."""
@@ -114,6 +122,8 @@ class Context:
     """Under `each`, the entry of the list that this try is for. Otherwise `None`."""
     index: int
     """The position of `item`, counted from 0."""
+    updates: list[Update]
+    """In a DAG that is scheduled on datasets, the updates that started the run."""
     shadow: bool
     state: Any
     """What this try last saved with `later`."""
@@ -126,6 +136,10 @@ class Context:
         self.__dict__.update({"item": None, "state": None, **facts})
         self.try_number = facts["try"]
         self.interval = _interval(span) if span else None
+        self.updates = [
+            Update(one["dataset"], one["date"], _interval(one["interval"]) if one["interval"] else None)
+            for one in facts.get("updates", [])
+        ]
         self.signal = signal
         self.spot = Spot(ask)
 

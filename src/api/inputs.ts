@@ -88,6 +88,8 @@ const part = z.strictObject({
   bytes: z.int().min(1).max(limits.releaseBytes),
 });
 
+const refresh = { ...staleSelection, ...note, maxRuns: backfill.maxRuns, workers: backfill.workers };
+
 type Inputs = { [Name in keyof Operations]: z.ZodObject & z.ZodType<Parameters<Operations[Name]>[0]> };
 
 /** Strict, so that a misspelt `dryRun` is refused and not ignored. */
@@ -164,6 +166,8 @@ export const inputs = {
   getBackfill: z.strictObject({ id: text }),
   previewBackfill: z.strictObject({ ...backfill, ...page }),
   confirmBackfill: z.strictObject({ ...backfill, token: text.describe("The preview's") }),
+  previewRefresh: z.strictObject({ ...refresh, ...page }),
+  confirmRefresh: z.strictObject({ ...refresh, token: text.describe("The preview's") }),
   steerBackfill: z.strictObject({
     ...note,
     id: text,

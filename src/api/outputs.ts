@@ -74,6 +74,8 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   getBackfill: BackfillView,
   previewBackfill: BackfillPreview,
   confirmBackfill: BackfillView,
+  previewRefresh: BackfillPreview,
+  confirmRefresh: BackfillView,
   steerBackfill: BackfillView,
   listDatasets: pageSchema(DatasetView),
   touch: DatasetTouch,

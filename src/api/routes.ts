@@ -98,6 +98,8 @@ export const routes: Record<keyof Operations, Route> = {
     path: '/dags/{dag}/backfills',
     summary: 'Start a backfill as it was previewed',
   },
+  previewRefresh: { method: 'POST', path: '/refresh/preview', summary: 'Say what a refresh would run' },
+  confirmRefresh: { method: 'POST', path: '/refresh', summary: 'Start a refresh as it was previewed' },
   steerBackfill: {
     method: 'POST',
     path: '/backfills/{id}/{action}',

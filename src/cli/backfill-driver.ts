@@ -29,8 +29,13 @@ export async function driveHere(
   slots: number | undefined,
 ): Promise<Driver> {
   const code = invocation.code();
-  const [dag, config] = await Promise.all([local.dags.fromFile(backfill.dag), requireConfig(code)]);
-  const triggered = await deployWithTriggered(local.engine, dag);
+  const own = backfill.refresh?.dags.map(({ dag }) => dag) ?? [backfill.dag];
+  const [config, ...dags] = await Promise.all([
+    requireConfig(code),
+    ...own.map((id) => local.dags.fromFile(id)),
+  ]);
+  const triggered: string[] = [];
+  for (const dag of dags) triggered.push(...(await deployWithTriggered(local.engine, dag)));
   const errors: unknown[] = [];
   const throwIfBroken = (): void => {
     if (errors.length > 0) throw errors[0];
@@ -42,7 +47,7 @@ export async function driveHere(
     slots,
     code,
     s3: s3OnDemand,
-    triggered,
+    others: [...own, ...triggered],
     watcher,
     onAlert(event) {
       // Its end is this command's result.
@@ -55,8 +60,8 @@ export async function driveHere(
     async finish(signal) {
       while (!signal.aborted && (await backfillRecords.read(host.engine.table, backfill.id))?.value.outbox)
         await delay(POLL_MS).then(throwIfBroken);
-      await awaitTriggered(host, triggered, (ref) => ref.dag === backfill.dag, signal);
-      await awaitCallbacks(host, backfill.dag, signal);
+      await awaitTriggered(host, triggered, (ref) => own.includes(ref.dag), signal);
+      for (const dag of new Set([backfill.dag, ...own])) await awaitCallbacks(host, dag, signal);
     },
     stop: () => host.stop(),
   };

@@ -1,4 +1,5 @@
 import { countOf, listOf } from '../core/base/words.ts';
+import { describeRunsOfDag } from '../core/staleness/describe.ts';
 import { formatDuration, SECOND } from '../core/time/duration.ts';
 import type {
   BackfillOutline,
@@ -15,7 +16,16 @@ function facts(rows: [label: string, value: string | false][]): string[] {
   return rows.flatMap(([label, value]) => (value === false ? [] : `  ${label.padEnd(15)} ${value}`));
 }
 
-function parametersOf({ parameters, tasks }: BackfillOutline): string[] {
+function parametersOf({ parameters, tasks, refresh }: BackfillOutline): string[] {
+  if (refresh)
+    return facts([
+      ...refresh.dags.map((one, at): [string, string] => [at === 0 ? 'Runs' : '', describeRunsOfDag(one)]),
+      ['Tasks', tasks.length > 0 && listOf(tasks, 20)],
+      [
+        'Not needed',
+        refresh.unneeded > 0 && `${countOf(refresh.unneeded, 'run')}, whose inputs turned out the same`,
+      ],
+    ]);
   const { from, to, ignoreDependencies, downstream, rerun, conf, maxRuns, workers } = parameters;
   const flags = [
     ignoreDependencies && '--ignore-dependencies',
@@ -36,20 +46,22 @@ function parametersOf({ parameters, tasks }: BackfillOutline): string[] {
 
 export function describePreview(preview: BackfillPreview): string {
   const { dag, intervals, ends, taskInstances, atOnce, estimateSeconds, instances, notes } = preview;
-  const [first = '', last = ''] = ends.map(describeRun);
+  const [first = '', last = ''] = preview.refresh ? [] : ends.map(describeRun);
   const limits = atOnce.limits.map(
     ({ what, tasks, per }) => `${countOf(tasks, 'task')}${per ? ` per ${per}` : ''} under ${what}`,
   );
-  const some = instances.items.slice(0, INSTANCES_LISTED).map(({ date, task }) => `${date} ${task}`);
+  const some = instances.items
+    .slice(0, INSTANCES_LISTED)
+    .map((one) => [one.dag, one.date, one.task].filter(Boolean).join(' '));
   const more =
     taskInstances > some.length ? ` and ${(taskInstances - some.length).toLocaleString('en-US')} more` : '';
   const runs = taskInstances > 0;
   return [
-    `Backfill of ${dag}: ${countOf(intervals, 'interval')}, ${countOf(taskInstances, 'task instance')}`,
+    `${preview.refresh ? `Refresh: ${countOf(intervals, 'run')}` : `Backfill of ${dag}: ${countOf(intervals, 'interval')}`}, ${countOf(taskInstances, 'task instance')}`,
     ...parametersOf(preview),
     ...facts([
       ['Release', preview.release ?? false],
-      ['First interval', first],
+      ['First interval', first !== '' && first],
       ['Last interval', last !== first && last],
       ['Task instances', runs && some.join(', ') + more],
       [
@@ -84,7 +96,7 @@ export function describeBackfill(view: BackfillView): string {
   const next =
     state === 'paused' ? `resume ${id}` : (state === 'failed' || state === 'cancelled') && `retry ${id}`;
   return [
-    `Backfill ${id} of ${dag}: ${stateWord(state)} (${describeProgress(view)})`,
+    `${view.refresh ? `Refresh ${id}` : `Backfill ${id} of ${dag}`}: ${stateWord(state)} (${describeProgress(view)})`,
     ...parametersOf(view),
     ...facts([
       ['Release', view.release ?? false],

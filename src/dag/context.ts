@@ -12,6 +12,13 @@ export interface Interval {
   end: Date;
 }
 
+/** A partition that has a new version. One of an external dataset, or from a DAG with no schedule, has no interval. */
+export interface DatasetUpdate {
+  dataset: string;
+  date: string;
+  interval: Interval | null;
+}
+
 export const SKIP = Symbol.for('millrace.skip');
 
 /** What `ctx.skip` gives. Return it. */
@@ -68,6 +75,8 @@ export interface Context<
   /** Under `each`, the entry of the list that this try is for, and its position, counted from 0. Otherwise they are undefined and 0. */
   readonly item: Item;
   readonly index: number;
+  /** In a DAG that is scheduled `on` datasets, the updates that started the run, oldest first for each dataset. */
+  readonly updates: readonly DatasetUpdate[];
   readonly shadow: boolean;
   /** Aborts on a timeout, a clear or a cancel, shortly before the process is killed. */
   readonly signal: AbortSignal;

@@ -258,9 +258,14 @@ export type ConfSchema<C extends Conf = Conf> = StandardSchemaV1<unknown, C> &
 /** Five-field cron, a preset, or intervals of one length that are counted from `start`. */
 export type Schedule = string | { every: Duration };
 
+/** A run whenever any of these datasets has been updated or, with `all`, each of them. */
+export interface DataSchedule {
+  on: string | readonly string[] | { all: readonly string[] };
+}
+
 export interface DagOptions<C extends Conf = Conf> {
-  /** Cron, a preset such as `@daily`, `{ every: '90m' }` or `@once`. With none, the DAG runs only when asked. */
-  schedule?: Schedule | null;
+  /** Cron, a preset such as `@daily`, `{ every: '90m' }`, `@once` or `{ on: ['dataset'] }`. With none, the DAG runs only when asked. */
+  schedule?: Schedule | DataSchedule | null;
   /** The IANA zone of the schedule and of every date. Default: `UTC`. */
   timezone?: string;
   /** The end of an interval that gives it its date. Default: `start`. */
@@ -280,6 +285,8 @@ export interface DagOptions<C extends Conf = Conf> {
    * `latest` runs only the newest. Default: `missed`.
    */
   catchup?: 'missed' | 'all' | 'latest';
+  /** Its stale results are refreshed without asking, if their intervals ended within so long, such as `'30d'`. Default: never. */
+  autoRefresh?: Duration;
   /** The DAG is paused when it is first deployed. */
   startPaused?: boolean;
   /** The most runs that may be active at once. Default: 16. */

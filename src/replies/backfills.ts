@@ -3,6 +3,14 @@ import { z } from 'zod';
 import { backfillStates } from '../core/backfills/backfill.ts';
 import { LeftStale, notes, pageSchema, RunLabel, text, time } from './parts.ts';
 
+export const RefreshView = z.object({
+  of: text.optional().describe('The DAG that it was asked for'),
+  automatic: z.boolean(),
+  dags: z.array(z.object({ dag: text, runs: z.int(), from: z.iso.date(), to: z.iso.date() })),
+  unneeded: z.int().describe('Runs that turned out not to be stale, and were left alone'),
+});
+export type RefreshView = z.infer<typeof RefreshView>;
+
 export const BackfillOutline = z.object({
   dag: text,
   intervals: z.int().describe('The intervals in its range that have ended'),
@@ -10,6 +18,9 @@ export const BackfillOutline = z.object({
   last: time,
   tasks: z.array(text).describe('What it runs, as many as fit a reply'),
   taskInstances: z.int(),
+  refresh: RefreshView.optional().describe(
+    'Present for a refresh. Its tasks are then named as `dag/task`, and its runs as `dag/run`.',
+  ),
   parameters: z.object({
     from: text,
     to: text,
@@ -27,6 +38,7 @@ export type BackfillOutline = z.infer<typeof BackfillOutline>;
 export const BackfillSummary = z.object({
   id: text,
   dag: text,
+  kind: z.enum(['backfill', 'refresh']),
   state: z.enum(backfillStates),
   who: text,
   release: text.nullable().describe('What the intervals that it begins will run'),
@@ -68,6 +80,8 @@ export const BackfillPreview = z.object({
   }),
   estimateSeconds: z.int().nullable().describe('Null if the DAG has no recent run to judge by'),
   notes: z.array(text),
-  instances: pageSchema(z.object({ run: text, date: z.iso.date(), task: text })),
+  instances: pageSchema(
+    z.object({ dag: text.optional().describe('In a refresh'), run: text, date: z.iso.date(), task: text }),
+  ),
 });
 export type BackfillPreview = z.infer<typeof BackfillPreview>;

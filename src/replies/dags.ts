@@ -43,7 +43,9 @@ export type DeadlineView = z.infer<typeof DeadlineView>;
 export const DagView = z.object({
   dag: text,
   spec: text.describe('The hash of its graph'),
-  schedule: text.nullable().describe('Five cron fields, a period such as `every 1h30m`, or `@once`'),
+  schedule: text
+    .nullable()
+    .describe('Five cron fields, a period such as `every 1h30m`, `@once`, or datasets as in `on a or b`'),
   timezone: text,
   catchup: z.enum(['missed', 'all', 'latest']).nullable(),
   paused: z.boolean(),

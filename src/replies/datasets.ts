@@ -15,6 +15,7 @@ export const DatasetView = z.object({
       match: z.enum(['date', 'time']).optional(),
     }),
   ),
+  starts: z.array(text).describe('The DAGs that are scheduled on it'),
   latest: z
     .object({
       date: z.iso.date(),

@@ -76,6 +76,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
   const { dag, run, generation, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
   const { id: request, origin, conf } = work.request;
   const given = await loadJson(blobs, conf).catch(damageOf);
+  const updates = work.updates && (await loadJson(blobs, work.updates).catch(damageOf));
   const setting = await readSetting(blobs, work).catch(damageOf);
   const basics = {
     ref: { dag, run, generation, storedIds: work.storedIds, task },
@@ -86,6 +87,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
     report: runNudge(work, [task]),
   };
   if (setting instanceof DamageError) return { ...basics, damage: setting.message };
+  if (updates instanceof DamageError) return { ...basics, damage: updates.message };
   if (given instanceof DamageError)
     return { ...basics, damage: `${given.message} It is the run's conf: start the run again with --conf.` };
   const { graph, task: index, item } = setting;
@@ -103,6 +105,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
       task: renamedFrom && release ? await idInRelease(blobs, release, graph, id).catch(() => id) : id,
       run: setting.run.run,
       item,
+      updates,
       shadow,
       jobTimeout: kind === 'job' ? waiting?.timeout : undefined,
       // The conf of a run that was cleared may be older than some of the schema's fields.

@@ -15,6 +15,8 @@ export interface TryRequest {
   date: string;
   /** JSON text. */
   conf: string;
+  /** The updates of datasets that started the run, as JSON text. */
+  updates?: string;
   shadow: boolean;
   /** For an item of a mapped task: its position in the list, and its value as JSON text. */
   item?: { index: number; json: string };

@@ -11,6 +11,7 @@ import type { SignalOptions } from '../engine/commands/signal.ts';
 import type { TouchOptions } from '../engine/commands/touch.ts';
 import type { TriggerOptions } from '../engine/commands/trigger.ts';
 import type { BackfillOptions } from '../engine/queries/backfill-plan.ts';
+import type { RefreshOptions } from '../engine/queries/refresh-preview.ts';
 import type { WhyQuery } from '../engine/queries/why.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
 import type { StaleSelection } from '../engine/staleness/select-stale.ts';
@@ -91,6 +92,9 @@ const shapes = {
   } satisfies ShapeOf<BackfillOptions & { dryRun: boolean }>,
   touch: { ...note, date: time, from: time, to: time } satisfies ShapeOf<TouchOptions>,
   stale,
+  refresh: { ...stale, ...note, maxRuns: count, workers: count, dryRun: flag } satisfies ShapeOf<
+    RefreshOptions & { dryRun: boolean }
+  >,
   steer: { ...note, maxRuns: count, sameCode: flag } satisfies ShapeOf<SteerOptions>,
 } satisfies Record<string, Shape>;
 

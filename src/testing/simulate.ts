@@ -12,7 +12,12 @@ import type { Config } from '../dag/config.ts';
 import type { Dag } from '../dag/definition.ts';
 import { cancel, clear, mark, type AmendOptions, type CancelOptions } from '../engine/commands/amend.ts';
 import { wholeAmendment } from '../engine/commands/amendment.ts';
-import { confirmBackfill, steerBackfill, type SteerOptions } from '../engine/commands/backfills.ts';
+import {
+  confirmBackfill,
+  confirmRefresh,
+  steerBackfill,
+  type SteerOptions,
+} from '../engine/commands/backfills.ts';
 import { setPaused } from '../engine/commands/deploy.ts';
 import { findRollback, makeCurrent, rollBack } from '../engine/commands/releases.ts';
 import { signal, type SignalOptions } from '../engine/commands/signal.ts';
@@ -26,6 +31,7 @@ import { listBackfills, viewBackfill } from '../engine/queries/backfill-view.ts'
 import { listFailed, viewDag } from '../engine/queries/dag-view.ts';
 import { listDatasets } from '../engine/queries/datasets.ts';
 import { listEvents } from '../engine/queries/list-events.ts';
+import { previewRefresh, type RefreshOptions } from '../engine/queries/refresh-preview.ts';
 import { listReleases } from '../engine/queries/releases.ts';
 import { viewRun } from '../engine/queries/run-view.ts';
 import { viewShadows } from '../engine/queries/shadows.ts';
@@ -107,6 +113,8 @@ export interface Simulation {
   touch(dataset: string, options: TouchOptions): Promise<DatasetTouch>;
   /** In the order of their dependencies. */
   stale(selection?: StaleSelection): Promise<StaleResult[]>;
+  /** Starts a refresh of what is stale, as `backfill` starts a backfill. It is listed and steered as one. */
+  refresh(options?: RefreshOptions & { dryRun?: boolean }): Promise<BackfillView | BackfillPreview>;
   status(dag: string): Promise<DagView>;
   /** The runs that stand failed, oldest first. */
   failed(dag: string): Promise<RunSummary[]>;
@@ -225,6 +233,12 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     },
     touch: async (dataset, request = {}) => touch(engine, dataset, checked('touch', request)),
     stale: (query = {}) => itemsOf(({ cursor }) => listStale(engine, { ...checked('stale', query), cursor })),
+    async refresh(request = {}) {
+      const preview = await previewRefresh(engine, checked('refresh', request));
+      return request.dryRun || preview.taskInstances === 0
+        ? preview
+        : confirmRefresh(engine, { ...request, token: preview.token });
+    },
     status: async (id) => viewDag(engine, await readDag(engine, id), 10),
     failed: async (id) => (await listFailed(engine, await readDag(engine, id), { limit: Infinity })).items,
     why: async (id, query = {}) => why(engine, await readDag(engine, id), checked('why', query)),

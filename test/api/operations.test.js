@@ -30,6 +30,7 @@ test('every operation answers as the OpenAPI document says', async () => {
     listAudit: {},
     listDatasets: {},
     listStale: {},
+    previewRefresh: {},
     clear: { ...at, failed: true },
     cancel: at,
     mark: { ...at, state: 'success', tasks: ['report'] },

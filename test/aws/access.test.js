@@ -17,7 +17,7 @@ export default [
     d.task('secret', (ctx) => ctx.conf.secret && ctx.secret(ctx.conf.secret));
   }),
   dag('données', { schedule: '@daily', startPaused: true }, (d) => {
-    d.task('état', { on: { 'task.succeeded': () => {} } }, (ctx) => console.log('For ' + ctx.date));
+    d.task('état', { reads: 'outside', on: { 'task.succeeded': () => {} } }, (ctx) => console.log('For ' + ctx.date));
     d.task('each', { each: ['x'.repeat(1000)] }, () => {});
     d.wait('gate', { signal: 'go' });
   }),
@@ -146,8 +146,10 @@ describe('the API', () => {
       getCallbackLog: () => ({ id: replies.listEvents.items.flatMap((event) => event.deliveries)[0].log }),
       listPools: {},
       listDatasets: {},
-      touch: { dataset: 'outside', date },
+      touch: { dataset: 'outside', date: '2020-01-01' },
       listStale: {},
+      previewRefresh: {},
+      confirmRefresh: () => ({ token: replies.previewRefresh.token }),
       listConnections: {},
       testConnection: { name: 'own' },
       getConnectionTest: () => ({ name: 'own', id: replies.testConnection.id }),

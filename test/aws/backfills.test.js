@@ -1,4 +1,6 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { SendMessageCommand } from '@aws-sdk/client-sqs';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { dynamoTable } from '../../dist/src/aws/dynamo-table.js';
 import { backfillRecords } from '../../dist/src/engine/records/backfills.js';
 import { startBed } from './bed/bed.js';
@@ -6,17 +8,31 @@ import { expectAllAllowed, expectNoErrors, mapTasks, viewRun } from './helpers.j
 
 const project = {
   'millrace.config.ts': `import { defineConfig } from 'millrace';
-export default defineConfig({ workers: { max: 1, lendable: 3 } });`,
+export default defineConfig({ workers: { max: 1, lendable: 3 }, datasets: { rates: { external: true } } });`,
   'dags/dags.ts': `import { dag } from 'millrace';
 export default dag('d', { schedule: '@daily', startPaused: true }, (d) => {
   d.task('a', (ctx) => { if (ctx.conf.fail) throw new Error('Broken.'); });
   d.wait('gate', { after: 'a', signal: 'go' });
 });`,
+  'dags/data.ts': `import { dag } from 'millrace';
+const oneDay = { schedule: '@daily', start: '2029-12-05', end: '2029-12-05', catchup: 'all' } as const;
+export default [
+  dag('prices', { ...oneDay, autoRefresh: '60d' }, (d) => d.task('t', { reads: 'rates', writes: 'prices' }, (ctx) => ctx.try)),
+  dag('report', oneDay, (d) => d.task('t', { reads: { dataset: 'prices', window: '7d' } }, (ctx) => ctx.try)),
+  dag('news', { schedule: { on: 'rates' } }, (d) => d.task('t', (ctx) => ctx.updates.map(({ date }) => date))),
+];`,
 };
 
 let bed;
+const enableEvents = vi.fn();
 beforeAll(async () => {
-  bed = await startBed(project, { now: '2030-01-01T12:00Z' });
+  function extend(millrace, stack) {
+    const bucket = Bucket.fromBucketName(stack, 'Vendor', 'vendor');
+    // That takes a Python function of the CDK's own, which the bed does not run.
+    bucket.enableEventBridgeNotification = enableEvents;
+    millrace.touchOn(bucket, { dataset: 'rates', prefix: 'rates/' });
+  }
+  bed = await startBed(project, { now: '2030-01-01T12:00Z', extend });
 });
 afterEach(() => expectAllAllowed(bed));
 afterAll(() => bed?.close());
@@ -130,4 +146,40 @@ test('deleting the stack cancels a backfill and its runs', async () => {
   const table = dynamoTable(bed.sdk().dynamodb, bed.stack.one('AWS::DynamoDB::Table').Ref);
   expect((await backfillRecords.read(table, id)).value.state).toBe('cancelled');
   expect(bed.fargate.alive()).toEqual([]);
+});
+
+/** Does what EventBridge does with the rule of `touchOn`, for an object that is written. */
+async function announceObject(key) {
+  const { EventPattern, Targets } = bed.stack.one('AWS::Events::Rule', /Touch/).properties;
+  expect(enableEvents).toHaveBeenCalled();
+  expect(EventPattern.detail).toMatchObject({
+    bucket: { name: ['vendor'] },
+    object: { key: [{ prefix: 'rates/' }] },
+  });
+  const [{ Arn, InputTransformer }] = Targets;
+  const values = { '$.detail.object': { key, size: 5 }, '$.time': '2030-01-01T12:00:00Z' };
+  const MessageBody = InputTransformer.InputTemplate.replace(/<([\w-]+)>/g, (_, name) =>
+    JSON.stringify(values[InputTransformer.InputPathsMap[name]]),
+  );
+  await bed.sdk().sqs.send(new SendMessageCommand({ QueueUrl: bed.stack.named(Arn).Ref, MessageBody }));
+}
+
+test("a bucket's event touches a dataset, which starts a DAG, and refreshes repair what was made from it", async () => {
+  const outputOf = async (dag) => (await viewRun(bed, dag, {})).tasks.t.output;
+  const staleDags = async () => (await bed.api.listStale({})).items.map(({ dag }) => dag);
+  await bed.settle();
+  await announceObject('rates/date=2029-12-05/"eu".csv');
+  await bed.settle();
+  expect([await outputOf('news'), await staleDags()]).toEqual([['2029-12-05'], ['prices', 'report']]);
+
+  bed.advance('10s');
+  await bed.tick();
+  await bed.settle();
+  const [automatic] = (await bed.api.listBackfills({})).items;
+  expect(await comesTo(automatic.id, inState('success'))).toMatchObject({ who: 'autoRefresh' });
+  expect([await outputOf('prices'), await staleDags()]).toEqual([2, ['report']]);
+
+  const { id } = await bed.api.confirmRefresh({ token: (await bed.api.previewRefresh({})).token });
+  await comesTo(id, inState('success'));
+  expect([await outputOf('report'), await staleDags()]).toEqual([2, []]);
 });

@@ -18,6 +18,9 @@ const UNRELEASED = [
   partitions.releases,
   partitions.changes,
   partitions.datasets,
+  partitions.autoRefresh,
+  partitions.updates,
+  partitions.takenUpdates,
   partitions.failures,
 ];
 

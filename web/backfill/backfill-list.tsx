@@ -33,11 +33,11 @@ export function BackfillList(): ReactNode {
                 rows={items}
                 keyOf={({ id }) => id}
                 columns={{
-                  Backfill: ({ id, dag }) => (
+                  Backfill: ({ id, dag, kind }) => (
                     <>
                       <div>
                         <Link className="name" href={`/backfills/${id}`}>
-                          {dag}
+                          {kind === 'refresh' ? 'Refresh' : dag}
                         </Link>
                       </div>
                       <small>{id}</small>

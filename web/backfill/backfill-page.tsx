@@ -31,8 +31,16 @@ export function BackfillPage({ id }: { id: string }): ReactNode {
 function Report({ backfill }: { backfill: Backfill }): ReactNode {
   const { id, dag, state, who, createdAt, endedAt, runs, reason, secondsLeft, failedRuns } = backfill;
   const zone = useRead('getDag', { dag }, { every: false }).data?.timezone;
+  // A refresh names each run with its DAG.
+  function placeOf(name: string): { dag: string; run: string } {
+    const [run = name, own = dag] = name.split('/').reverse();
+    return { dag: own, run };
+  }
   return (
-    <Page title={`Backfill of ${dag}`} actions={<Steering backfill={backfill} />}>
+    <Page
+      title={backfill.refresh ? 'Refresh' : `Backfill of ${dag}`}
+      actions={<Steering backfill={backfill} />}
+    >
       <div className="row wide muted">
         <span role="status">
           <Badge state={state} />
@@ -62,7 +70,7 @@ function Report({ backfill }: { backfill: Backfill }): ReactNode {
         <Card title="Failed runs">
           <div className="chips padded">
             {failedRuns.map((run) => (
-              <Link key={run} href={hrefOf({ dag, run })}>
+              <Link key={run} href={hrefOf(placeOf(run))}>
                 <Badge state="failed">{run}</Badge>
               </Link>
             ))}

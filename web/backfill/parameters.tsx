@@ -7,22 +7,30 @@ import { Card, Chips, Facts } from '../ui/layout.tsx';
 const yesOrNo = (flag: boolean): string => (flag ? 'Yes' : 'No');
 
 export function Parameters({
-  of: { dag, tasks, parameters },
+  of: { dag, tasks, parameters, refresh },
 }: {
-  of: Pick<BackfillPreview, 'dag' | 'tasks' | 'parameters'>;
+  of: Pick<BackfillPreview, 'dag' | 'tasks' | 'parameters' | 'refresh'>;
 }): ReactNode {
   return (
     <Card title="Parameters">
       <Facts
         facts={{
-          DAG: (
+          DAG: refresh ? (
+            <Chips names={refresh.dags.map((one) => one.dag)} />
+          ) : (
             <Link className="name" href={hrefOf({ dag })}>
               {dag}
             </Link>
           ),
           Start: parameters.from,
           End: parameters.to,
-          Tasks: parameters.tasks ? <code>{parameters.tasks.join(', ')}</code> : 'Every task',
+          Tasks: parameters.tasks ? (
+            <code>{parameters.tasks.join(', ')}</code>
+          ) : refresh ? (
+            'Those that are stale'
+          ) : (
+            'Every task'
+          ),
           'It runs': tasks.length > 0 && <Chips names={tasks} />,
           'Ignore dependencies': yesOrNo(parameters.ignoreDependencies),
           Downstream: yesOrNo(parameters.downstream),

@@ -3,6 +3,7 @@ import cronstrue from 'cronstrue';
 export function scheduleInWords(schedule: string | null): string {
   if (schedule === null) return 'On request';
   if (schedule === '@once') return 'Once';
+  if (schedule.startsWith('on ')) return schedule.replace('on', 'On updates of');
   if (schedule.startsWith('every ')) return schedule.replace('every', 'Every');
   try {
     const words = cronstrue.toString(schedule, { use24HourTimeFormat: true });
@@ -14,5 +15,5 @@ export function scheduleInWords(schedule: string | null): string {
 }
 
 export function hasIntervals({ schedule }: { schedule: string | null }): boolean {
-  return schedule !== null && schedule !== '@once';
+  return schedule !== null && schedule !== '@once' && !schedule.startsWith('on ');
 }

@@ -1,8 +1,14 @@
-import { confirmBackfill, steerBackfill, type SteerOptions } from '../../engine/commands/backfills.ts';
+import {
+  confirmBackfill,
+  confirmRefresh,
+  steerBackfill,
+  type SteerOptions,
+} from '../../engine/commands/backfills.ts';
 import type { Engine } from '../../engine/context/engine.ts';
 import type { BackfillOptions } from '../../engine/queries/backfill-plan.ts';
 import { previewBackfill } from '../../engine/queries/backfill-preview.ts';
 import { listBackfills, viewBackfill } from '../../engine/queries/backfill-view.ts';
+import { previewRefresh, type RefreshOptions } from '../../engine/queries/refresh-preview.ts';
 import { readBackfill } from '../../engine/records/backfills.ts';
 import { PAGE_SIZES, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { BackfillPreview, BackfillSummary, BackfillView } from '../../replies/backfills.ts';
@@ -13,6 +19,8 @@ export interface BackfillOperations {
   getBackfill: (query: { id: string }) => Promise<BackfillView>;
   previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
   confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
+  previewRefresh: (request: RefreshOptions & PageQuery) => Promise<BackfillPreview>;
+  confirmRefresh: (request: RefreshOptions & { token: string }) => Promise<BackfillView>;
   steerBackfill: (request: { id: string; action: string } & SteerOptions) => Promise<BackfillView>;
 }
 
@@ -22,6 +30,8 @@ export function backfillOperations(engine: Engine, dags: DagSource): BackfillOpe
     getBackfill: async ({ id }) => viewBackfill(engine, await readBackfill(engine.table, id)),
     previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
     confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
+    previewRefresh: (options) => previewRefresh(engine, options),
+    confirmRefresh: (options) => confirmRefresh(engine, options, (dag) => dags.newest(dag)),
     steerBackfill: ({ id, action, ...options }) =>
       steerBackfill(engine, id, action, options, (dag) => dags.newest(dag)),
   };

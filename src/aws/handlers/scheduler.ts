@@ -2,19 +2,25 @@ import type { ScheduledEvent, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-
 import { groupBy } from 'es-toolkit/array';
 import { hasEnded } from '../../core/run/status.ts';
 import type { Engine } from '../../engine/context/engine.ts';
+import { recordTouch } from '../../engine/effects/record-touch.ts';
 import { serveNudge, tick } from '../../engine/steps/tick.ts';
 import { mergeNudges, nameOfTarget, type Nudge } from '../../engine/store/nudges.ts';
 import { metricsLayout } from '../layout.ts';
+import { dateOfObject, type ObjectEvent } from '../object-events.ts';
 import { emitCount, emitDuration } from '../report.ts';
 import { serveGroups } from './sqs-batch.ts';
 
-/** Serves the minute's tick, and nudges from both their queues. */
+/** Serves the minute's tick, and nudges from both their queues, among which the events of buckets arrive. */
 export function schedulerHandler(
   engine: Engine,
 ): (event: SQSEvent | ScheduledEvent) => Promise<SQSBatchResponse | undefined> {
   return async (event) => {
     if ('Records' in event) {
       return serveGroups(byTarget(event.Records), async (records) => {
+        for (const one of records.map(objectEventIn).filter((found) => found !== undefined)) {
+          const date = dateOfObject(one);
+          await recordTouch(engine, one.touches, { first: date, last: date });
+        }
         for (const nudge of mergeNudges(records.map(nudgeIn).filter(isKnown)).values())
           await serveAndCount(engine, nudge);
       });
@@ -39,6 +45,11 @@ async function serveAndCount(engine: Engine, nudge: Nudge): Promise<void> {
 /** A nudge is only a hint, so one that an older release sent is dropped. The next tick makes up for it. */
 function isKnown(nudge: Partial<Nudge>): boolean {
   return nudge.kind !== undefined;
+}
+
+function objectEventIn({ body }: SQSRecord): ObjectEvent | undefined {
+  const message = JSON.parse(body) as ObjectEvent | Nudge;
+  return 'touches' in message ? message : undefined;
 }
 
 function nudgeIn({ body }: SQSRecord): Nudge {

@@ -1,32 +1,14 @@
-import { isDeepStrictEqual } from 'node:util';
-import { backgroundShare } from '../../core/base/background-share.ts';
-import { ChangedError } from '../../core/base/errors.ts';
 import type { BackfillOptions } from '../../engine/queries/backfill-plan.ts';
-import { refOfBackfill } from '../../engine/records/subscriptions.ts';
-import { requireConfig } from '../../local/code.ts';
-import { slotsOf } from '../../local/local-engine.ts';
-import type { BackfillPreview, BackfillView } from '../../replies/backfills.ts';
-import { connectWithConfig, type Connection } from '../connect.ts';
-import { describeBackfill, describePreview } from '../describe-backfill.ts';
-import { NO_ENGINE } from '../describe.ts';
-import { followBackfill } from '../follow-backfill.ts';
 import type { Invocation } from '../invocation.ts';
+import { previewAndRun, type StartOptions } from '../preview-and-run.ts';
 import { readJsonOption } from '../read-json.ts';
-import { agreed, exitCodes, tell } from '../terminal.ts';
 
-/** How often it previews again, if the DAG keeps changing before the confirmation arrives. */
-const PREVIEWS = 3;
-
-interface Options extends Omit<BackfillOptions, 'conf'> {
+interface Options extends Omit<BackfillOptions, 'conf'>, StartOptions {
   conf?: string;
-  dryRun?: boolean;
-  yes?: boolean;
-  wait: boolean;
-  slots?: number;
 }
 
 export async function backfill(invocation: Invocation, options: Options, dag: string): Promise<number> {
-  const { from, to, tasks, ignoreDependencies, downstream, rerun, maxRuns, workers, slots } = options;
+  const { from, to, tasks, ignoreDependencies, downstream, rerun, maxRuns, workers } = options;
   const request = {
     dag,
     from,
@@ -40,70 +22,8 @@ export async function backfill(invocation: Invocation, options: Options, dag: st
     note: options.note,
     conf: readJsonOption('--conf', options.conf),
   };
-  const connection = await connectWithConfig(invocation);
-  const { operations, local } = connection;
-  if (local) {
-    const config = await requireConfig(invocation.code());
-    const shared = Math.max(backgroundShare(slotsOf({ config }), config.settings.backfillShare), 1);
-    local.engine.backfillSlots = () => (local.presence.isServed() ? shared : slotsOf({ config, slots }));
-  }
-
-  let started: BackfillView | undefined;
-  for (let previews = 1; !started; previews++) {
-    const preview = await operations.previewBackfill(request);
-    started = options.dryRun ? undefined : await interruptedTwin(connection, preview);
-    if (started) {
-      tell(`Resuming the backfill ${started.id}`);
-      if (options.note)
-        await operations.steerBackfill({
-          id: started.id,
-          action: 'resume',
-          note: options.note,
-          sameCode: true,
-        });
-      if (started.release !== null && started.release !== preview.release)
-        tell(
-          `It keeps the code that it began with. "millrace backfills resume ${started.id}" takes the current code.`,
-        );
-      break;
-    }
-    if (options.dryRun || preview.taskInstances === 0) {
-      invocation.show({ ...preview, state: options.dryRun ? 'preview' : 'success' }, () =>
-        describePreview(preview),
-      );
-      if (invocation.json && preview.taskInstances === 0) tell(preview.notes.join('\n'));
-      return exitCodes.done;
-    }
-    if (options.yes) tell(describePreview(preview));
-    else if (!(await agreed(describePreview(preview)))) {
-      invocation.show(preview, () => 'Nothing was started.');
-      return exitCodes.done;
-    }
-    started = await operations
-      .confirmBackfill({ ...request, token: preview.token })
-      .catch((error: unknown) => {
-        if (!(error instanceof ChangedError) || previews === PREVIEWS) throw error;
-        tell(error.message);
-        return undefined;
-      });
-  }
-  if (options.wait) return followBackfill(invocation, connection, started, slots);
-  invocation.show(started, describeBackfill);
-  if (!connection.isServed(refOfBackfill(started))) tell(NO_ENGINE);
-  return exitCodes.done;
-}
-
-/** As with `run`, the same command takes up what it left unfinished. */
-async function interruptedTwin(
-  { operations, local, isServed }: Connection,
-  preview: BackfillPreview,
-): Promise<BackfillView | undefined> {
-  for (const { id, dag, state } of local ? (await operations.listBackfills({})).items : []) {
-    if (dag !== preview.dag || state !== 'running' || isServed(refOfBackfill({ dag, id }))) continue;
-    const view = await operations.getBackfill({ id });
-    const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
-    if (view.last === preview.last && isDeepStrictEqual(asJson(view.parameters), asJson(preview.parameters)))
-      return view;
-  }
-  return undefined;
+  return previewAndRun(invocation, options, {
+    preview: (operations) => operations.previewBackfill(request),
+    confirm: (operations, token) => operations.confirmBackfill({ ...request, token }),
+  });
 }

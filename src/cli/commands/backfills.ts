@@ -40,7 +40,7 @@ export async function backfills(
     invocation.show(await itemsOf(operations.listBackfills, options.limit), (all) => {
       const rows = all.map((one) => [
         one.id,
-        one.dag,
+        one.kind === 'refresh' ? '(refresh)' : one.dag,
         `${timeIn('UTC', one.first)} to ${timeIn('UTC', one.last)}`,
         stateWord(one.state),
         describeProgress(one),

@@ -16,7 +16,7 @@ export async function datasets(
     const rows = views.map((view) => [
       view.name,
       view.external ? 'external' : listOf(view.writers.map(nameOf), most),
-      listOf(view.readers.map(nameOf), most),
+      listOf([...view.readers.map(nameOf), ...view.starts.map((dag) => `${dag} (scheduled on it)`)], most),
       view.latest ? `${view.latest.date}${view.latest.run ? ` (${view.latest.run})` : ''}` : 'none',
     ]);
     return rows.length > 0

@@ -18,6 +18,7 @@ export async function next(
       return `${view.dag} has no schedule. It runs only when asked.`;
     if (coming.length === 0 && view.schedule === '@once')
       return `${view.dag} runs once, and that run has begun.`;
+    if (view.schedule?.startsWith('on ')) return `${view.dag} runs ${view.schedule}, and not at set times.`;
     if (coming.length === 0) return `The schedule of ${view.dag} has reached its end.`;
     const hasDeadlines = coming.some((run) => run.deadlines.length > 0);
     const rows = coming.map((run) => {

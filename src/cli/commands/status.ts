@@ -88,7 +88,7 @@ function describeTrouble({ dag, failed, stale, requests, timezone, pauseNote }: 
 }
 
 function scheduleOf({ schedule, timezone }: DagView): string {
-  return schedule === null ? 'when asked' : `${schedule} ${timezone}`;
+  return schedule === null ? 'when asked' : schedule.startsWith('on ') ? schedule : `${schedule} ${timezone}`;
 }
 
 function nextOf({ absent, paused, next, timezone }: DagView): string {

@@ -5,6 +5,16 @@ import { conf, downstream, howMany, note, slots, tasks, wholeNumber, yes } from 
 
 const maxRuns = wholeNumber('--max-runs <n>', 'runs at once (default: 16)', 1, limits.activeRuns);
 
+export const startOptions = [
+  note,
+  maxRuns,
+  wholeNumber('--workers <n>', "on a stack, workers to borrow beyond the pool's max", 0, limits.workers),
+  new Option('--dry-run', 'only show the preview'),
+  yes,
+  new Option('--no-wait', 'only start it'),
+  slots,
+];
+
 export const backfillCommands: CommandSyntax[] = [
   {
     usage: 'backfill <dag>',
@@ -17,13 +27,7 @@ export const backfillCommands: CommandSyntax[] = [
       downstream,
       new Option('--rerun', 'also what has already succeeded'),
       conf,
-      note,
-      maxRuns,
-      wholeNumber('--workers <n>', "on a stack, workers to borrow beyond the pool's max", 0, limits.workers),
-      new Option('--dry-run', 'only show the preview'),
-      yes,
-      new Option('--no-wait', 'only start it'),
-      slots,
+      ...startOptions,
     ],
     loadsProject: true,
     load: async () => (await import('../commands/backfill.ts')).backfill,

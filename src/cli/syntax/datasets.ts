@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { startOptions } from './backfills.ts';
 import type { CommandSyntax } from './command.ts';
 import { note } from './options.ts';
 
@@ -29,5 +30,12 @@ export const datasetCommands: CommandSyntax[] = [
     description: 'List the results that are out of date, and why',
     options: range,
     load: async () => (await import('../commands/stale.ts')).stale,
+  },
+  {
+    usage: 'refresh [dag]',
+    description: 'Preview what is stale, ask, and run it again in order',
+    options: [...range, ...startOptions],
+    loadsProject: true,
+    load: async () => (await import('../commands/refresh.ts')).refresh,
   },
 ];

@@ -35,13 +35,31 @@ export interface Outline {
   };
 }
 
-export interface Backfill extends Outline, HasNotes {
-  id: string;
+/** One DAG that a backfill runs in. */
+export interface BackfilledDag {
   dag: string;
-  who: string;
-  plan: Payload;
+  /** The DAG's `turn` when the backfill's latest pass was asked for. */
+  turn?: number;
   /** What was current when it began, or was last resumed or retried. */
   code?: StoredCode;
+}
+
+/** What makes a backfill a refresh. Its plan is then a `RefreshPlan`, and its `dag` is only the one that it is listed under. */
+export interface Refresh {
+  dags: BackfilledDag[];
+  /** The DAG that it was asked for, if any. */
+  of?: string;
+  /** `autoRefresh` began it. */
+  isAutomatic?: boolean;
+  /** How many of its runs turned out not to be stale, and were left alone. */
+  unneeded?: number;
+}
+
+export interface Backfill extends Outline, HasNotes, BackfilledDag {
+  id: string;
+  refresh?: Refresh;
+  who: string;
+  plan: Payload;
   conf?: Payload;
   state: BackfillState;
   /** Why the first of its runs to fail did so. */
@@ -54,8 +72,6 @@ export interface Backfill extends Outline, HasNotes {
   endedAt?: number;
   /** Counts its retries. Each pass is a new request to the runs. */
   pass: number;
-  /** The DAG's `turn` when its latest pass was asked for. */
-  turn?: number;
   todo: Stretch[];
   active: number[];
   failed: Stretch[];
@@ -70,6 +86,15 @@ export interface Backfill extends Outline, HasNotes {
   outbox?: { pass: number; at: number; summary: string }[];
   /** It is being deleted, and can no longer be retried. */
   expired?: boolean;
+}
+
+export function dagsOf({ refresh, dag, turn, code }: Backfill): BackfilledDag[] {
+  return refresh?.dags ?? [{ dag, turn, code }];
+}
+
+export function withDags(backfill: Backfill, dags: BackfilledDag[]): Backfill {
+  const { refresh } = backfill;
+  return refresh ? { ...backfill, refresh: { ...refresh, dags } } : { ...backfill, ...dags[0] };
 }
 
 export function hasBackfillEnded({ state }: Pick<Backfill, 'state'>): boolean {
@@ -103,15 +128,22 @@ export const stretchAt = (position: number): Stretch => [position, position + 1]
 
 /** What became of an admitted interval. One that is `withdrawn` had not begun when the backfill paused. */
 export type IntervalResult = { position: number } & (
-  { kind: 'succeeded' | 'holiday' | 'withdrawn' } | { kind: 'failed'; reason: string }
+  { kind: 'succeeded' | 'holiday' | 'unneeded' | 'withdrawn' } | { kind: 'failed'; reason: string }
 );
 
-/** Takes in the intervals that have ended, and admits the oldest of those to come. `obstacle` pauses it. */
+export interface Admitting {
+  /** Why it cannot go on. That pauses it. */
+  obstacle?: string;
+  /** Whether a position is admitted with the one before it, however many that makes. */
+  goesWithPrevious?: (position: number) => boolean;
+}
+
+/** Takes in the intervals that have ended, and admits the oldest of those to come. */
 export function advanceBackfill(
   before: Backfill,
   results: readonly IntervalResult[],
   now: number,
-  obstacle?: string,
+  { obstacle, goesWithPrevious = () => false }: Admitting = {},
 ): Backfill {
   const over = new Set(results.map(({ position }) => position));
   const those = (...kinds: IntervalResult['kind'][]): Stretch[] =>
@@ -121,7 +153,11 @@ export function advanceBackfill(
     todo: joinStretches([...before.todo, ...those('withdrawn')]),
     active: before.active.filter((position) => !over.has(position)),
     failed: joinStretches([...before.failed, ...those('failed')]),
-    succeeded: before.succeeded + those('succeeded', 'holiday').length,
+    succeeded: before.succeeded + those('succeeded', 'holiday', 'unneeded').length,
+    refresh: before.refresh && {
+      ...before.refresh,
+      unneeded: (before.refresh.unneeded ?? 0) + those('unneeded').length,
+    },
     trusted: before.trusted ?? (those('succeeded').length > 0 || undefined),
     reason: before.reason ?? results.find((result) => result.kind === 'failed')?.reason,
   };
@@ -134,7 +170,7 @@ export function advanceBackfill(
   const halt = obstacle ?? reasonToPause(next);
   if (halt !== undefined) return { ...next, state: 'paused', halt: `It paused itself. ${halt}` };
   // Failures come faster than successes, so it waits for the runs under way before it decides to pause.
-  if (!isInDoubt(next)) admit(next);
+  if (!isInDoubt(next)) admit(next, goesWithPrevious);
   return next;
 }
 
@@ -149,10 +185,17 @@ function reasonToPause(backfill: Backfill): string | undefined {
   return 'It can keep track of no more failures until they are retried.';
 }
 
-function admit(backfill: Backfill): void {
+function admit(backfill: Backfill, goesWithPrevious: (position: number) => boolean): void {
+  const { active, maxRuns } = backfill;
+  const hasRoom = (position: number): boolean =>
+    active.length < maxRuns || (goesWithPrevious(position) && goesWith(active.at(-1) ?? -1, position));
+  const goesWith = (last: number, position: number): boolean => {
+    for (let at = position; at > last; at--) if (!goesWithPrevious(at)) return false;
+    return true;
+  };
   backfill.todo = backfill.todo.flatMap(([from, to]): Stretch[] => {
     let position = from;
-    while (position < to && backfill.active.length < backfill.maxRuns) backfill.active.push(position++);
+    while (position < to && hasRoom(position)) active.push(position++);
     return position < to ? [[position, to]] : [];
   });
 }
@@ -165,7 +208,8 @@ export function endBackfill(
   const { id, pass, runs, succeeded, failed, outbox = [] } = backfill;
   const how = { success: 'succeeded', failed: 'failed', cancelled: 'was cancelled' }[state];
   const counts = `of ${countOf(runs, 'run')}, ${succeeded} succeeded and ${totalLength(failed)} did not`;
-  const summary = `The backfill ${id} ${how}: ${counts}. ${backfillReason(backfill) ?? ''}`.trim();
+  const summary =
+    `The ${backfill.refresh ? 'refresh' : 'backfill'} ${id} ${how}: ${counts}. ${backfillReason(backfill) ?? ''}`.trim();
   return { ...backfill, state, endedAt: now, outbox: [...outbox, { pass, at: now, summary }] };
 }
 

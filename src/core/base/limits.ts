@@ -47,6 +47,10 @@ export const limits = {
   intervalsPerRequest: 200_000,
   /** One step passes a touch on to the runs that read its dates, and to the DAGs that are scheduled on them. */
   datesPerTouch: 4_000,
+  /** Of one dataset. A step takes them out of the inbox together, and the next run gets the rest. */
+  updatesPerRun: 5_000,
+  /** Each step of a DAG looks at the inbox of each. */
+  datasetsPerSchedule: 100,
   /** A DAG's record lists the runs that hold a run slot. */
   activeRuns: 1_000,
   /** A run's record lists its active tasks. */

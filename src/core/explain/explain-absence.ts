@@ -3,6 +3,7 @@ import type { DagState } from '../schedule/dag-state.ts';
 import { lackOfIntervals, onceDueAt } from '../schedule/once.ts';
 import { explainExpiry } from '../schedule/retention.ts';
 import { comingIntervals } from '../schedule/schedule.ts';
+import { describeOnUpdates } from '../schedule/updates.ts';
 import { firstFrom, keyAt, type Interval } from '../time/timeline.ts';
 import { localTime } from '../time/zone.ts';
 import { whyQueued } from './explain-task.ts';
@@ -25,6 +26,10 @@ export function explainAbsence(
     if (state.paused) return 'The DAG is paused. "millrace resume" lets it run.';
     return `The DAG runs once, ${onceAt > now ? `at ${localTime(spec.timezone, onceAt)}` : 'as soon as a scheduler sees it'}.`;
   }
+  if (spec.onUpdates && !interval)
+    return state.paused
+      ? 'The DAG is paused. "millrace resume" lets it take the updates that wait.'
+      : `The DAG runs ${describeOnUpdates(spec.onUpdates)}, and waits for an update of ${spec.onUpdates.all ? 'each' : 'one'}.`;
   if (!schedule || !interval) return `The DAG ${lackOfIntervals(spec)}. ${BY_HAND}`;
   const { begin, end = Infinity, catchup } = schedule;
   if (begin && interval.start < firstFrom(state.timeline, begin.at, begin.boundary).start) {

@@ -12,6 +12,10 @@ export interface DagSpec {
   schedule?: ScheduleSpec;
   /** It has no intervals, and is run once without being asked: when first seen, and not before `at`. */
   once?: { at?: number };
+  /** It has no intervals, and runs when datasets are updated. */
+  onUpdates?: OnUpdates;
+  /** Its stale results are refreshed unasked, if their intervals ended within so long. */
+  autoRefresh?: number;
   timezone: string;
   datedBy: DatedBy;
   skipDates: string[];
@@ -51,6 +55,16 @@ export interface MapSpec {
 }
 
 export type Catchup = 'missed' | 'all' | 'latest';
+
+export interface OnUpdates {
+  datasets: string[];
+  /** Each of them must have been updated. Otherwise any will do. */
+  all?: boolean;
+  catchup: Catchup;
+  /** Partitions that are dated outside these start nothing. */
+  from?: string;
+  to?: string;
+}
 
 export type ScheduleSpec = Rhythm & {
   catchup: Catchup;
@@ -123,6 +137,8 @@ export interface Coverage {
 
 export interface Read extends Coverage {
   dataset: string;
+  /** Its DAG is scheduled on the dataset, and it reads just the partitions that started the run. So it waits for none. */
+  ofUpdates?: boolean;
 }
 
 export interface AwaitedDag extends Coverage {
@@ -194,4 +210,9 @@ export interface TaskSpec {
 /** Whether the task is made from something outside its run: a dataset, another DAG or its own past. */
 export function hasInputs(task: TaskSpec): boolean {
   return (task.reads ?? task.dependsOnPast ?? awaitedDagOf(task)) !== undefined;
+}
+
+/** The reads that wait for partitions, and that can make the task stale. */
+export function awaitedReads({ reads = [] }: TaskSpec): Read[] {
+  return reads.filter(({ ofUpdates }) => !ofUpdates);
 }

@@ -65,6 +65,7 @@ export function blankSlice(
   };
   return {
     ...blankRun(graph, sliceRef(run, mapping, index).run, run.interval, run.request),
+    updates: run.updates,
     slice: { first: 0, count: 0, since: 0, generation: run.generation, outputs: {}, report },
   };
 }

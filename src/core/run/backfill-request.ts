@@ -1,12 +1,13 @@
 /** A backfill's request for some of a run's tasks. A run takes one at a time, and only while it is idle. */
 import { allTasks, parentsThrough, reach, taskAt, type Graph } from '../graph/graph.ts';
+import { withScopes } from '../graph/scopes.ts';
 import { isSkippedDate } from '../graph/skipped-dates.ts';
 import { failureCounts } from '../graph/spec.ts';
 import { forgetSignals, overrule, phaseOf, type Draft } from './draft.ts';
 import { hasFailed, isDone, isUnfinished, stateOf, type Phase } from './phase.ts';
+import { giveResultBack, openForRefresh } from './refresh.ts';
 import { backfillCodes as codes, phaseAt, type BackfillRequest, type Request, type Run } from './run.ts';
 import { forgetUndone, owedTeardowns, sparingTeardowns } from './teardown.ts';
-import { withScopes } from '../graph/scopes.ts';
 
 const REQUESTS_REMEMBERED = 8;
 
@@ -15,6 +16,7 @@ export interface BackfillOrder {
   /** The tasks that the preview listed, each with whether it runs though it is done. */
   listed: ReadonlyMap<number, boolean>;
   alone: boolean;
+  isRefresh?: boolean;
   turn: number;
   /** Whether a request came from an earlier pass of the same backfill. A retry runs only what those left undone. */
   again: (request: string) => boolean;
@@ -30,7 +32,8 @@ function statusOf(backfill: BackfillRequest, graph: Graph, phase: (task: number)
   const tasks = tasksOf(backfill, graph);
   if (tasks.some((task) => isUnfinished(phase(task)))) return 'active';
   const spoilsIt = (task: number): boolean =>
-    stateOf(phase(task)) === 'cancelled' || (hasFailed(phase(task)) && failureCounts(taskAt(graph, task)));
+    stateOf(phase(task)) === 'cancelled' ||
+    (hasFailed(phase(task)) && (backfill.isRefresh ?? failureCounts(taskAt(graph, task))));
   return backfill.lostTask || tasks.some(spoilsIt) ? 'failed' : 'succeeded';
 }
 
@@ -73,7 +76,8 @@ function requestIdsOf({ backfill }: Pick<Run, 'backfill'>): string[] {
 }
 
 /** Returns false, and changes nothing, if another request is active or this one was applied before. */
-export function beginBackfill(draft: Draft, { request, listed, alone, again, turn }: BackfillOrder): boolean {
+export function beginBackfill(draft: Draft, order: BackfillOrder): boolean {
+  const { request, listed, alone, isRefresh, again, turn } = order;
   const { graph, run } = draft;
   const last = run.backfill;
   if (draft.wasActive || requestIdsOf(run).includes(request.id)) return false;
@@ -90,10 +94,11 @@ export function beginBackfill(draft: Draft, { request, listed, alone, again, tur
   const tasks = allTasks(graph)
     .map((task) => (runs.has(task) ? codes.backfill : codes.outside))
     .join('');
-  run.backfill = { request, tasks, alone, earlier: earlier.slice(-REQUESTS_REMEMBERED) };
+  run.backfill = { request, tasks, alone, isRefresh, earlier: earlier.slice(-REQUESTS_REMEMBERED) };
   for (const task of allTasks(graph)) {
     const items = listed.get(task) && !isRetry ? undefined : ({ only: 'undone' } as const);
-    if (tasks[task] === codes.backfill) overrule(draft, task, 'pending', items);
+    if (isRefresh && runs.has(task)) openForRefresh(draft, task);
+    else if (tasks[task] === codes.backfill) overrule(draft, task, 'pending', items);
     else if (isHoliday && phaseOf(draft, task) === 'none') overrule(draft, task, 'skippedByDate');
   }
   if (allTasks(graph).every((task) => phaseOf(draft, task) !== 'none')) run.asked.everyTask = true;
@@ -107,7 +112,7 @@ export function cancelBackfill(draft: Draft, id: string): boolean {
   const own = sparingTeardowns(draft, allTasks(draft.graph)).filter(
     (task) => backfill.tasks[task] === codes.backfill && isUnfinished(phaseOf(draft, task)),
   );
-  for (const task of own) overrule(draft, task, 'cancelled');
+  for (const task of own) if (!giveResultBack(draft, task)) overrule(draft, task, 'cancelled');
   return own.length > 0;
 }
 

@@ -100,6 +100,8 @@ export interface BackfillRequest {
   tasks: string;
   /** It ignores dependencies. */
   alone: boolean;
+  /** It runs only what is stale: see `refresh.ts`. */
+  isRefresh?: boolean;
   /** The run has moved to a graph that lacks a task which it had yet to do. */
   lostTask?: boolean;
   /** How the last few backfills' requests ended, as their drivers may not have read that yet. */
@@ -143,6 +145,8 @@ export interface Run extends HasNotes, HasMaps, HasPins, HasVersions {
   spec: string;
   interval?: Interval;
   date: string;
+  /** The updates of datasets that started it, as JSON. */
+  updates?: Payload;
   createdAt: number;
   status: RunStatus;
 

@@ -1,4 +1,5 @@
 /** What is remembered of a DAG between its runs. */
+import type { Payload } from '../base/payload.ts';
 import type { DagCode, StoredCode } from '../run/pins.ts';
 import { eraOf, withSchedule, type Interval, type Timeline } from '../time/timeline.ts';
 import type { RangeRequest } from './range-request.ts';
@@ -9,7 +10,7 @@ export interface RunSlot {
   /** The version of the DAG's record that granted it. */
   grant: number;
   /** Set if the schedule asks for the run, which may not exist yet. */
-  open?: { interval?: Interval; noPast?: boolean };
+  open?: { interval?: Interval; noPast?: boolean; updates?: Payload };
 }
 
 /** A run that is to be deleted, with all that belongs to it, if it still has this version. */
@@ -52,6 +53,12 @@ export interface DagState {
   /** The latest stretches that the schedule passed over, oldest first. */
   gaps: { start: number; end: number }[];
   runSlots: RunSlot[];
+  /** The datasets whose history its inbox has been filled from. */
+  follows?: string[];
+  /** The updates that its latest run has taken, and that are still in its inbox. */
+  taking?: Payload;
+  /** The `autoRefresh` in force when its stale results were last looked for. */
+  refreshesWithin?: number;
   deleting?: PendingDeletion[];
   /** The highest version of any run that has expired: the `generation` of a new one. */
   generation?: number;

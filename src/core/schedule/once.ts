@@ -10,6 +10,6 @@ export function onceDueAt({ askedOnce }: DagState, { once }: DagSpec, now: numbe
 }
 
 /** Why a DAG has no intervals, in words that follow its name. */
-export function lackOfIntervals({ once }: DagSpec): string {
-  return once ? 'runs once' : 'has no schedule';
+export function lackOfIntervals({ once, onUpdates }: DagSpec): string {
+  return once ? 'runs once' : onUpdates ? 'is scheduled on datasets' : 'has no schedule';
 }

@@ -103,3 +103,8 @@ export function keyAt(start: number): string {
 export function isIntervalKey(id: string): boolean {
   return /^\d{8}T\d{4}Z$/.test(id);
 }
+
+/** An id that begins with its time, as those of backfills and of runs with no interval do. */
+export function timedId(now: number, own: string): string {
+  return `${isoOf(now).slice(0, 19).replace(/[-:]/g, '')}Z-${own}`;
+}

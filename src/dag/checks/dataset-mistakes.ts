@@ -21,18 +21,23 @@ export function datasetMistakes(dags: ReadonlyMap<string, DagSpec>, settings: Se
   }
 
   function faultsOf(own: DagSpec, read: Read): (string | undefined)[] {
-    const others = new Set(writers.get(read.dataset)?.map(({ dag }) => dag));
+    const others = new Set(writers.get(read.ofUpdates ? '' : read.dataset)?.map(({ dag }) => dag));
     return [
       absenceOf(read.dataset),
       ...[...others].map((other) =>
         (other.schedule ?? other.once)
           ? coverageMistake(own, read, other)
-          : `${other.id} writes "${read.dataset}" and has no intervals, so there is none to wait for.`,
+          : `${other.id} writes "${read.dataset}" and has no intervals, so there is none to wait for. To run when it does, write schedule: { on: ['${read.dataset}'] }.`,
       ),
     ];
   }
 
-  return [...dags.values()].flatMap((dag) =>
+  const unknown = [...dags.values()].flatMap(({ id, onUpdates }) =>
+    (onUpdates?.datasets ?? [])
+      .flatMap((name) => absenceOf(name) ?? [])
+      .map((fault) => ({ dag: id, message: `schedule: ${fault}` })),
+  );
+  const ofTasks = [...dags.values()].flatMap((dag) =>
     dag.tasks.flatMap(({ id, reads = [], writes = [] }) =>
       [
         ...reads.flatMap((read) => faultsOf(dag, read).flatMap((fault) => (fault ? `reads: ${fault}` : []))),
@@ -44,4 +49,5 @@ export function datasetMistakes(dags: ReadonlyMap<string, DagSpec>, settings: Se
       ].map((message) => ({ dag: dag.id, task: id, message })),
     ),
   );
+  return [...unknown, ...ofTasks];
 }

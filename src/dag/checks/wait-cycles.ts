@@ -3,7 +3,7 @@ import { itemAt } from '../../core/base/item-at.ts';
 import { writersByDataset } from '../../core/graph/datasets.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
 import { judge, renumbered, type ParentState, type Verdict } from '../../core/graph/rules.ts';
-import { awaitedDagOf, type DagSpec, type TaskSpec } from '../../core/graph/spec.ts';
+import { awaitedDagOf, awaitedReads, type DagSpec, type TaskSpec } from '../../core/graph/spec.ts';
 import { eraOf, intervalAt } from '../../core/time/timeline.ts';
 
 export interface TaskInDag {
@@ -61,7 +61,7 @@ function withReadsAsWaits(dags: Dags): Dags {
     const place = (parent: number): number => itemAt(placed, parent);
     for (const task of dag.tasks) {
       let start = { after: task.after.map(place), rule: renumbered(task.rule, place) };
-      for (const read of task.reads ?? []) {
+      for (const read of awaitedReads(task)) {
         for (const writer of writers.get(read.dataset) ?? []) {
           const awaits = { ...read, dag: writer.dag.id, task: writer.task.id };
           start = {

@@ -2,6 +2,7 @@ import type { DagSpec } from '../../core/graph/spec.ts';
 import { WEEKDAYS } from '../../core/time/cron-fields.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { dateOf, eraOf, firstFrom } from '../../core/time/timeline.ts';
+import { localDate } from '../../core/time/zone.ts';
 import { periodFrom } from '../time/read-period.ts';
 import type { OptionsOf, Report } from './read-options.ts';
 import type { dagShape } from './shapes.ts';
@@ -13,10 +14,11 @@ export function scheduleOf(
   options: OptionsOf<typeof dagShape>,
   given: Record<string, unknown>,
   report: Report,
-): Pick<DagSpec, 'schedule' | 'once'> {
+): Pick<DagSpec, 'schedule' | 'once' | 'onUpdates'> {
   const { schedule, timezone = 'UTC', catchup = 'missed', start, firstRun } = options;
   if (start && firstRun) report('Give "start" or "firstRun", not both.');
-  if (catchup === 'all' && given.start === undefined && given.firstRun === undefined) {
+  const followed = typeof schedule === 'object' && 'datasets' in schedule;
+  if (catchup === 'all' && !followed && given.start === undefined && given.firstRun === undefined) {
     report('catchup: "all" needs "start" or "firstRun", to know where to begin.');
   }
   const first = start ?? firstRun;
@@ -30,6 +32,10 @@ export function scheduleOf(
   }
   if (schedule === undefined) return {};
   if (schedule === 'once') return { once: { at: begin?.at } };
+  if (followed) {
+    const [from, to] = [begin?.at, end].map((at) => (at === undefined ? at : localDate(timezone, at)));
+    return { onUpdates: { ...schedule, catchup, from, to } };
+  }
   const rhythm = 'cron' in schedule ? schedule : periodFrom(schedule.every, timezone, first);
   return { schedule: { ...rhythm, catchup, begin, end } };
 }

@@ -48,6 +48,7 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
     datedBy: options.datedBy ?? 'start',
     skipDates: options.skipDates?.map(({ wall }) => isoOf(wall).slice(0, 10)) ?? [],
     skipDays: options.skipDays?.length ? options.skipDays : undefined,
+    autoRefresh: options.autoRefresh,
     startPaused: options.startPaused ?? false,
     maxActiveRuns: options.maxActiveRuns ?? 16,
     maxActiveTasks: options.maxActiveTasks ?? 100,
@@ -67,12 +68,21 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
     ]),
     ...compileTasks(dag, defaults, options.timezone ?? 'UTC', reportOn),
   };
+  for (const read of spec.onUpdates ? spec.tasks.flatMap(({ reads = [] }) => reads) : [])
+    if (
+      spec.onUpdates?.datasets.includes(read.dataset) &&
+      (read.window ?? read.offset ?? read.match) === undefined
+    )
+      read.ofUpdates = true;
   const docBytes = spec.tasks.reduce((sum, { doc = '' }) => sum + Buffer.byteLength(doc), 0);
   const excess = pastLimit(docBytes, limits.docBytesPerDag, "bytes of tasks' runbooks");
   if (excess) report(`${excess} Put what they share in the DAG's own "doc".`);
-  if ((!hasSchedule || spec.once) && [spec, ...spec.tasks].some(({ deadline }) => deadline)) {
+  if (
+    (!hasSchedule || spec.once || spec.onUpdates) &&
+    [spec, ...spec.tasks].some(({ deadline }) => deadline)
+  ) {
     report(
-      `A deadline is armed from the schedule, and this DAG has ${spec.once ? 'no intervals' : 'none'}. For a limit on a run, use "timeout".`,
+      `A deadline is armed from the schedule, and this DAG has ${hasSchedule ? 'no intervals' : 'none'}. For a limit on a run, use "timeout".`,
     );
   }
   const badSkip = skipDaysMistake(spec);

@@ -11,11 +11,15 @@ type Given = Record<string, unknown>;
 /** An option's name, and why it does nothing. */
 type Idle = Map<string, string>;
 
+const ON_UPDATES = 'the DAG is scheduled on datasets, and has no intervals';
 const NO_SCHEDULE = 'the DAG has no "schedule"';
 
 export function reportIdleOptions(dag: Dag, spec: DagSpec, reportOn: ReportOn): void {
   const options = givenIn(dag.options);
-  const noIntervals = options.schedule == null ? NO_SCHEDULE : spec.once && 'the DAG runs once';
+  const noIntervals =
+    options.schedule == null
+      ? NO_SCHEDULE
+      : ((spec.once && 'the DAG runs once') ?? (spec.onUpdates && ON_UPDATES));
   const specs = new Map(spec.tasks.map((task) => [task.id, task]));
   const say = (task: TaskDefinition | GroupDefinition | undefined, name: string, cause: string): void =>
     reportOn(task)(`${name}: It does nothing, as ${cause}.`);
@@ -80,9 +84,14 @@ function idleInDag({ tasks }: Dag, options: Given, noIntervals = ''): Idle {
   );
   return idleOf([
     [!scheduled, ['start', 'firstRun'], NO_SCHEDULE],
-    [noIntervals !== '', ['end', 'catchup', 'datedBy', 'on.backfill.ended'], noIntervals],
+    [noIntervals !== '', noIntervals === ON_UPDATES ? ['firstRun'] : ['end', 'catchup'], noIntervals],
+    [noIntervals !== '', ['datedBy', 'on.backfill.ended'], noIntervals],
     [scheduled && noIntervals !== '', ['skipDates', 'skipDays'], noIntervals],
-    [!scheduled, ['startPaused'], `a pause stops only scheduled runs, and ${NO_SCHEDULE}`],
+    [
+      !scheduled && options.autoRefresh === undefined,
+      ['startPaused'],
+      `a pause stops only scheduled runs, and ${NO_SCHEDULE}`,
+    ],
     [!hasDeadline, ON_DEADLINE, 'neither the DAG nor a task has a "deadline"'],
     [!tasks.some(({ kind }) => kind === 'job'), ['on.job.abandoned'], 'the DAG has no d.job'],
   ]);

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { InputError } from '../../core/base/errors.ts';
 import { datasetNameMistake, idMistake, normalId } from '../../core/base/ids.ts';
 import { confJson } from '../../core/base/json.ts';
-import { limits } from '../../core/base/limits.ts';
+import { enforceLimit, limits } from '../../core/base/limits.ts';
 import { suggest } from '../../core/base/words.ts';
 import { eventTypes, type EventType } from '../../core/graph/events.ts';
-import type { Read } from '../../core/graph/spec.ts';
+import type { OnUpdates, Read } from '../../core/graph/spec.ts';
 import { parseDuration, parseOffset } from '../../core/time/duration.ts';
 import { parseMoment } from '../../core/time/moment.ts';
 import { isDag } from '../definition.ts';
@@ -257,8 +257,34 @@ export const triggerShape = {
   wait: flag,
 } satisfies ShapeOf<TriggerOptions>;
 
+function readDataSchedule({
+  on: given,
+  ...rest
+}: Record<string, unknown>): Pick<OnUpdates, 'datasets' | 'all'> {
+  const { all, ...others } = isRecord(given) ? given : { all: undefined };
+  const [stray] = Object.keys({ ...rest, ...others });
+  const forms = "Write { on: ['a', 'b'] } to run when any is updated, or { on: { all: ['a', 'b'] } }.";
+  if (stray !== undefined) throw new InputError(`A schedule on datasets takes no "${stray}". ${forms}`);
+  const names = listOf(dataset).safeParse((isRecord(given) ? all : given) ?? []);
+  if (!names.success) throw new InputError(names.error.issues.map(({ message }) => message).join(' '));
+  if (names.data.length === 0) throw new InputError(`It names no dataset. ${forms}`);
+  enforceLimit(
+    names.data.length,
+    limits.datasetsPerSchedule,
+    'datasets',
+    'Gather some in a DAG of their own.',
+  );
+  return { datasets: [...new Set(names.data)], all: all === undefined ? undefined : true };
+}
+
 export const dagShape = {
-  schedule: parsedBy(z.unknown(), (typed) => (typed === null ? undefined : readAnySchedule(typed))),
+  schedule: parsedBy(z.unknown(), (typed) =>
+    typed === null
+      ? undefined
+      : isRecord(typed) && 'on' in typed
+        ? readDataSchedule(typed)
+        : readAnySchedule(typed),
+  ),
   timezone: parsedBy(text, parseZone),
   datedBy: oneOf(['start', 'end']),
   skipDates: listOf(wholeDay),
@@ -267,6 +293,10 @@ export const dagShape = {
   firstRun: moment,
   end: moment,
   catchup: oneOf(['missed', 'all', 'latest']),
+  autoRefresh: duration.refine(
+    (ms) => ms > 0,
+    'It must be longer than 0. Leave it out to refresh only when asked.',
+  ),
   startPaused: flag,
   maxActiveRuns: wholeNumber(1, limits.activeRuns),
   maxActiveTasks: wholeNumber(1, limits.activeTasks),

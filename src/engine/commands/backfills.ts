@@ -1,5 +1,5 @@
 /** What people ask of backfills: to start one as it was previewed, and to steer it. */
-import type { Backfill } from '../../core/backfills/backfill.ts';
+import { dagsOf, withDags, type BackfilledDag } from '../../core/backfills/backfill.ts';
 import { steered, steerings } from '../../core/backfills/steer.ts';
 import { ChangedError, InputError } from '../../core/base/errors.ts';
 import { isSameJson } from '../../core/base/json.ts';
@@ -8,28 +8,26 @@ import { withNotes } from '../../core/base/notes.ts';
 import { clip, suggest } from '../../core/base/words.ts';
 import type { StoredCode } from '../../core/run/pins.ts';
 import { currentCode } from '../../core/schedule/dag-state.ts';
-import { parseMoment } from '../../core/time/moment.ts';
 import type { BackfillView } from '../../replies/backfills.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
-import { create, write } from '../context/write.ts';
+import { write } from '../context/write.ts';
 import { audit, noteOf } from '../effects/audit.ts';
+import { holdHistory } from '../effects/hold-history.ts';
+import { listInDags, startBackfill } from '../effects/start-backfill.ts';
 import { planBackfill, requireCount, type BackfillOptions } from '../queries/backfill-plan.ts';
 import { digestOf } from '../queries/backfill-preview.ts';
 import { viewBackfill } from '../queries/backfill-view.ts';
-import { readDag, type KnownDag } from '../reads/known-dag.ts';
+import { readRefresh, type RefreshOptions } from '../queries/refresh-preview.ts';
+import { readDag, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
 import type { NoteOption } from '../records/audit.ts';
-import { backfillRecords, planFolder, readBackfill } from '../records/backfills.ts';
+import { backfillRecords, readBackfill, readToken } from '../records/backfills.ts';
 import { savePayload } from '../records/payloads.ts';
-import { encode } from '../store/format.ts';
-import { blobPrefixes } from '../store/keys.ts';
+import { outlineOfRefresh } from '../staleness/plan-refresh.ts';
+import { blobPrefixes, NO_DAG } from '../store/keys.ts';
 import { backfillNudge } from '../store/nudges.ts';
 import { deploy } from './deploy.ts';
-import { holdHistory, listBackfill } from './hold-history.ts';
 import { reserve } from './reserve.ts';
-
-/** A preview's token holds its time, which with its own id names the backfill, and the digest of what it showed. */
-const TOKEN = /^((\d{8}T\d{6})\.\d{3}Z)-(\w{1,20})-(\w{16})$/;
 
 /** Starts what a preview showed. The same token starts it only once. */
 export async function confirmBackfill(
@@ -37,16 +35,14 @@ export async function confirmBackfill(
   dag: KnownDag,
   options: BackfillOptions & { token: string },
 ): Promise<BackfillView> {
-  const [, time, second, own, digest] = TOKEN.exec(options.token.trim()) ?? [];
-  if (!time || !second || !own) throw new InputError('The token is not one that a preview gave.');
-  const id = `${second}Z-${own}`;
+  const { id, at, digest } = readToken(options.token);
   const known = await backfillRecords.read(engine.table, id);
   if (known?.value.dag === dag.state.id) return viewBackfill(engine, known.value);
 
   const note = noteOf(engine, options);
   await holdHistory(engine, dag.state.id);
   const now = engine.clock.now();
-  const planned = await planBackfill(engine, dag, options, Math.min(parseMoment(time).wall, now));
+  const planned = await planBackfill(engine, dag, options, Math.min(at, now));
   const { outline, intervals, plan, conf, maxRuns, workers } = planned;
   if (known || digestOf(dag, planned) !== digest) {
     // What changed the runs may be this very backfill, started by a repeat of the request.
@@ -71,31 +67,51 @@ export async function confirmBackfill(
     intervals.map(({ interval }) => interval),
     { action: 'backfill', details, note },
   );
-  const turn = await listBackfill(engine, dag.state.id, id);
-  const backfill: Backfill = {
-    ...outline,
+  const saved = conf === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, conf);
+  await startBackfill(
+    engine,
+    { ...outline, id, who: engine.actor, notes: note && [note.key], conf: saved, maxRuns, workers },
+    plan,
+    [{ dag: dag.state.id, code: currentCode(dag.state) }],
+  );
+  return viewBackfill(engine, await readBackfill(engine.table, id));
+}
+
+/** The same for a refresh. Each of its DAGs runs its `newest` code. */
+export async function confirmRefresh(
+  engine: Engine,
+  options: RefreshOptions & { token: string },
+  newest = (dag: string): Promise<KnownDag> => readDag(engine, dag),
+): Promise<BackfillView> {
+  const { id, digest } = readToken(options.token);
+  const note = noteOf(engine, options);
+  const request = await readRefresh(engine, options);
+  // This is read after the plan, as what changed that may be this very refresh, started by a repeat of the request.
+  const known = (await backfillRecords.read(engine.table, id))?.value;
+  if (known?.refresh) return viewBackfill(engine, known);
+  if (known ?? request.digest !== digest)
+    throw new ChangedError(
+      'The request, or what is stale, changed after the preview. Nothing was started: preview it again.',
+    );
+  const { plan, of, maxRuns, workers } = request;
+  if (plan.runs.length === 0)
+    throw new InputError('There is nothing to run: nothing that was asked for is stale.');
+  const loaded = await Promise.all([...new Set(plan.runs.map(({ dag }) => dag))].map((dag) => newest(dag)));
+  loaded.forEach(requireDeployed);
+  const outline = outlineOfRefresh(request, engine.clock.now());
+  const details = {
     id,
-    dag: dag.state.id,
-    who: engine.actor,
-    notes: note && [note.key],
-    plan: await savePayload(engine.blobs, planFolder(id), encode(plan)),
-    code: currentCode(dag.state),
-    conf: conf === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, conf),
-    state: 'running',
-    maxRuns,
-    workers,
-    createdAt: now,
-    pass: 0,
-    turn,
-    todo: [[0, outline.runs]],
-    active: [],
-    failed: [],
-    succeeded: 0,
-    pace: { since: now, ended: 0 },
-    launch: { number: 1, ended: 0 },
+    from: outline.asked.from,
+    to: outline.asked.to,
+    runs: outline.runs,
+    taskInstances: outline.taskInstances,
   };
-  await create(engine, backfillRecords, id, backfill, now);
-  return announce(engine, id);
+  await audit(engine, of ?? NO_DAG, { action: 'refresh', details, note });
+  const dags: BackfilledDag[] = [];
+  for (const dag of loaded) dags.push({ dag: dag.state.id, code: await takeCode(engine, dag) });
+  const own = { id, who: engine.actor, notes: note && [note.key], maxRuns, workers, refresh: { dags, of } };
+  await startBackfill(engine, { ...outline, ...own }, plan, dags);
+  return viewBackfill(engine, await readBackfill(engine.table, id));
 }
 
 export interface SteerOptions extends NoteOption {
@@ -121,29 +137,36 @@ export async function steerBackfill(
   if (maxRuns !== undefined) requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns);
   const goesOn = action === 'resume' || action === 'retry';
   if (sameCode && !goesOn) throw new InputError('Only "resume" and "retry" take --same-code.');
-  const { id: known, dag } = await readBackfill(engine.table, id);
-  const code = goesOn && !sameCode ? await takeCode(engine, await newest(dag)) : undefined;
+  const found = await readBackfill(engine.table, id);
+  const known = found.id;
+  const codes = new Map<string, StoredCode | undefined>();
+  for (const { dag } of goesOn && !sameCode ? dagsOf(found) : [])
+    codes.set(dag, await takeCode(engine, await newest(dag)));
   await write(engine, backfillRecords, known, async (stored, lostRace) => {
     const before = stored && !stored.value.expired ? stored.value : await readBackfill(engine.table, known);
     const now = engine.clock.now();
-    const value = { ...steered(before, action, now), maxRuns: maxRuns ?? before.maxRuns };
+    let value = { ...steered(before, action, now), maxRuns: maxRuns ?? before.maxRuns };
     const changes = !isSameJson(value, before);
-    value.code = code ?? before.code;
+    value = withDags(
+      value,
+      dagsOf(before).map((one) => ({ ...one, code: codes.get(one.dag) ?? one.code })),
+    );
     value.notes = withNotes(before, note?.key);
     if (isSameJson(value, before)) return undefined;
     if (changes && action === 'retry') {
       await holdHistory(engine, before.dag);
-      value.turn = await listBackfill(engine, before.dag, known);
+      value = withDags(value, await listInDags(engine, known, dagsOf(value)));
     }
     if (!lostRace)
       await audit(engine, before.dag, {
         action: `${action} backfill`,
-        details: { id: known, maxRuns, release: code?.release },
+        details: { id: known, maxRuns, release: codes.get(before.dag)?.release },
         note,
       });
     return { value, due: now };
   });
-  return announce(engine, known);
+  await nudge(engine, backfillNudge(known));
+  return viewBackfill(engine, await readBackfill(engine.table, known));
 }
 
 async function takeCode(
@@ -152,10 +175,4 @@ async function takeCode(
 ): Promise<StoredCode | undefined> {
   if (undeployed) await deploy(engine, [graph], undeployed);
   return currentCode(state);
-}
-
-async function announce(engine: Engine, id: string): Promise<BackfillView> {
-  const backfill = await readBackfill(engine.table, id);
-  await nudge(engine, backfillNudge(id));
-  return viewBackfill(engine, backfill);
 }

@@ -4,22 +4,17 @@ import { datasetNameMistake, normalId } from '../../core/base/ids.ts';
 import { enforceLimit, limits } from '../../core/base/limits.ts';
 import { clip, suggest } from '../../core/base/words.ts';
 import { isExternal } from '../../core/graph/settings.ts';
-import { withTouch } from '../../core/staleness/ranges.ts';
 import { DAY } from '../../core/time/duration.ts';
 import { parseMoment } from '../../core/time/moment.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Dates } from '../../core/waits/coverage.ts';
 import type { DatasetTouch } from '../../replies/datasets.ts';
 import type { Engine } from '../context/engine.ts';
-import { nudge } from '../context/send.ts';
-import { nextVersion, write } from '../context/write.ts';
 import { audit, noteOf } from '../effects/audit.ts';
-import { listChange } from '../effects/list-change.ts';
+import { recordTouch } from '../effects/record-touch.ts';
 import { lookupOf } from '../reads/lookup.ts';
 import type { NoteOption } from '../records/audit.ts';
-import { touchRecords } from '../records/touches.ts';
 import { NO_DAG } from '../store/keys.ts';
-import type { Nudge } from '../store/nudges.ts';
 
 export interface TouchOptions extends NoteOption {
   date?: string | Date;
@@ -33,17 +28,7 @@ export async function touch(engine: Engine, typed: string, options: TouchOptions
   const dates = datesOf(options);
   const touched = { dataset, from: dates.first, to: dates.last };
   await audit(engine, NO_DAG, { action: 'touch', details: touched, note: noteOf(engine, options) });
-  const latest = engine.newId();
-  const listed: Nudge[] = [];
-  await write(engine, touchRecords, dataset, async (stored) => {
-    if (stored?.value.latest === latest) return undefined;
-    const versions = withTouch(stored?.value.versions ?? [], dates);
-    listed.push(
-      await listChange(engine, { subject: { dataset, dates }, version: nextVersion(stored), isNews: true }),
-    );
-    return { value: { versions, latest } };
-  });
-  await nudge(engine, ...listed);
+  await recordTouch(engine, dataset, dates);
   return touched;
 }
 

@@ -12,7 +12,7 @@ import { blankRun, originOf, type Request } from '../../core/run/run.ts';
 import { hasEnded } from '../../core/run/status.ts';
 import { ONCE_RUN } from '../../core/schedule/once.ts';
 import { defaultInterval } from '../../core/schedule/schedule.ts';
-import { isoOf } from '../../core/time/zone.ts';
+import { timedId } from '../../core/time/timeline.ts';
 import type { RunSummary } from '../../replies/parts.ts';
 import type { Engine } from '../context/engine.ts';
 import { noteOf } from '../effects/audit.ts';
@@ -130,7 +130,7 @@ function chooseTarget(engine: Engine, dag: KnownDag, { date, id }: OneRun): Targ
 }
 
 function generateId(engine: Engine): string {
-  return `${isoOf(engine.clock.now()).slice(0, 19).replace(/[-:]/g, '')}Z-${engine.newId()}`;
+  return timedId(engine.clock.now(), engine.newId());
 }
 
 /** Whether a run with no interval got its id from us, and not from a person. */

@@ -32,18 +32,19 @@ export interface Audience {
   task?: readonly string[];
   dag?: readonly string[];
   quiet?: boolean;
+  noAlert?: boolean;
 }
 
 export function recipientsOf(
   { settings }: Engine,
   type: MillraceEvent['type'],
-  { task, dag, quiet }: Audience,
+  { task, dag, quiet, noAlert }: Audience,
 ): Recipient[] {
   const wants = {
     task: task?.includes(type),
     dag: !quiet && dag?.includes(type),
     config: !quiet && settings.on.includes(type),
-    alert: !quiet && isAlert(type),
+    alert: !quiet && !noAlert && isAlert(type),
   };
   return (Object.keys(wants) as Recipient[]).filter((recipient) => wants[recipient]);
 }

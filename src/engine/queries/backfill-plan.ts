@@ -73,6 +73,22 @@ export function requireCount(value: number, what: string, least: number, most: n
   );
 }
 
+export function readCapacity(
+  { settings }: Reader,
+  { maxRuns = USUAL_RUNS, workers = 0 }: Pick<BackfillOptions, 'maxRuns' | 'workers'>,
+): { maxRuns: number; workers: number } {
+  return {
+    maxRuns: requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns),
+    workers: requireCount(
+      workers,
+      'Workers',
+      0,
+      settings.workers.lendable,
+      ' The ceiling is workers.lendable in the config.',
+    ),
+  };
+}
+
 /** `now` decides which intervals have ended. */
 export async function planBackfill(
   reader: Reader,
@@ -87,14 +103,7 @@ export async function planBackfill(
     throw new InputError(
       `${graph.spec.id} ${lackOfIntervals(graph.spec)}, so it has no intervals to backfill. Use "millrace run".`,
     );
-  const maxRuns = requireCount(options.maxRuns ?? USUAL_RUNS, 'Runs at once', 1, limits.activeRuns);
-  const workers = requireCount(
-    options.workers ?? 0,
-    'Workers',
-    0,
-    reader.settings.workers.lendable,
-    ' The ceiling is workers.lendable in the config.',
-  );
+  const { maxRuns, workers } = readCapacity(reader, options);
   const conf = await acceptConf(graph.spec, options.conf);
   const selection: BackfillSelection = {
     selected: await requireTasks(reader.clock, graph, { tasks, downstream }),

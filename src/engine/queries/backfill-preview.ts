@@ -1,6 +1,7 @@
 import { atOnce, estimateDuration, type AtOnce, type BackfillLoad } from '../../core/backfills/capacity.ts';
 import type { IntervalPlan } from '../../core/backfills/plan.ts';
 import { InputError } from '../../core/base/errors.ts';
+import { itemAt } from '../../core/base/item-at.ts';
 import { countOf, listOf } from '../../core/base/words.ts';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
@@ -9,13 +10,13 @@ import { hasEnded } from '../../core/run/status.ts';
 import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { formatDuration } from '../../core/time/duration.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
-import { isoOf } from '../../core/time/zone.ts';
 import type { BackfillPreview, TaskTally } from '../../replies/backfills.ts';
 import type { RunLabel } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import { labelOf } from '../reads/labels.ts';
 import { targetAt } from '../reads/select-runs.ts';
+import { tokenOf } from '../records/backfills.ts';
 import { linksTo } from '../records/links.ts';
 import { newestRuns } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
@@ -87,7 +88,7 @@ export async function previewBackfill(
     ),
     state: 'preview' as const,
     release: dag.state.release ?? null,
-    token: `${isoOf(now).replace(/[-:]/g, '')}-${reader.newId()}-${digestOf(dag, planned)}`,
+    token: tokenOf(reader, now, digestOf(dag, planned)),
     ends: [intervals[0], intervals.at(-1)].filter((one) => one !== undefined).map(labelFor),
     upstream: tally(count('upstream')),
     stale: await leftStale(reader, dag, intervals, tally(count('stale'))),
@@ -103,7 +104,15 @@ export async function previewBackfill(
       ...notesOn(facts, intervals.filter(({ expired }) => expired).length),
       ...noteOnLatestOnly(graph, instances),
     ],
-    instances: await pageOfInstances(graph, intervals, labelFor, options),
+    instances: await pageOfInstances(
+      intervals.length,
+      (at) => {
+        const one = itemAt(intervals, at);
+        const { run, date } = labelFor(one);
+        return { run, date, tasks: one.plan.runs.map((task) => taskAt(graph, task).id) };
+      },
+      options,
+    ),
   };
 }
 
@@ -136,13 +145,13 @@ function noteOnLatestOnly(graph: Graph, instances: ReadonlyMap<number, number>):
     : [];
 }
 
-function atOnceView({ runs, limits }: AtOnce): BackfillPreview['atOnce'] {
+export function atOnceView({ runs, limits }: AtOnce): BackfillPreview['atOnce'] {
   const period = (per?: number): string | null => (per === undefined ? null : formatDuration(per));
   return { runs, limits: limits.map((limit) => ({ ...limit, per: period(limit.per) })) };
 }
 
 /** A task that did not succeed in the sampled run counts as the mean of those that did. */
-async function recentDurations(
+export async function recentDurations(
   { table, blobs }: Reader,
   graph: Graph,
   tasks: readonly number[],
@@ -195,24 +204,23 @@ function notesOn(preview: Omit<BackfillPreview, 'notes' | 'instances'>, expired:
   ].filter((note) => note !== false);
 }
 
-async function pageOfInstances(
-  graph: Graph,
-  intervals: readonly PlannedInterval[],
-  labelFor: (one: PlannedInterval) => RunLabel,
+export async function pageOfInstances(
+  count: number,
+  runAt: (at: number) => { dag?: string; run: string; date: string; tasks: readonly string[] },
   { cursor = '0.0', limit = PAGE_SIZES.usual }: PageQuery,
 ): Promise<BackfillPreview['instances']> {
   const [, first, skipped] = /^(\d+)\.(\d+)$/.exec(cursor)?.map(Number) ?? [];
   if (first === undefined) throw new InputError(`"${cursor}" is not the cursor of a preview.`);
-  function* all(from: number): Generator<{ cursor: string; run: string; date: string; task: string }> {
-    for (const [at, one] of intervals.entries()) {
-      if (at < from || one.plan.runs.length === 0) continue;
-      const { run, date } = labelFor(one);
-      for (const [index, task] of one.plan.runs.entries()) {
+  function* all(
+    from: number,
+  ): Generator<{ cursor: string; instance: BackfillPreview['instances']['items'][number] }> {
+    for (let at = from; at < count; at++) {
+      const { dag, run, date, tasks } = runAt(at);
+      for (const [index, task] of tasks.entries())
         if (at > from || index >= (skipped ?? 0))
-          yield { cursor: `${at}.${index}`, run, date, task: taskAt(graph, task).id };
-      }
+          yield { cursor: `${at}.${index}`, instance: { ...(dag && { dag }), run, date, task } };
     }
   }
-  const { items, next } = await pageOf(all(first), limit, (instance) => instance.cursor);
-  return { items: items.map(({ run, date, task }) => ({ run, date, task })), next };
+  const { items, next } = await pageOf(all(first), limit, (one) => one.cursor);
+  return { items: items.map(({ instance }) => instance), next };
 }

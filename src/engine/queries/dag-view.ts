@@ -2,6 +2,7 @@ import { isSkippedDate } from '../../core/graph/skipped-dates.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
 import { ONCE_RUN, onceDueAt } from '../../core/schedule/once.ts';
 import { comingIntervals } from '../../core/schedule/schedule.ts';
+import { describeOnUpdates } from '../../core/schedule/updates.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { describeRhythm } from '../../core/time/ticks.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
@@ -86,13 +87,13 @@ export async function viewDag(reader: Reader, dag: KnownDag, recentRuns: number)
 
 export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {
   const { state } = dag;
-  const { schedule, timezone, owner, description, tags, tasks } = dag.graph.spec;
+  const { schedule, onUpdates, timezone, owner, description, tags, tasks } = dag.graph.spec;
   return {
     dag: state.id,
     spec: dag.graph.hash,
     schedule: scheduleText(dag.graph.spec),
     timezone,
-    catchup: schedule?.catchup ?? null,
+    catchup: (schedule ?? onUpdates)?.catchup ?? null,
     paused: state.paused,
     pauseNote: (await readNotes(reader, [state.pauseNote]))?.[0],
     absent: state.absent,
@@ -117,6 +118,7 @@ export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: numbe
   };
 }
 
-export function scheduleText({ schedule, once }: DagSpec): string | null {
+export function scheduleText({ schedule, once, onUpdates }: DagSpec): string | null {
+  if (onUpdates) return describeOnUpdates(onUpdates);
   return schedule ? describeRhythm(schedule) : once ? '@once' : null;
 }

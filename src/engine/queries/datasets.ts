@@ -18,19 +18,20 @@ import { pageOf, pageWithin, type Page, type Paging } from '../store/page.ts';
 const RUNS_SEARCHED = 100;
 const USERS_LISTED = 100;
 
-interface Dataset extends Pick<DatasetView, 'readers'> {
+interface Dataset extends Pick<DatasetView, 'readers' | 'starts'> {
   writers: DatasetWriter[];
 }
 
 function datasetsIn(dags: readonly KnownDag[], { datasets = {} }: Settings): Map<string, Dataset> {
   const all = new Map<string, Dataset>();
   const named = (name: string): Dataset => {
-    const dataset = all.get(name) ?? { writers: [], readers: [] };
+    const dataset = all.get(name) ?? { writers: [], readers: [], starts: [] };
     all.set(name, dataset);
     return dataset;
   };
   for (const name of Object.keys(datasets)) named(normalId(name));
   for (const dag of dags.filter(({ state }) => !state.absent)) {
+    for (const name of dag.graph.spec.onUpdates?.datasets ?? []) named(name).starts.push(dag.state.id);
     for (const { id: task, reads = [], writes = [] } of dag.graph.spec.tasks) {
       for (const name of writes) named(name).writers.push({ dag, task });
       for (const { dataset, window, offset, match } of reads)
@@ -72,6 +73,7 @@ async function viewDataset(reader: Reader, name: string, dataset: Dataset): Prom
     external: isExternal(reader.settings, name),
     writers: writers.map(({ dag, task }) => ({ dag: dag.state.id, task })),
     readers: dataset.readers.slice(0, USERS_LISTED),
+    starts: dataset.starts.slice(0, USERS_LISTED),
     latest: (await latestWritten(reader, writers)) ?? (await latestTouched(reader, name)),
   };
 }

@@ -19,7 +19,7 @@ import { describeBecause, selectStale, type StaleSelection } from '../staleness/
 import { idsWithin, pageWithin, type Page, type PageQuery } from '../store/page.ts';
 
 /** A count and a preview follow staleness through this many runs, so that they stay quick. */
-const RUNS_FOLLOWED = 2_000;
+export const RUNS_FOLLOWED = 2_000;
 const TASKS_FOLLOWED = 100_000;
 
 /** In the order of their dependencies. */
@@ -88,22 +88,31 @@ export async function leftStaleBy(
       .map((task) => ({ known, task }));
   });
   const { stale, isCut } = await findWouldBeStale(history, tasks, RUNS_FOLLOWED);
+  const all = runsOfStale(stale);
+  return leftStaleOf(dag.state.id, all, isCut || (some.length < changed.length && all.length > 0));
+}
+
+/** Oldest first. */
+export function runsOfStale(stale: readonly Stale[]): LeftStale['runs'] {
   const byRun = new Map<KnownRun, string[]>();
   for (const { known, task, isHidden } of stale) {
     const { id } = taskAt(known.graph, task);
     if (!isHidden && !byRun.get(known)?.push(id)) byRun.set(known, [id]);
   }
-  const all = [...byRun]
+  return [...byRun]
     .sort(([a], [b]) => spanOfRun(a.run).end - spanOfRun(b.run).end)
-    .map(([{ run }, ids]) => ({ dag: run.dag, run: run.id, date: run.date, tasks: ids }));
-  const left = leftStaleOf(dag.state.id, all, isCut || (some.length < changed.length && all.length > 0));
-  const { items, next } = pageWithin(all, ({ run }) => run);
-  return { ...left, runs: items, more: left.more ?? (next === undefined ? undefined : true) };
+    .map(([{ run }, tasks]) => ({ dag: run.dag, run: run.id, date: run.date, tasks }));
 }
 
 export function leftStaleOf(own: string, runs: LeftStale['runs'], more: boolean): LeftStale {
   const names = runs.flatMap(({ dag, tasks }) =>
     tasks.map((task) => (dag === own ? task : `${dag}/${task}`)),
   );
-  return { tasks: idsWithin(new Set(names)), taskInstances: names.length, runs, more: more || undefined };
+  const { items, next } = pageWithin(runs, ({ run }) => run);
+  return {
+    tasks: idsWithin(new Set(names)),
+    taskInstances: names.length,
+    runs: items,
+    more: more || next !== undefined || undefined,
+  };
 }

@@ -1,7 +1,7 @@
 /** Whether the datasets that tasks read are there. It only reads, so the scheduler and `why` see the same. */
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { isExternal } from '../../core/graph/settings.ts';
-import type { Coverage, Read } from '../../core/graph/spec.ts';
+import { awaitedReads, type Coverage, type Read } from '../../core/graph/spec.ts';
 import { phaseAt, type Run, type RunRef } from '../../core/run/run.ts';
 import { awaitedRuns, describeAwaited } from './awaited-runs.ts';
 import { remembered, type Lookup } from './lookup.ts';
@@ -28,7 +28,7 @@ export async function lookAtReads(
   const look = remembered((json: string) => lookAtRead(lookup, run, graph, JSON.parse(json) as Read));
   const held = new Map<number, UnmetRead>();
   for (const task of tasks) {
-    for (const read of taskAt(graph, task).reads ?? []) {
+    for (const read of awaitedReads(taskAt(graph, task))) {
       const unmet = await look(JSON.stringify(read));
       if (!unmet) continue;
       held.set(task, unmet);

@@ -2,10 +2,11 @@
 
 import type { Backfill } from '../../core/backfills/backfill.ts';
 import { listedTasks, positionIn } from '../../core/backfills/plan.ts';
+import { positionOfRun, refreshedTasks } from '../../core/backfills/refresh-plan.ts';
 import { isProduction, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { backfillStatus, tasksToRun } from '../../core/run/backfill-request.ts';
 import type { Replacer } from '../../core/run/past.ts';
-import { phaseAt, type Run, type RunRef } from '../../core/run/run.ts';
+import { phaseAt, refOf, type Run, type RunRef } from '../../core/run/run.ts';
 import type { DagState } from '../../core/schedule/dag-state.ts';
 import { isAheadOf, type RangeRequest } from '../../core/schedule/range-request.ts';
 import type { Reader } from '../context/engine.ts';
@@ -52,11 +53,12 @@ async function tasksAhead(
   graph: Graph,
 ): Promise<Iterable<number>> {
   const plan = await loadPlan(reader.blobs, backfill);
-  const position = positionIn(plan, run.interval?.start);
+  const position = 'runs' in plan ? positionOfRun(plan, refOf(run)) : positionIn(plan, run.interval?.start);
   const isAhead =
     backfill.active.includes(position) ||
     backfill.todo.some(([from, to]) => from <= position && position < to);
   if (!isAhead || backfillStatus(run, graph, requestIdOf(backfill)) !== 'absent') return [];
+  if ('runs' in plan) return refreshedTasks(plan, position, graph);
   const listed = listedTasks(plan, position, await loadGraph(reader.blobs, plan.spec), graph);
   return tasksToRun(run, graph, (task) => phaseAt(run, task), {
     listed,

@@ -3,6 +3,7 @@ import { hasBackfillEnded } from '../../core/backfills/backfill.ts';
 import type { Graph } from '../../core/graph/graph.ts';
 import {
   awaitedDagOf,
+  awaitedReads,
   type AwaitedDag,
   type Coverage,
   type Read,
@@ -45,7 +46,7 @@ export async function sourceOfWait(lookup: Lookup, awaited: AwaitedDag): Promise
 export async function sourcesOf(lookup: Lookup, task: TaskSpec): Promise<Source[]> {
   const awaited = awaitedDagOf(task);
   const sources = [(awaited && (await sourceOfWait(lookup, awaited))) ?? []].flat();
-  for (const read of task.reads ?? []) sources.push(...(await sourcesOfRead(lookup, read)));
+  for (const read of awaitedReads(task)) sources.push(...(await sourcesOfRead(lookup, read)));
   return sources;
 }
 
@@ -92,7 +93,9 @@ async function firstStart(
   const scheduled = firstScheduled({ ...state, firstSeen }, graph.spec);
   if (state.expiredUntil !== undefined || (scheduled ?? Infinity) <= oldest.start) return -Infinity;
   const backfills = await backfillRecords.readMany(table, state.backfills?.map(({ id }) => id) ?? []);
-  const asked = backfills.flatMap((one) => (one && !hasBackfillEnded(one.value) ? one.value.first : []));
+  const asked = backfills.flatMap((one) =>
+    one && !one.value.refresh && !hasBackfillEnded(one.value) ? one.value.first : [],
+  );
   const earliest = (await firstRunOf(table, state.id, {}))?.interval?.start;
   const known = [scheduled, earliest, ...asked].filter((start) => start !== undefined);
   return known.length > 0 ? Math.min(...known) : -Infinity;

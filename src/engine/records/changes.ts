@@ -19,6 +19,8 @@ export interface Change {
   version: number;
   /** It has new versions, and the runs that were made from the old ones have yet to be listed themselves. */
   isNews?: boolean;
+  /** The ids of the tasks among them that write datasets. */
+  writers?: string[];
   /** How many other changes of its subject it has replaced. */
   standsFor?: number;
 }

@@ -8,8 +8,8 @@ import { partitions } from '../store/keys.ts';
 import { storeOf } from '../store/store.ts';
 
 export interface DagLink {
-  /** It `writes` or `reads` the dataset of that name, or `awaits` the DAG of that name. */
-  kind: 'writes' | 'reads' | 'awaits';
+  /** It `writes`, `reads` or `follows` the dataset of that name, or `awaits` the DAG of that name. To follow is to be scheduled on it. */
+  kind: 'writes' | 'reads' | 'follows' | 'awaits';
   name: string;
   dag: string;
   /** The one task that it awaits. */
@@ -21,7 +21,7 @@ export const linkRecords = storeOf<DagLink, DagLink>(({ kind, name, dag, task = 
   sort: [kind, name, dag, task].join('#'),
 }));
 
-export function linksIn({ id: dag, tasks }: DagSpec): DagLink[] {
+export function linksIn({ id: dag, tasks, onUpdates }: DagSpec): DagLink[] {
   const links = tasks.flatMap((spec): DagLink[] => {
     const awaited = awaitedDagOf(spec);
     return [
@@ -30,6 +30,7 @@ export function linksIn({ id: dag, tasks }: DagSpec): DagLink[] {
       ...(awaited ? [{ kind: 'awaits' as const, name: awaited.dag, dag, task: awaited.task }] : []),
     ];
   });
+  for (const name of onUpdates?.datasets ?? []) links.push({ kind: 'follows', name, dag });
   return [...new Map(links.map((link) => [linkRecords.keyOf(link).sort, link])).values()];
 }
 

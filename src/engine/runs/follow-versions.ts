@@ -59,7 +59,11 @@ export async function listVersions(engine: Engine, draft: Draft, isSuspect = fal
     (isWhole === true && awaited.includes(WHOLE_RUN)) ||
     news.changed.some((task) => taskAt(graph, task).writes ?? awaited.includes(task));
   if (!isNews && !isSuspect && !news.leftOutdated) return [];
-  return [await listChange(engine, { subject: subjectOfRun(run), version, isNews: isNews || undefined })];
+  const ids = news.changed.flatMap((task) => (taskAt(graph, task).writes ? taskAt(graph, task).id : []));
+  const writers = ids.length > 0 ? ids : undefined;
+  return [
+    await listChange(engine, { subject: subjectOfRun(run), version, isNews: isNews || undefined, writers }),
+  ];
 }
 
 /** Comes before a request's write. */

@@ -2,7 +2,7 @@
 import { itemAt } from '../../core/base/item-at.ts';
 import { indexNamed, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
-import type { Read, TaskSpec } from '../../core/graph/spec.ts';
+import { awaitedReads, type Read, type TaskSpec } from '../../core/graph/spec.ts';
 import type { Seen } from '../../core/run/basis.ts';
 import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
@@ -98,7 +98,7 @@ export function inputReader(
     const sources = await sourcesOf(history, spec);
     return Promise.all([
       ...sources.map((source) => inputFrom(history, own, source)),
-      ...(spec.reads ?? []).map((one) => inputFromOutside(history, own, one)),
+      ...awaitedReads(spec).map((one) => inputFromOutside(history, own, one)),
     ]);
   }
   return async (task) => {

@@ -13,8 +13,11 @@ import { nudge } from '../context/send.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
 import { write, type Proposal } from '../context/write.ts';
 import { listChange } from '../effects/list-change.ts';
+import { sendUpdates } from '../effects/send-updates.ts';
 import { lookAndSubscribe } from '../effects/subscribe.ts';
+import { wakeAutoRefresh } from '../effects/wake-auto-refresh.ts';
 import type { Key } from '../ports/table.ts';
+import { AUTO_REFRESH, autoRefreshRecords } from '../records/auto-refresh.ts';
 import {
   changeRecords,
   changesAbout,
@@ -56,22 +59,37 @@ async function decide(
     (row) => row.sort !== own.sort && changeRecords.fromRow(row).value.version <= stored,
   );
   const made = [change, ...others.map((row) => changeRecords.fromRow(row).value)];
-  if (made.some(({ isNews }) => isNews)) await listDependents(engine, subject);
+  if (made.some(({ isNews }) => isNews)) {
+    await sendUpdates(
+      engine,
+      subject,
+      made.flatMap(({ writers = [] }) => writers),
+    );
+    await listDependents(engine, subject);
+  }
+  const at = made.reduce((latest, one) => Math.max(latest, one.at), 0);
 
   const remove = (some: readonly (Key & { version: number })[]): Promise<unknown> =>
     pMap(some, (row) => table.delete(row, row.version), { concurrency: WRITTEN_AT_ONCE });
-  const { busy, isStale } = await lookAndSubscribe(
+  const { busy, isStale, wakes } = await lookAndSubscribe(
     engine,
     () => lookAt(historyOf(engine), subject),
     (seen) => (seen.busy ? [[seen.busy, { nudge: changeNudge(ref) }]] : []),
   );
+  if (wakes) await wakeAutoRefresh(engine, at);
   if (!busy && !isStale) {
     await remove([...others, own]);
     return undefined;
   }
   return {
     // It is written before it stands in for the others, so that no step which judged it earlier can still remove it.
-    value: { ...change, isNews: undefined, standsFor: (change.standsFor ?? 0) + others.length },
+    value: {
+      ...change,
+      at,
+      isNews: undefined,
+      writers: undefined,
+      standsFor: (change.standsFor ?? 0) + others.length,
+    },
     due: busy && recheckAt(change.at, clock.now(), timing),
     afterwards: async () => void (await remove(others)),
   };
@@ -103,16 +121,29 @@ async function listDependents(engine: Engine, subject: Subject): Promise<void> {
   await pMap(new Set(dependents.map(({ known }) => known)), list, { concurrency: WRITTEN_AT_ONCE });
 }
 
-/** `busy` is a run that has to end before the subject can be judged. */
-async function lookAt(history: History, subject: Subject): Promise<{ busy?: RunRef; isStale?: boolean }> {
+interface Standing {
+  /** A run that has to end before the subject can be judged. */
+  busy?: RunRef;
+  isStale?: boolean;
+  /** `autoRefresh` may have something to do. */
+  wakes?: boolean;
+}
+
+async function lookAt(history: History, subject: Subject): Promise<Standing> {
   const known = 'dag' in subject && (await findKnownRun(history, subject));
   if (!known) return {};
   const { dag, graph, run } = known;
   if (!isIdle(run) && (graph.withInputs.length > 0 || run.revisions)) return { busy: refOf(run) };
-  if ((await outdatedIn(history, known)).size > 0) return { isStale: true };
+  if ((await outdatedIn(history, known)).size > 0)
+    return { isStale: true, wakes: graph.spec.autoRefresh !== undefined };
   // A mark may have gone ahead of the previous interval's first result, which is not listed itself.
   const wentAhead = run.interval && graph.dependOnPast.some((task) => phaseAt(run, task) === 'markedSuccess');
   const before = wentAhead && run.interval && keyAt(intervalBefore(dag.state.timeline, run.interval).start);
   const [previous] = before ? await history.runs(dag, [before]) : [];
-  return previous && !isIdle(previous.run) ? { busy: refOf(previous.run) } : {};
+  if (previous && !isIdle(previous.run)) return { busy: refOf(previous.run) };
+  // A repair that changes no version tells no dependent, though one may have been held back for it.
+  return {
+    wakes:
+      run.revisions && (await autoRefreshRecords.read(history.reader.table, AUTO_REFRESH))?.value.hasHeldBack,
+  };
 }

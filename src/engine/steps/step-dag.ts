@@ -10,6 +10,7 @@ import type { Engine } from '../context/engine.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
 import { listOldFailures } from '../effects/list-failure.ts';
 import { markCursorDue } from '../effects/mark-due.ts';
+import { wakeAutoRefresh } from '../effects/wake-auto-refresh.ts';
 import { loadCode, type KnownDag } from '../reads/known-dag.ts';
 import { dagRecords } from '../records/dags.ts';
 import { firstInLine, leaveLine } from '../records/run-line.ts';
@@ -17,6 +18,7 @@ import { readRuns } from '../records/runs.ts';
 import { defaultConf, loadGraph } from '../records/specs.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { changeRun } from '../runs/change-run.ts';
+import { tendInbox, withRunForUpdates } from './follow-updates.ts';
 
 export async function stepDag(engine: Engine, dag: string, restarted: boolean): Promise<void> {
   await takeStep(engine, dagRecords, dag, { decide: (found) => decide(engine, found, restarted) });
@@ -30,13 +32,17 @@ async function decide(
   const { clock, timing, schedules } = engine;
   const graph = await loadGraph(engine.blobs, before.spec);
   await markCursorDue(engine, graph);
-  const unfinished = await finishEarlierWork(engine, { state: before, graph }, restarted);
+  const known = { state: before, graph };
+  const unfinished =
+    (await finishEarlierWork(engine, known, restarted)) ??
+    (await tendInbox(engine, known)) ??
+    (await noteAutoRefresh(engine, known));
   if (unfinished) return { value: unfinished, due, again: true };
 
-  const holders = await useGrants(engine, { state: before, graph });
+  const holders = await useGrants(engine, known);
   // The line is read after the holders: a run that joins it later then finds their ends for itself.
   const waiting = await stillWaiting(engine, before, graph);
-  const plan = planRunSlots(before, graph.spec, {
+  const slots = planRunSlots(before, graph.spec, {
     now: clock.now(),
     version,
     timing,
@@ -44,10 +50,11 @@ async function decide(
     holders,
     waiting,
   });
-  if (plan.evict !== undefined) {
-    await changeRun(engine, { dag: before.id, run: plan.evict }, { apply: giveUpRunSlot });
+  if (slots.evict !== undefined) {
+    await changeRun(engine, { dag: before.id, run: slots.evict }, { apply: giveUpRunSlot });
     return { value: before, due, again: true };
   }
+  const plan = await withRunForUpdates(engine, slots, graph, version);
   // A grant is used in the round after the one that stores it.
   return {
     value: plan.state,
@@ -67,6 +74,14 @@ async function finishEarlierWork(
   if (abandoned) return (await carryOutPage(engine, dag, abandoned)).noted(state, 0);
   if (state.unlistedFrom === undefined) return undefined;
   return { ...state, unlistedFrom: await listOldFailures(engine, state.id, state.unlistedFrom) };
+}
+
+/** What went stale while the DAG was paused, or had no such `autoRefresh`, is refreshed too. */
+async function noteAutoRefresh(engine: Engine, { state, graph }: KnownDag): Promise<DagState | undefined> {
+  const within = state.paused || state.absent ? undefined : graph.spec.autoRefresh;
+  if (within === state.refreshesWithin) return undefined;
+  if (within !== undefined) await wakeAutoRefresh(engine, engine.clock.now());
+  return { ...state, refreshesWithin: within };
 }
 
 /** Has each run use its grant, oldest first, so that a run never looks for a past that is yet to be written. */
@@ -99,6 +114,7 @@ async function admitRun(
         { ...request, conf: defaultConf(draft.graph) },
         { withNoPast: open.noPast, turn: turn + 1 },
       );
+    if (open?.updates) draft.run.updates = open.updates;
     takeRunSlot(draft, grant);
     return true;
   }

@@ -4,7 +4,9 @@ import { advance, closeStep } from '../../core/run/advance.ts';
 import { changesOf } from '../../core/run/changes.ts';
 import { noteDeliveries } from '../../core/run/deliveries.ts';
 import { openDraft } from '../../core/run/draft.ts';
+import { keepUnchanged } from '../../core/run/refresh.ts';
 import type { Run, RunRef } from '../../core/run/run.ts';
+import { settle } from '../../core/run/settle.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
@@ -53,13 +55,14 @@ async function decide(
   const look = news.restarted === true || before.changedByRequest === true || isLookDue(before, draft.now);
   await followItems(engine, draft, { all: look, tasks: news.tasks ?? [] });
   if (draft.news.unseen.length > 0) await noteUnseen(engine, draft);
-  let held, heldBack;
+  let held, heldBack, kept;
   do {
     await skipSuperseded(engine, draft);
     held = await followInputs(engine, draft);
     await noteStarts(engine, draft, held);
     heldBack = new Set(held.keys());
-  } while (await beginMapped(engine, draft, heldBack));
+    if ((kept = keepUnchanged(draft, heldBack))) settle(draft);
+  } while (kept || (await beginMapped(engine, draft, heldBack)));
   const admitted = await admit(engine, draft, heldBack);
   const hasMore = moveWalks(draft, timing);
   noteDeliveries(draft);

@@ -10,6 +10,7 @@ import { stepCursor } from './deadlines/step-cursor.ts';
 import { stepDeadlines } from './deadlines/step-deadlines.ts';
 import { beginSweep, stepSweep } from './retention/step-sweep.ts';
 import { stepAction } from './step-action.ts';
+import { stepAutoRefresh } from './step-auto-refresh.ts';
 import { stepChange } from './step-change.ts';
 import { stepDag } from './step-dag.ts';
 import { stepPool } from './step-pool.ts';
@@ -70,6 +71,8 @@ function stepOther(engine: Engine, nudge: Exclude<Nudge, { kind: 'run' }>): Prom
       return stepDeadlines(engine, { dag, run: id });
     case 'projects':
       return stepProjects(engine);
+    case 'autoRefresh':
+      return stepAutoRefresh(engine);
     case 'change':
       return stepChange(engine, { dag, id });
     case 'sweep':

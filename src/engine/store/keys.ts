@@ -24,6 +24,9 @@ export const partitions = {
   releases: 'releases',
   changes: 'changes',
   datasets: 'datasets',
+  autoRefresh: 'auto-refresh',
+  updates: 'updates',
+  takenUpdates: 'taken-updates',
   /** Each of these is a prefix. */
   runs: 'run#',
   tasks: 'task#',
@@ -52,6 +55,7 @@ const sharedPartitions = {
   sweep: partitions.sweep,
   projects: partitions.projects,
   change: partitions.changes,
+  autoRefresh: partitions.autoRefresh,
 } as const;
 
 export type StepKind = 'dag' | 'run' | keyof typeof sharedPartitions;

@@ -1,3 +1,4 @@
+import type { Payload } from '../../core/base/payload.ts';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import type { Slice } from '../../core/run/mapping.ts';
 import { releaseOf } from '../../core/run/pins.ts';
@@ -21,6 +22,7 @@ export interface TaskWork extends TaskRef {
   release?: string;
   interval?: Interval;
   date: string;
+  updates?: Payload;
   request: Request;
   queuedAt: number;
   background: boolean;
@@ -64,6 +66,7 @@ export function workOf(
     release: releaseOf(run, task),
     interval,
     date,
+    updates: run.updates,
     request,
     queuedAt,
     background,

@@ -5,11 +5,11 @@ import type { Host } from '../../host/host.ts';
 import { startLocalEngine, type LocalEngineOptions } from '../local-engine.ts';
 import type { Workspace } from '../workspace.ts';
 
-/** It serves all of the DAG's unfinished runs, as the backfill may be waiting for any of them, and the DAGs that they trigger. */
+/** It serves all of the DAG's unfinished runs, as the backfill may be waiting for any of them, and those of some `others`. */
 export function startBackfillEngine(
   workspace: Workspace,
   backfill: Pick<Backfill, 'dag' | 'id'>,
-  options: Omit<LocalEngineOptions, 'scope' | 'serves'> & { triggered: readonly string[] },
+  options: Omit<LocalEngineOptions, 'scope' | 'serves'> & { others: readonly string[] },
 ): Host {
   return startLocalEngine(workspace, {
     ...options,
@@ -17,8 +17,6 @@ export function startBackfillEngine(
     // No live work comes to these slots, so none is kept free.
     backgroundShare: 1,
     serves: ({ kind, dag, id }) =>
-      [backfill.dag, ...options.triggered].some((one) => one === dag) ||
-      kind === 'pool' ||
-      id === backfill.id,
+      [backfill.dag, ...options.others].some((one) => one === dag) || kind === 'pool' || id === backfill.id,
   });
 }

@@ -43,7 +43,8 @@ export function strayWaits(dags: Dags, isElsewhere: (dag: string) => boolean): W
 export function deadlocks(dags: Dags): WaitMistake[] {
   const endless = mistakesOf(
     triggerCycles(dags),
-    (cycle) => `These triggers would start each other's DAGs without end: ${cycle}. Take one out.`,
+    (cycle) =>
+      `These triggers and datasets would start each other's DAGs in a cycle, without end: ${cycle}. Take one out.`,
   );
   const others = new Map([...dags].filter(([id]) => !endless.some(({ dag }) => dag === id)));
   const stuck = mistakesOf(

@@ -3,10 +3,18 @@ import { InputError } from '../../core/base/errors.ts';
 import { writeJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import type { ConnectionSpec } from '../../core/graph/settings.ts';
+import type { Update } from '../../core/schedule/updates.ts';
 import type { Placement } from '../../core/spot/placement.ts';
 import { parseDuration } from '../../core/time/duration.ts';
 import type { Tools } from '../../dag/callbacks.ts';
-import { LATER, SKIP, type Conf, type Context, type Interval } from '../../dag/context.ts';
+import {
+  LATER,
+  SKIP,
+  type Conf,
+  type Context,
+  type DatasetUpdate,
+  type Interval,
+} from '../../dag/context.ts';
 import { isHandle, outputMakerOf } from '../../dag/handle.ts';
 import { fingerprintOf } from '../../engine/records/traces.ts';
 import { hashOf } from '../../engine/store/format.ts';
@@ -78,6 +86,15 @@ export async function stagingPath(services: Services, target: string): Promise<s
   return join(await services.scratch(), name);
 }
 
+function intervalOf(stored: TryRequest['interval']): Interval | null {
+  return stored ? { start: new Date(stored.start), end: new Date(stored.end) } : null;
+}
+
+function updatesIn(json: string): DatasetUpdate[] {
+  const stored = JSON.parse(json) as Pick<Update, 'dataset' | 'date' | 'interval'>[];
+  return stored.map(({ dataset, date, interval }) => ({ dataset, date, interval: intervalOf(interval) }));
+}
+
 export function createContext(
   request: TryRequest,
   conf: Conf,
@@ -111,7 +128,8 @@ export function createContext(
     shadow,
     try: request.try,
     key: run,
-    interval: interval ? { start: new Date(interval.start), end: new Date(interval.end) } : null,
+    interval: intervalOf(interval),
+    updates: request.updates === undefined ? [] : updatesIn(request.updates),
     conf,
     item: request.item && (JSON.parse(request.item.json) as unknown),
     index: request.item?.index ?? 0,

@@ -1,16 +1,34 @@
 /** A task's context, as `python/millrace/context.py` reaches it. */
 import type { Later } from '../../dag/context.ts';
 import type { Services } from '../sandbox.ts';
-import { type AnyContext, stagingPath } from './create-context.ts';
+import { stagingPath, type AnyContext } from './create-context.ts';
 
 /** A duration or a time, as Python writes them. */
 type When = string | { instant: number } | null;
 
+function inMilliseconds(interval: AnyContext['interval']): object | null {
+  return interval && { start: interval.start.getTime(), end: interval.end.getTime() };
+}
+
 /** The members that are data. */
 export function factsOf(ctx: AnyContext): object {
   const { dag, task, run, date, key, conf, item, index, shadow, state, interval } = ctx;
-  const span = interval && { start: interval.start.getTime(), end: interval.end.getTime() };
-  return { dag, task, run, try: ctx.try, date, key, conf, item, index, shadow, state, interval: span };
+  const updates = ctx.updates.map((one) => ({ ...one, interval: inMilliseconds(one.interval) }));
+  return {
+    dag,
+    task,
+    run,
+    try: ctx.try,
+    date,
+    key,
+    conf,
+    item,
+    index,
+    shadow,
+    state,
+    updates,
+    interval: inMilliseconds(interval),
+  };
 }
 
 /** The members that are functions. `unwritten` has the targets of the publishes that no `with` has entered. */

@@ -50,12 +50,15 @@ export async function runShell(
     MILLRACE_OUTPUT: join(folder, 'output.json'),
   };
   writeFileSync(files.MILLRACE_INPUTS, await services.inputs());
+  const updates = ctx.updates.length > 0 ? join(folder, 'updates.json') : undefined;
+  if (updates) writeFileSync(updates, JSON.stringify(ctx.updates));
   const staged = options.publish && (await stage(await options.publish(ctx as Context), services));
   const variables = {
     ...(await ownVariables(options, ctx.secret)),
     ...variablesOf(ctx),
     MILLRACE_CONF: JSON.stringify(ctx.conf),
     ...files,
+    ...(updates && { MILLRACE_UPDATES: updates }),
     ...(staged && { MILLRACE_PUBLISH: staged.path }),
   };
   const argv = argumentsOf(command, folder);

@@ -1,43 +1,33 @@
 /** Begins, follows and cancels the runs of the intervals that it has admitted. */
 import pMap from 'p-map';
 import type { Backfill, IntervalResult } from '../../../core/backfills/backfill.ts';
-import { listedTasks, whyOutdated, type StoredPlan } from '../../../core/backfills/plan.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
-import { withNotes } from '../../../core/base/notes.ts';
 import { clip } from '../../../core/base/words.ts';
-import { isProduction } from '../../../core/graph/graph.ts';
 import {
   backfillStatus,
-  beginBackfill,
   cancelBackfill,
   isTearingDown,
   type BackfillStatus,
 } from '../../../core/run/backfill-request.ts';
-import { onGraph } from '../../../core/run/move.ts';
-import { isDone } from '../../../core/run/phase.ts';
-import type { DagCode } from '../../../core/run/pins.ts';
-import { blankRun, isBlocked, isIdle, phaseAt, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
-import { intervalAt, keyAt } from '../../../core/time/timeline.ts';
+import { isBlocked, isIdle, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
 import type { Engine } from '../../context/engine.ts';
 import { lookAndSubscribe } from '../../effects/subscribe.ts';
 import { explainRun } from '../../reads/explain-run.ts';
-import type { KnownDag } from '../../reads/known-dag.ts';
-import { graphToMoveTo } from '../../reads/read-draft.ts';
+import { readDag } from '../../reads/known-dag.ts';
 import { readPastOf } from '../../reads/read-past.ts';
 import { backfillRecords, requestIdOf } from '../../records/backfills.ts';
 import { runRecords } from '../../records/runs.ts';
 import { loadGraph } from '../../records/specs.ts';
 import { changeRun } from '../../runs/change-run.ts';
 import { backfillNudge } from '../../store/nudges.ts';
+import type { Course } from './course.ts';
 
 const RUNS_AT_ONCE = 32;
 const REASON_CHARACTERS = 500;
 
 export interface Followed {
   backfill: Backfill;
-  plan: StoredPlan;
-  dag: KnownDag;
-  code: DagCode | undefined;
+  course: Course;
 }
 
 interface Look {
@@ -46,25 +36,21 @@ interface Look {
   moved: boolean;
 }
 
-export function runIdAt(plan: StoredPlan, position: number): string {
-  return keyAt(itemAt(plan.intervals, position)[0]);
-}
-
 /** Looks at some admitted intervals, begins those that have not begun, and resolves to those that are over. */
 export async function followRuns(
   engine: Engine,
   followed: Followed,
   positions: readonly number[],
 ): Promise<IntervalResult[]> {
-  const { backfill, plan, dag } = followed;
-  const refAt = (position: number): RunRef => ({ dag: backfill.dag, run: runIdAt(plan, position) });
+  const { backfill, course } = followed;
+  const refAt = (position: number): RunRef => course.refAt(position);
   const stored = await runRecords.readMany(engine.table, positions.map(refAt));
   const wanted = new Map(positions.map((position, at) => [position, stored[at]?.value]));
   const runAt = async (position: number): Promise<Run | undefined> =>
     wanted.has(position)
       ? wanted.get(position)
       : (await runRecords.read(engine.table, refAt(position)))?.value;
-  const isOn = backfill.state === 'running' && !dag.state.absent;
+  const isOn = backfill.state === 'running' && course.obstacle === undefined;
   const unfinished = new Set(backfill.active);
   const begun: Run[] = [];
   const results: IntervalResult[] = [];
@@ -73,16 +59,17 @@ export async function followRuns(
     let run = await runAt(position);
     const before = await statusIn(engine, backfill, run);
     let status = before;
-    const misfit =
-      status === 'absent' && isOn ? await whyNotBegin(engine, followed, position, run) : undefined;
-    if (status === 'absent' && isOn && !misfit && (await mayBegin())) {
+    const review = status === 'absent' && isOn ? await course.review(position, run) : undefined;
+    if (status === 'absent' && isOn && !review && (await mayBegin())) {
       run = await beginOrSubscribe(engine, followed, position);
       status = await statusIn(engine, backfill, run);
       if (run && status === 'active') begun.push(run);
     }
-    const result = misfit
-      ? { position, kind: 'failed' as const, reason: misfit }
-      : await resultOf(engine, followed, { position, run, status }, unfinished.has(position - 1));
+    const follows = course.beginsInOrder && unfinished.has(position - 1);
+    const result =
+      review === 'later'
+        ? undefined
+        : (review ?? (await resultOf(engine, followed, { position, run, status }, follows)));
     if (result) {
       results.push(result);
       unfinished.delete(position);
@@ -103,28 +90,10 @@ export async function followRuns(
     }
   }
 
-  if ([dag, followed.code ?? dag].some(({ graph }) => graph.dependOnPast.length > 0)) await lookInOrder();
+  if (course.beginsInOrder) await lookInOrder();
   else await pMap(positions, (position) => look(position, () => true), { concurrency: RUNS_AT_ONCE });
   if (begun.length > 0) await takeBackIfCancelled(engine, backfill, begun);
   return results.sort((a, b) => a.position - b.position);
-}
-
-async function whyNotBegin(
-  { blobs }: Engine,
-  { backfill, plan, dag, code }: Followed,
-  position: number,
-  run?: Run,
-): Promise<string | undefined> {
-  const own = run ? await loadGraph(blobs, run.spec) : (code ?? dag).graph;
-  const graph = graphToMoveTo(own, dag.graph, code);
-  if (plan.spec === graph.hash) return undefined;
-  const moved = run && onGraph(run, own, graph);
-  const lacks = (task: number): boolean =>
-    !backfill.asked.ignoreDependencies &&
-    isProduction(graph, task) &&
-    (!moved || !isDone(phaseAt(moved, task)));
-  const misfit = whyOutdated(plan, position, await loadGraph(blobs, plan.spec), graph, lacks);
-  return misfit && `${misfit} Start a new backfill for the intervals that are left.`;
 }
 
 /** Begins the backfill's request, or else subscribes to the run until it is idle. Resolves to the run as it then stands. */
@@ -133,12 +102,12 @@ async function beginOrSubscribe(
   followed: Followed,
   position: number,
 ): Promise<Run | undefined> {
-  const { backfill } = followed;
+  const { backfill, course } = followed;
   const isInTheWay = (run: Run | undefined): run is Run =>
     run !== undefined && run.backfill?.request.id !== requestIdOf(backfill) && !isIdle(run);
   return lookAndSubscribe(
     engine,
-    () => begin(engine, followed, position),
+    () => course.begin(position),
     (run) => (isInTheWay(run) ? [[refOf(run), { nudge: backfillNudge(backfill.id, [run.id]) }]] : []),
   );
 }
@@ -146,7 +115,7 @@ async function beginOrSubscribe(
 /** `follows` is set while the backfill's previous interval is unfinished, and so may yet unblock this one. */
 async function resultOf(
   engine: Engine,
-  { backfill, dag }: Followed,
+  { backfill, course }: Followed,
   { position, run, status }: { position: number; run: Run | undefined; status: BackfillStatus },
   follows: boolean,
 ): Promise<IntervalResult | undefined> {
@@ -158,8 +127,10 @@ async function resultOf(
     const isOver = await cancelIn(engine, backfill, run);
     return isOver ? { position, kind: 'failed', reason: 'It was cancelled.' } : undefined;
   }
-  if (status !== 'failed' && (follows || !(await isBlockedForGood(engine, run)))) return undefined;
-  const reason = backfill.reason ?? (await whyFailed(engine, dag, run));
+  const isStuck = async (): Promise<boolean> =>
+    (await isBlockedForGood(engine, run)) || (status === 'active' && course.isStuck(run));
+  if (status !== 'failed' && (follows || !(await isStuck()))) return undefined;
+  const reason = backfill.reason ?? (await whyFailed(engine, backfill, run));
   if (status === 'active' && !(await cancelIn(engine, backfill, run))) return undefined;
   return { position, kind: 'failed', reason };
 }
@@ -189,32 +160,6 @@ async function statusIn(
     : 'absent';
 }
 
-async function begin(
-  engine: Engine,
-  { backfill, plan, dag, code }: Followed,
-  position: number,
-): Promise<Run | undefined> {
-  const [start] = itemAt(plan.intervals, position);
-  const previewed = await loadGraph(engine.blobs, plan.spec);
-  const request = { id: requestIdOf(backfill), origin: 'backfill', at: engine.clock.now() } as const;
-  const blank = blankRun((code ?? dag).graph, keyAt(start), intervalAt(dag.state.timeline, start), request);
-  return changeRun(engine, refOf(blank), {
-    newest: dag.graph,
-    code,
-    blank,
-    apply(draft) {
-      draft.run.notes = withNotes(draft.run, ...(backfill.notes ?? []));
-      return beginBackfill(draft, {
-        request: { ...request, conf: backfill.conf },
-        listed: listedTasks(plan, position, previewed, draft.graph),
-        turn: backfill.turn ?? 0,
-        alone: backfill.asked.ignoreDependencies,
-        again: (id) => id.startsWith(`${backfill.id}/`),
-      });
-    },
-  });
-}
-
 /** It waits only for an earlier interval, and nothing is working on that. */
 async function isBlockedForGood(engine: Engine, run: Run): Promise<boolean> {
   if (run.status.state === 'queued' || !isBlocked(run)) return false;
@@ -226,11 +171,11 @@ async function isBlockedForGood(engine: Engine, run: Run): Promise<boolean> {
   );
 }
 
-async function whyFailed(engine: Engine, dag: KnownDag, run: Run): Promise<string> {
-  const { reason, causes } = await explainRun(engine, dag, run, undefined);
+async function whyFailed(engine: Engine, { refresh }: Backfill, run: Run): Promise<string> {
+  const { reason, causes } = await explainRun(engine, await readDag(engine, run.dag), run, undefined);
   const [cause] = causes;
   return clip(
-    `On ${run.date}${cause ? `, ${cause.task}: ${cause.reason}` : `: ${reason}`}`,
+    `${refresh ? `In ${run.dag} on` : 'On'} ${run.date}${cause ? `, ${cause.task}: ${cause.reason}` : `: ${reason}`}`,
     REASON_CHARACTERS,
   );
 }

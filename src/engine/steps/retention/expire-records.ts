@@ -10,6 +10,7 @@ import { backfillRecords, planFolder } from '../../records/backfills.ts';
 import { changeRecords } from '../../records/changes.ts';
 import { armedRecords } from '../../records/deadlines.ts';
 import { runRecords } from '../../records/runs.ts';
+import { takenRecords } from '../../records/updates.ts';
 import { NO_DAG, partitions, targetOfKey } from '../../store/keys.ts';
 import { eraseFolder, eraseRows, eraseTries } from './erase.ts';
 import { DELETED_AT_ONCE, SWEEP_PAGE, type Stage, type Sweep } from './sweep.ts';
@@ -85,3 +86,9 @@ export const expireChanges = stageOver(partitions.changes, async (sweep, row) =>
     erase(sweep, row)
   );
 });
+
+/** No update is delivered again that late. */
+export const expireTakenUpdates = stageOver(
+  partitions.takenUpdates,
+  async (sweep, row) => takenRecords.fromRow(row).value.at > sweep.cutoff || erase(sweep, row),
+);

@@ -1,6 +1,6 @@
 /** A release is deleted once nothing has named it for as long as history is kept. A layer goes with the last release that has it. */
 import pMap from 'p-map';
-import { hasBackfillEnded } from '../../../core/backfills/backfill.ts';
+import { dagsOf, hasBackfillEnded } from '../../../core/backfills/backfill.ts';
 import { DamageError, damageOf } from '../../../core/base/errors.ts';
 import type { Run } from '../../../core/run/run.ts';
 import type { Engine } from '../../context/engine.ts';
@@ -51,7 +51,10 @@ async function namedReleases({ table }: Engine): Promise<Set<string | undefined>
   return new Set([
     ...((await readProjects(table))?.projects.map(({ release }) => release) ?? []),
     ...dags.flatMap(({ release, requests = [] }) => [release, ...requests.map(({ code }) => code?.release)]),
-    ...backfills.filter((backfill) => !hasBackfillEnded(backfill)).map(({ code }) => code?.release),
+    ...backfills
+      .filter((backfill) => !hasBackfillEnded(backfill))
+      .flatMap(dagsOf)
+      .map(({ code }) => code?.release),
     ...(await runRecords.readMany(table, atWork)).flatMap((stored) =>
       stored ? releasesOfRun(stored.value) : [],
     ),

@@ -74,7 +74,7 @@ async function needsOfWork(engine: Engine): Promise<Needs> {
   };
   const backfills = (await table.range({ partition: partitions.backfills }))
     .map((row) => backfillRecords.fromRow(row).value)
-    .filter((backfill) => !hasBackfillEnded(backfill));
+    .filter((backfill) => !backfill.refresh && !hasBackfillEnded(backfill));
   await pMap(
     backfills,
     async ({ dag, first, last }) => {

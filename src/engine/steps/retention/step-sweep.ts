@@ -6,14 +6,15 @@ import { takeStep, type Decision, type Found } from '../../context/step.ts';
 import { write } from '../../context/write.ts';
 import { keyOfTarget, NO_DAG } from '../../store/keys.ts';
 import { storeOf } from '../../store/store.ts';
-import { expireReleases } from './expire-releases.ts';
 import {
   expireActions,
   expireBackfills,
   expireChanges,
   expireDeadlines,
   expireEvents,
+  expireTakenUpdates,
 } from './expire-records.ts';
+import { expireReleases } from './expire-releases.ts';
 import { expireRuns } from './expire-runs.ts';
 import { noteAwaited } from './needs.ts';
 import type { Sweep } from './sweep.ts';
@@ -31,6 +32,7 @@ const stages = [
   expireActions,
   expireReleases,
   expireChanges,
+  expireTakenUpdates,
 ];
 
 interface Pass extends Pick<Sweep, 'awaited'> {

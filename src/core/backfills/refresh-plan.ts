@@ -1,0 +1,45 @@
+/** What a refresh may run: some tasks of some runs, in any DAGs. */
+import { itemAt } from '../base/item-at.ts';
+import { indexNamed, type Graph } from '../graph/graph.ts';
+import { withScopes } from '../graph/scopes.ts';
+import { runKey, type RunRef } from '../run/run.ts';
+
+export interface RefreshedRun {
+  dag: string;
+  run: string;
+  date: string;
+  /** The index of its tasks among the plan's `sets`. */
+  set: number;
+  /** The positions of the runs that must have ended before it begins. */
+  after: number[];
+  /** It and the run before it need parts of each other, so they are under way together. */
+  withPrevious?: boolean;
+}
+
+export interface RefreshPlan {
+  /** In the order of their dependencies. */
+  runs: RefreshedRun[];
+  /** Ids of tasks. Runs with the same tasks share one set. */
+  sets: string[][];
+}
+
+const positions = new WeakMap<RefreshPlan, Map<string, number>>();
+
+/** The position of a run, or -1. */
+export function positionOfRun(plan: RefreshPlan, ref: RunRef): number {
+  const known = positions.get(plan) ?? new Map(plan.runs.map((one, at) => [runKey(one), at]));
+  positions.set(plan, known);
+  return known.get(runKey(ref)) ?? -1;
+}
+
+export function taskIdsAt({ runs, sets }: RefreshPlan, position: number): string[] {
+  return itemAt(sets, itemAt(runs, position).set);
+}
+
+/** A run's tasks in a graph that may be newer than the preview's, with the setups and teardowns around them. */
+export function refreshedTasks(plan: RefreshPlan, position: number, graph: Graph): Set<number> {
+  return withScopes(
+    graph,
+    taskIdsAt(plan, position).flatMap((id) => indexNamed(graph, id) ?? []),
+  );
+}
