@@ -2,6 +2,7 @@
  * Faults that break a guarantee on purpose, to show that its checker fires. Each makes a port misbehave, or hands the
  * product something else than the checkers are told of, so none needs a hook in the product or knows its records.
  */
+import { plantedInDatasets } from './datasets/planted.js';
 import { plantedInItems } from './items/planted.js';
 import { HOUR, MINUTE } from './product.js';
 import { identify } from './reader/views.js';
@@ -116,4 +117,5 @@ export const planted = {
     ...withTasks(({ teardown }) => teardown && { teardown: undefined, rule: 'all_success' }),
   },
   ...plantedInItems,
+  ...plantedInDatasets,
 };

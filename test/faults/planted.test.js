@@ -18,5 +18,18 @@ test.each(Object.keys(planted))('the checkers notice if %s', async (plant) => {
 
 test('each guarantee has a planted fault', () => {
   const guarantees = Object.values(planted).map(({ caught }) => /G\d+/.exec(caught.source)[0]);
-  expect([...new Set(guarantees)]).toEqual(['G1', 'G2', 'G3', 'G4', 'G5', 'G6', 'G7', 'G8', 'G9', 'G11', 'G10']);
+  expect([...new Set(guarantees)]).toEqual([
+    'G1',
+    'G2',
+    'G3',
+    'G4',
+    'G5',
+    'G6',
+    'G7',
+    'G8',
+    'G9',
+    'G11',
+    'G10',
+    'G12',
+  ]);
 });

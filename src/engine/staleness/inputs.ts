@@ -104,11 +104,12 @@ export function inputReader(
   return async (task) => {
     const spec = taskAt(graph, task);
     const key = JSON.stringify([spec.reads, spec.awaits]);
-    const inputs = known.get(key) ?? read(spec);
-    known.set(key, inputs);
+    const reading = known.get(key) ?? read(spec);
+    known.set(key, reading);
+    const inputs = await reading;
     const dag = spec.dependsOnPast && (await history.dag(run.dag));
     const past = dag && run.interval ? [await inputFromPast(history, dag, run.interval, spec.id)] : [];
-    return [...(await inputs), ...past];
+    return [...inputs, ...past];
   };
 }
 

@@ -47,7 +47,14 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     previews: createPreviews(records, clock),
     faults: noFaults,
     /** All that is handed to the product passes through these. */
-    plant: { engine: same, plan: same, call: same, request: (_name, request) => request, ...plant },
+    plant: {
+      engine: same,
+      plan: same,
+      call: same,
+      fingerprint: same,
+      request: (_name, request) => request,
+      ...plant,
+    },
     /** Until then, no process reaches any service. */
     outageUntil: 0,
     /** The deployed plan of each DAG. */
