@@ -11,6 +11,7 @@ import { benchmarks as scaling } from './scaling.js';
 import { benchmarks as releases } from './releases.js';
 import { benchmarks as sensors } from './sensors.js';
 import { benchmarks as spot } from './spot.js';
+import { benchmarks as stale } from './stale.js';
 import { benchmarks as warning } from './warning.js';
 import { benchmarks as workloads } from './workloads.js';
 
@@ -23,6 +24,7 @@ const benchmarks = {
   ...sensors,
   ...aws,
   ...releases,
+  ...stale,
   ...warning,
   ...scaling,
   ...scale,
