@@ -138,16 +138,6 @@ test('a driver that cannot start fails its backfill with the reason and an alert
   expect(statusesOf(id)).toEqual(['FAILED', 'SUCCEEDED']);
 });
 
-test('deleting the stack cancels a backfill and its runs', async () => {
-  const id = await start('2029-09-01', '2029-09-05', { maxRuns: 1 });
-  await comesTo(id, ({ active }) => active.length === 1);
-  await bed.settle();
-  await bed.destroy();
-  const table = dynamoTable(bed.sdk().dynamodb, bed.stack.one('AWS::DynamoDB::Table').Ref);
-  expect((await backfillRecords.read(table, id)).value.state).toBe('cancelled');
-  expect(bed.fargate.alive()).toEqual([]);
-});
-
 /** Does what EventBridge does with the rule of `touchOn`, for an object that is written. */
 async function announceObject(key) {
   const { EventPattern, Targets } = bed.stack.one('AWS::Events::Rule', /Touch/).properties;
@@ -182,4 +172,14 @@ test("a bucket's event touches a dataset, which starts a DAG, and refreshes repa
   const { id } = await bed.api.confirmRefresh({ token: (await bed.api.previewRefresh({})).token });
   await comesTo(id, inState('success'));
   expect([await outputOf('report'), await staleDags()]).toEqual([2, []]);
+});
+
+test('deleting the stack cancels a backfill and its runs', async () => {
+  const id = await start('2029-09-01', '2029-09-05', { maxRuns: 1 });
+  await comesTo(id, ({ active }) => active.length === 1);
+  await bed.settle();
+  await bed.destroy();
+  const table = dynamoTable(bed.sdk().dynamodb, bed.stack.one('AWS::DynamoDB::Table').Ref);
+  expect((await backfillRecords.read(table, id)).value.state).toBe('cancelled');
+  expect(bed.fargate.alive()).toEqual([]);
 });

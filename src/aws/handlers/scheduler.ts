@@ -56,11 +56,11 @@ function nudgeIn({ body }: SQSRecord): Nudge {
   return JSON.parse(body) as Nudge;
 }
 
-/** A message that cannot be read is a group of its own, and fails alone. */
+/** A bucket's event, or a message that cannot be read, is a group of its own, and fails alone. */
 function byTarget(records: readonly SQSRecord[]): Iterable<SQSRecord[]> {
   const targetOf = (record: SQSRecord): string => {
     try {
-      return nameOfTarget(nudgeIn(record));
+      return objectEventIn(record) ? record.messageId : nameOfTarget(nudgeIn(record));
     } catch {
       return record.messageId;
     }
