@@ -44,6 +44,7 @@ export type {
 } from './dag/options.ts';
 export type { Mail } from './core/graph/mail.ts';
 export { email, type EmailOptions } from './integrations/callbacks/email.ts';
+export { openLineage, type OpenLineageOptions } from './integrations/callbacks/open-lineage.ts';
 export { pagerDuty, type PagerDutyOptions } from './integrations/callbacks/pager-duty.ts';
 export { slack } from './integrations/callbacks/slack.ts';
 export { webhook, type WebhookOptions } from './integrations/callbacks/webhook.ts';

@@ -23,6 +23,7 @@ test('a callback gets the whole event, and only the last try is a failure', asyn
     id: expect.any(String),
     type: 'task.failed',
     at: '2024-01-02T00:00:30.000Z',
+    startedAt: '2024-01-02T00:00:30.000Z',
     dag: 'd',
     run: '20240101T0000Z',
     task: 'a',

@@ -37,6 +37,10 @@ export interface MillraceEvent {
   runbook?: string;
   /** The DAG's `owner`, if it has one. */
   owner?: string;
+  /** When the try began, if the event tells of its end. */
+  startedAt?: string;
+  /** Those that the task names, if it has any. */
+  datasets?: { reads: string[]; writes: string[] };
 }
 
 /** Where a callback was given. */

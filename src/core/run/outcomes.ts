@@ -18,6 +18,13 @@ export const FAILING_CHECK_PATIENCE = 30 * MINUTE;
 type OutcomeOf<Kind> = Extract<Outcome, { kind: Kind }>;
 
 export function applyOutcome(draft: Draft, before: ActiveTask, latest: Try, outcome: Outcome): void {
+  const events = draft.run.outbox?.length ?? 0;
+  settle(draft, before, latest, outcome);
+  const raised = draft.run.outbox?.[events];
+  if (raised) raised.startedAt = latest.startedAt;
+}
+
+function settle(draft: Draft, before: ActiveTask, latest: Try, outcome: Outcome): void {
   const { task } = before;
   const spec = taskAt(draft.graph, task);
   const endedAt = latest.endedAt ?? draft.now;

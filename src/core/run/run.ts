@@ -70,6 +70,8 @@ export interface PendingEvent {
   version: number;
   origin: Origin;
   reason?: string;
+  /** When the try began, if it tells of one's end. */
+  startedAt?: number;
   /** The graph in which `task` is an index, if the run has since moved. */
   spec?: string;
 }

@@ -16,7 +16,9 @@ import {
 import { hashOf } from '../store/format.ts';
 import { startAction } from './start-action.ts';
 
-export interface Occurrence extends Partial<Omit<MillraceEvent, 'id' | 'at' | 'url' | 'runbook' | 'owner'>> {
+export interface Occurrence extends Partial<
+  Omit<MillraceEvent, 'id' | 'at' | 'url' | 'runbook' | 'owner' | 'datasets'>
+> {
   type: MillraceEvent['type'];
   /** It and `at` must come from a stored decision, so that every repeat makes the same event. */
   key: string;
@@ -55,7 +57,7 @@ export async function raiseEvent(
   audience: Audience = {},
 ): Promise<void> {
   const { type, key, at, page, graph, dag = null, run = null, task = null } = occurrence;
-  const { interval = null, origin = null, reason = null, remediation = null } = occurrence;
+  const { interval = null, origin = null, reason = null, remediation = null, startedAt } = occurrence;
   const id =
     subjectIdOf({ type, dag, run, task }) + hashOf(JSON.stringify([type, dag, run, task, key])).slice(0, 16);
   const url = engine.consoleUrl === undefined ? null : engine.consoleUrl + page;
@@ -76,6 +78,8 @@ export async function raiseEvent(
       url,
       ...(runbook && { runbook: `${engine.consoleUrl ?? ''}${runbook}` }),
       ...(owner && { owner }),
+      ...(startedAt && { startedAt }),
+      ...(graph && datasetsOf(graph, task)),
     },
     recipients: recipientsOf(engine, type, audience),
   };
@@ -105,6 +109,12 @@ async function isHeardInProject(
   if (!settings.onByProject) return true;
   const { project = DEFAULT_PROJECT } = (await dagRecords.read(table, dag))?.value ?? {};
   return settings.onByProject[project]?.includes(type) ?? false;
+}
+
+function datasetsOf(graph: Graph, id: string | null): Pick<MillraceEvent, 'datasets'> {
+  const { reads = [], writes = [] } = graph.spec.tasks[indexNamed(graph, id ?? '') ?? -1] ?? {};
+  if (reads.length + writes.length === 0) return {};
+  return { datasets: { reads: [...new Set(reads.map(({ dataset }) => dataset))], writes } };
 }
 
 function runbookPath(graph: Graph, id: string | null): string | undefined {

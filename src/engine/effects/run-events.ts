@@ -9,6 +9,7 @@ import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type PendingEvent, type Run } from '../../core/run/run.ts';
 import { hasEnded } from '../../core/run/status.ts';
 import type { ActionProgress } from '../../core/task/action.ts';
+import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../context/engine.ts';
 import { intervalView } from '../reads/labels.ts';
 import { loadGraph } from '../records/specs.ts';
@@ -42,9 +43,16 @@ export async function raiseRunEvents(engine: Engine, run: Run, graph: Graph): Pr
     if (!engine.recordsRoutine && !worthKeeping(engine, own, [one])) return;
     const task = one.task === undefined ? undefined : taskAt(own, one.task);
     const reason = one.reason ?? (type === 'run.failed' ? whyFailed(run, graph) : undefined);
+    const startedAt = one.startedAt === undefined ? undefined : isoOf(one.startedAt);
     await raiseEvent(
       engine,
-      { type, at, origin, ...(await aboutOf(engine, run, own, task, String(one.version), reason)) },
+      {
+        type,
+        at,
+        origin,
+        startedAt,
+        ...(await aboutOf(engine, run, own, task, String(one.version), reason)),
+      },
       audienceOf(own, one),
     );
   };
