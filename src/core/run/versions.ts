@@ -35,7 +35,7 @@ interface VersionDraft {
   readonly news: VersionNews;
 }
 
-export function isResult(phase: Phase): boolean {
+function isResult(phase: Phase): boolean {
   return isDone(phase) || phase === 'skippedByDate';
 }
 

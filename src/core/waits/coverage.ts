@@ -44,7 +44,7 @@ function shifted(instant: number, by: number, zone: string): number {
 }
 
 /** The run's own interval or its window, moved by the offset. */
-export function coveredSpan(
+function coveredSpan(
   { start, end, zone }: Interval,
   { window, offset = 0 }: Coverage,
 ): { start: number; end: number } {

@@ -29,7 +29,7 @@ export interface Source extends Coverage {
   dataset?: string;
 }
 
-export function canBeAwaited({ state, graph }: KnownDag): boolean {
+function canBeAwaited({ state, graph }: KnownDag): boolean {
   return state.timeline.length > 0 || graph.spec.once !== undefined;
 }
 
