@@ -18,6 +18,8 @@ const event = z.object({
   url: text.nullable(),
   runbook: text.optional(),
   owner: text.optional(),
+  startedAt: time.optional().describe('When the try began, if the event tells of its end'),
+  datasets: z.object({ reads: z.array(text), writes: z.array(text) }).optional(),
 });
 
 export const Delivery = z.object({
