@@ -231,7 +231,7 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
       const all = await itemsOf((page) => knownDags(engine, page));
       return itemsOf((page) => listDatasets(engine, all, page));
     },
-    touch: async (dataset, request = {}) => touch(engine, dataset, checked('touch', request)),
+    touch: async (dataset, request) => touch(engine, dataset, { ...checked('touch', request) }),
     stale: (query = {}) => itemsOf(({ cursor }) => listStale(engine, { ...checked('stale', query), cursor })),
     async refresh(request = {}) {
       const preview = await previewRefresh(engine, checked('refresh', request));

@@ -17,7 +17,7 @@ export function inDependencyOrder<Thing>(
   const path: {
     thing: Thing;
     visit: { order: number; lowest: number };
-    needs: Iterator<Thing, undefined>;
+    needs: Iterator<Thing, unknown>;
   }[] = [];
 
   function enter(thing: Thing): void {

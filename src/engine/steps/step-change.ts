@@ -91,7 +91,9 @@ async function decide(
       standsFor: (change.standsFor ?? 0) + others.length,
     },
     due: busy && recheckAt(change.at, clock.now(), timing),
-    afterwards: async () => void (await remove(others)),
+    async afterwards() {
+      await remove(others);
+    },
   };
 }
 
