@@ -143,8 +143,8 @@ export const access = {
   },
   /** Task code shares this role, so it can write no DAG, run, spec, release, conf or audit entry. */
   runner: {
-    readRecords: [dags, projects, runs, tasks, workerPool, heartbeats],
-    writeRecords: [tasks, heartbeats],
+    readRecords: [signals, partitions.variables, dags, projects, runs, tasks, workerPool, heartbeats],
+    writeRecords: [tasks, partitions.variables, heartbeats],
     readObjects: [blobs.specs, blobs.conf, blobs.outputs, blobs.logs, blobs.releases, DATA_PREFIX],
     writeObjects: [blobs.outputs, blobs.logs, DATA_PREFIX],
   },

@@ -1,7 +1,7 @@
 /** How much of a backfill can really run at once, and so how long it will take. */
 import { backgroundShare } from '../base/background-share.ts';
-import { type Graph, taskAt } from '../graph/graph.ts';
-import type { Settings } from '../graph/settings.ts';
+import { taskAt, type Graph } from '../graph/graph.ts';
+import { poolNamed, type Settings } from '../graph/settings.ts';
 
 export interface BackfillLoad {
   graph: Graph;
@@ -40,7 +40,7 @@ function resourcesOf({ graph, instances, slots, settings }: BackfillLoad): Resou
       });
     if (dependsOnPast) use(task, 1, { name: `dependsOnPast of ${id}`, size: 1 });
     for (const [name, amount] of Object.entries(pools)) {
-      const { size = Infinity, per } = settings.pools[name] ?? {};
+      const { size = Infinity, per } = poolNamed(settings.pools, name) ?? {};
       use(task, amount, {
         name: `the pool "${name}"`,
         size: Math.max(backgroundShare(size, settings.backfillShare), amount),

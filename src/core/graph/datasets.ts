@@ -1,5 +1,5 @@
 /** What a spec says of datasets. */
-import { awaitedDagOf, type DagSpec, type TaskSpec } from './spec.ts';
+import { dagsBehind, type DagSpec, type TaskSpec } from './spec.ts';
 
 export function writersIn({ tasks }: DagSpec, dataset: string): TaskSpec[] {
   return tasks.filter(({ writes }) => writes?.includes(dataset));
@@ -21,6 +21,7 @@ export function readsItself(spec: DagSpec): boolean {
   return spec.tasks.some(
     (task) =>
       task.dependsOnPast ??
-      (awaitedDagOf(task)?.dag === spec.id || task.reads?.some(({ dataset }) => written.has(dataset))),
+      (dagsBehind(task).some(({ dag }) => dag === spec.id) ||
+        task.reads?.some(({ dataset }) => written.has(dataset))),
   );
 }

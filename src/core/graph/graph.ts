@@ -3,7 +3,7 @@ import { normalId } from '../base/ids.ts';
 import { itemAt } from '../base/item-at.ts';
 import { suggest } from '../base/words.ts';
 import { scopesOf, type Scopes } from './scopes.ts';
-import { hasInputs, type DagSpec, type TaskSpec } from './spec.ts';
+import { hasInputs, type Count, type DagSpec, type TaskSpec } from './spec.ts';
 
 /** A spec with the look-ups that decisions need, built once. */
 export interface Graph {
@@ -20,6 +20,7 @@ export interface Graph {
   /** The tasks that are made from something outside their run. */
   withInputs: number[];
   scopes: Scopes;
+  skippersAbove: ReadonlyMap<number, number[]>;
   latestOnly: number[];
   /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
   ranks: number[][];
@@ -55,6 +56,7 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     latestOnly: where((task) => task.latestOnly),
     waits: where((task) => task.awaits),
     mapped: mappedOf(spec.tasks),
+    skippersAbove: skippersOf(spec.tasks),
     scopes: scopesOf(spec.tasks, children),
     poolGroups: poolGroupsOf(spec.tasks),
     pools: [...new Set(spec.tasks.flatMap((task) => poolsOf(task)))].sort(),
@@ -134,10 +136,29 @@ export function childrenNamed(graph: Graph, branch: number, id: string): number[
   return itemAt(graph.children, branch).filter((child) => taskAt(graph, child).id.startsWith(`${id}.`));
 }
 
-/** The task whose output a mapped task runs for, if its list is not fixed. */
-export function listMakerOf(graph: Graph, map: string): number | undefined {
+/** The tasks whose outputs make a mapped task's list. A fixed list has none. */
+export function listMakersOf(graph: Graph, map: string): number[] {
+  const makersOf = (count: Count): number[] =>
+    typeof count === 'number' ? [] : 'task' in count ? [count.task] : count.of.flatMap(makersOf);
   const list = graph.spec.maps?.[map]?.list;
-  return list && 'task' in list ? list.task : undefined;
+  return !list || 'json' in list ? [] : makersOf('count' in list ? list.count : list);
+}
+
+/** The tasks that one which `skips` has a say over. */
+export function skippableBy(graph: Graph, task: number): number[] {
+  const children = itemAt(graph.children, task);
+  return taskAt(graph, task).skips === 'descendants' ? [...reach(graph, children, 'downstream')] : children;
+}
+
+/** For each task, those that may skip it from further up than its parents. */
+function skippersOf(tasks: readonly TaskSpec[]): Map<number, number[]> {
+  const above = new Map<number, number[]>();
+  for (const [task, { after }] of tasks.some(({ skips }) => skips) ? tasks.entries() : []) {
+    const own = after.filter((parent) => itemAt(tasks, parent).skips === 'descendants');
+    const all = new Set([...own, ...after.flatMap((parent) => above.get(parent) ?? [])]);
+    if (all.size > 0) above.set(task, [...all]);
+  }
+  return above;
 }
 
 export function poolsOf({ pools = {}, drawsOn }: TaskSpec): string[] {

@@ -16,11 +16,12 @@ export interface MailUse extends MailRoute {
   toOwner?: boolean;
 }
 
-/** A message of plain text. */
+/** A message of plain text, and perhaps the same as HTML. */
 export interface Mail extends MailRoute {
   to: string[];
   subject: string;
   text: string;
+  html?: string;
 }
 
 /** The connection that is named, or else the config's only one for SMTP. */

@@ -41,10 +41,16 @@ export function judge(
   rule: Rule,
   parents: readonly number[],
   stateOf: (task: number) => ParentState,
+  /** For a parent that counts as several, their states. */
+  statesOf?: (task: number) => readonly ParentState[] | undefined,
 ): Verdict {
   if (parents.length === 0) return 'run';
   const tally: Tally = { success: 0, failed: 0, skipped: 0, upstream_failed: 0, unfinished: 0, broken: 0 };
-  for (const parent of parents) tally[stateOf(parent)]++;
+  for (const parent of parents) {
+    const several = statesOf?.(parent);
+    if (several) for (const state of several) tally[state]++;
+    else tally[stateOf(parent)]++;
+  }
   tally.broken = tally.failed + tally.upstream_failed;
   if (typeof rule === 'string') return namedRules[rule](tally);
   return holds(rule, stateOf) ? 'run' : atEnd(tally, tally.broken ? 'upstream_failed' : 'skipped');

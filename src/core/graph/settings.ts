@@ -40,6 +40,8 @@ export interface Settings {
   backfillShare: number;
   workers: WorkerSettings;
   connections: Record<string, ConnectionSpec>;
+  /** Airflow's Variables. */
+  variables?: Record<string, string>;
   /** The datasets that come from outside, and that no task writes. */
   datasets?: Record<string, { external: true }>;
   /** How long finished history is kept. With none, it is kept for ever. */
@@ -64,4 +66,23 @@ export const defaultSettings: Settings = {
 
 export function isExternal({ datasets = {} }: Settings, dataset: string): boolean {
   return Object.keys(datasets).some((name) => normalId(name) === dataset);
+}
+
+/** A pool that no config declares, as its size is in its name. No pool of a config has such a name. */
+export function sizedPool(name: string, size: number): string {
+  return `${name}:${size}`;
+}
+
+export function poolNamed(pools: Settings['pools'], name: string): PoolSpec | undefined {
+  const [, size] = /:(\d+)$/.exec(name) ?? [];
+  return size ? { size: Number(size) } : Object.hasOwn(pools, name) ? pools[name] : undefined;
+}
+
+/** JSON text. */
+export function connectionIn({ connections }: Settings, name: string): string | undefined {
+  return Object.hasOwn(connections, name) ? JSON.stringify(connections[name]) : undefined;
+}
+
+export function variableIn({ variables = {} }: Settings, name: string): string | undefined {
+  return Object.hasOwn(variables, name) ? variables[name] : undefined;
 }

@@ -17,6 +17,8 @@ export interface DagSpec {
   /** Its stale results are refreshed unasked, if their intervals ended within so long. */
   autoRefresh?: number;
   timezone: string;
+  /** A date means its first instant, as Airflow's logical date does, and names a run even with no schedule. */
+  hasLogicalDates?: boolean;
   datedBy: DatedBy;
   skipDates: string[];
   /** Sunday is 0. */
@@ -46,13 +48,19 @@ export interface DagSpec {
 
 /** What `each` says of a task or a group. */
 export interface MapSpec {
-  /** The task whose output is the list, or the list itself as JSON. */
-  list: { task: number } | { json: string };
+  /** The task whose output is the list, the list itself as JSON, or else how many items there are: each is then its own index. */
+  list: { task: number } | { json: string } | { count: Count };
+  /** The rule of a task after it counts each item as a parent. With no items it is skipped. */
+  isSeenByItem?: boolean;
   maxActiveItems?: number;
   tolerate?: { count: number } | { share: number };
   /** How many items share one record. */
   sliceSize: number;
 }
+
+/** A number, the length of a task's output, or one that is made from several. */
+export type Count<Task = number> =
+  number | { task: Task } | { by: 'product' | 'sum' | 'min' | 'max'; of: Count<Task>[] };
 
 export type Catchup = 'missed' | 'all' | 'latest';
 
@@ -106,8 +114,18 @@ export function traitsOf({ kind }: TaskSpec): KindTraits {
 }
 
 /** Whether the task's failure fails its run. */
-export function failureCounts({ shadow, allowFailure }: TaskSpec): boolean {
-  return !shadow && !allowFailure;
+export function failureCounts({ shadow, allowFailure, failsRun = true }: TaskSpec): boolean {
+  return !shadow && !allowFailure && failsRun;
+}
+
+/** Whether its result can pass other tasks over. */
+export function isDecider({ kind, skips }: TaskSpec): boolean {
+  return kind === 'branch' || skips !== undefined;
+}
+
+/** The name of the signal that a task takes. */
+export function signalOf({ awaits, signal }: TaskSpec): string | undefined {
+  return awaits && 'signal' in awaits ? awaits.signal : signal;
 }
 
 export interface DeadlineSpec {
@@ -132,10 +150,12 @@ export interface Coverage {
   window?: number;
   /** Below zero, it goes into the past. */
   offset?: number;
-  match?: 'date' | 'time';
+  /** With `'instant'` it is the one interval that is dated by the same instant, as Airflow pairs logical dates. */
+  match?: 'date' | 'time' | 'instant';
 }
 
 export interface Read extends Coverage {
+  match?: 'date' | 'time';
   dataset: string;
   /** Its DAG is scheduled on the dataset, and it reads just the partitions that started the run. So it waits for none. */
   ofUpdates?: boolean;
@@ -158,6 +178,10 @@ export function awaitedDagOf({ awaits }: TaskSpec): AwaitedDag | undefined {
 export interface Triggers {
   dag: string;
   wait: boolean;
+  /** Its code says which run that is: see `RunChoice`. */
+  namesRun?: boolean;
+  /** It succeeds however that run ends. */
+  acceptsFailure?: boolean;
 }
 
 export interface TaskSpec {
@@ -171,10 +195,16 @@ export interface TaskSpec {
   map?: string;
   /** In a slice's graph: the mapped task that it is one item of, and that item's position in the slice. */
   itemOf?: { task: string; at: number };
-  /** The setups that it undoes. They are among its parents. */
+  /** The setups that it undoes. They are among its parents. A rule other than `all_done` is then about them. */
   teardown?: number[];
   shadow?: boolean;
   allowFailure?: boolean;
+  /** If false, its failure fails the run only through the tasks after it. */
+  failsRun?: boolean;
+  /** It may skip any of these tasks, whatever their rules. Its choice then lists exactly those that it has not. */
+  skips?: 'children' | 'descendants';
+  /** The signal that its code reads. */
+  signal?: string;
   dependsOnPast?: boolean;
   latestOnly?: boolean;
   verifies?: boolean;
@@ -192,6 +222,8 @@ export interface TaskSpec {
   python?: boolean;
   waiting?: Waiting;
   awaits?: Awaited;
+  /** The runs that its own code waits for. Its result is made from them, as a wait's is. */
+  senses?: AwaitedDag[];
   triggers?: Triggers;
   reads?: Read[];
   writes?: string[];
@@ -207,9 +239,19 @@ export interface TaskSpec {
   on?: EventType[];
 }
 
+/** The other DAGs that it waits for, by either means. */
+export function dagsBehind(task: TaskSpec): AwaitedDag[] {
+  return task.senses ?? [awaitedDagOf(task) ?? []].flat();
+}
+
+/** Such a task takes the versions of its inputs when it ends, and any other when it starts. */
+export function isWait({ awaits, senses }: TaskSpec): boolean {
+  return (awaits ?? senses) !== undefined;
+}
+
 /** Whether the task is made from something outside its run: a dataset, another DAG or its own past. */
 export function hasInputs(task: TaskSpec): boolean {
-  return (task.reads ?? task.dependsOnPast ?? awaitedDagOf(task)) !== undefined;
+  return (task.reads ?? task.dependsOnPast ?? dagsBehind(task)[0]) !== undefined;
 }
 
 /** The reads that wait for partitions, and that can make the task stale. */

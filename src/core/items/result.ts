@@ -2,6 +2,7 @@
 import { wholeShare } from '../base/whole-share.ts';
 import { countOf, listOf } from '../base/words.ts';
 import { childrenNamed, taskAt } from '../graph/graph.ts';
+import { endings, type Ending } from '../graph/rules.ts';
 import { itemTaskId } from '../graph/slice-graph.ts';
 import type { MapSpec } from '../graph/spec.ts';
 import { addEvent, setPhase, type Draft } from '../run/draft.ts';
@@ -10,15 +11,6 @@ import { withChoice } from '../run/outcomes.ts';
 import { hasFailed, isSpoilt, phaseOfCode, stateOf, type Phase, type TaskState } from '../run/phase.ts';
 import type { Trace } from '../task/task-record.ts';
 import { sliceOf } from './follow.ts';
-
-/** The phases in which its items can leave a mapped task. */
-export const ENDED_BY_ITEMS: readonly Phase[] = [
-  'succeeded',
-  'failed',
-  'skippedItself',
-  'itemsBlocked',
-  'cancelled',
-];
 
 const FAILURES_NAMED = 5;
 
@@ -47,7 +39,7 @@ export interface ItemsResult {
   reason: string;
 }
 
-export function resultOfItems({ tolerate }: MapSpec, phases: readonly Phase[]): ItemsResult {
+export function resultOfItems({ tolerate, isSeenByItem }: MapSpec, phases: readonly Phase[]): ItemsResult {
   const { total, failed = 0, upstream_failed: blocked = 0, cancelled = 0, skipped = 0 } = countItems(phases);
   const allowed = !tolerate ? 0 : 'count' in tolerate ? tolerate.count : wholeShare(total, tolerate.share);
   if (failed + blocked > allowed) {
@@ -58,6 +50,7 @@ export function resultOfItems({ tolerate }: MapSpec, phases: readonly Phase[]): 
   }
   if (cancelled > 0)
     return { phase: 'cancelled', reason: `${countOf(cancelled, 'item')} had been cancelled.` };
+  if (total === 0 && isSeenByItem) return { phase: 'skippedItself', reason: 'Its list is empty.' };
   if (total > 0 && skipped === total) return { phase: 'skippedItself', reason: 'Every item was skipped.' };
   return { phase: 'succeeded', reason: '' };
 }
@@ -77,7 +70,12 @@ export function endItems(
   const failing = (mapping?.failing ?? [])
     .filter((other) => other !== id)
     .concat(phases.some(isSpoilt) ? id : []);
-  if (mapping) setMapping(run, map, { ...mapping, failing });
+  const ways = new Set(
+    phases.map((one) => (stateOf(one) === 'cancelled' ? 'upstream_failed' : stateOf(one))),
+  );
+  const own = ways.size > 0 ? endings.filter((ending) => ways.has(ending)) : (['skipped'] as Ending[]);
+  const seen = graph.spec.maps?.[map]?.isSeenByItem && { endings: { ...mapping?.endings, [id]: own } };
+  if (mapping) setMapping(run, map, { ...mapping, failing, ...seen });
   if (kind === 'branch' && output !== undefined) {
     const ids = new Set((JSON.parse(output) as (string[] | null)[]).flatMap((chosen) => chosen ?? []));
     run.choices = { ...run.choices, [task]: [...ids].flatMap((one) => childrenNamed(graph, task, one)) };

@@ -17,13 +17,12 @@ import {
   type SliceReport,
   type Walk,
 } from '../run/mapping.ts';
-import { codeOf, isUnfinished } from '../run/phase.ts';
+import { codeOf, ENDED_BY_ITEMS, isUnfinished } from '../run/phase.ts';
 import { onlyShadowsRun, roomOf, usersOfRoom } from '../run/room.ts';
 import type { Run, RunRef } from '../run/run.ts';
 import { hasEnded } from '../run/status.ts';
 import { judgeOf } from '../run/verdicts.ts';
 import { standInPhase } from './follow.ts';
-import { ENDED_BY_ITEMS } from './result.ts';
 
 /** A run's record lists its open slices. Further items wait until one of these has ended. */
 const OPEN_SLICES = 100;

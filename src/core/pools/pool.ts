@@ -1,7 +1,7 @@
 /** A pool is a set of holders and a line of waiting runs, never a counter, so a leaked share can be found (G4). */
 import { backgroundShare } from '../base/background-share.ts';
 import { itemAt } from '../base/item-at.ts';
-import type { PoolSpec, Settings } from '../graph/settings.ts';
+import { poolNamed, type PoolSpec, type Settings } from '../graph/settings.ts';
 import type { RunRef } from '../run/run.ts';
 
 export interface ShareRequest {
@@ -156,5 +156,5 @@ export function nextOpening({ shares, line, slowUntil }: Pool, { per }: PoolLimi
 
 /** A run may still name a pool that a deploy has removed. Such a pool holds nothing back. */
 export function limitsOf({ pools, backfillShare }: Settings, name: string, now: number): PoolLimits {
-  return { size: Infinity, ...(Object.hasOwn(pools, name) && pools[name]), now, backfillShare };
+  return { size: Infinity, ...poolNamed(pools, name), now, backfillShare };
 }

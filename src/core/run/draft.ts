@@ -2,6 +2,7 @@ import { withFields } from '../base/with-fields.ts';
 import type { EventType } from '../graph/events.ts';
 import { allTasks, taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
+import { signalOf } from '../graph/spec.ts';
 import type { Trace } from '../task/task-record.ts';
 import { copyVersions } from './basis.ts';
 import { mappingOf, setMapping, withOrder, type ItemScope } from './mapping.ts';
@@ -178,8 +179,10 @@ export function orderItems(draft: Draft, task: number, phase: Phase, items?: Ite
 export function forgetSignals(draft: Draft, tasks: Iterable<number>, turn: number): void {
   const isRenamed = (task: number): boolean => draft.move?.added.includes(task) === true;
   for (const task of tasks) {
-    const { awaits } = taskAt(draft.graph, task);
-    if (awaits && 'signal' in awaits && (phaseOf(draft, task) !== 'none' || isRenamed(task)))
+    if (
+      signalOf(taskAt(draft.graph, task)) !== undefined &&
+      (phaseOf(draft, task) !== 'none' || isRenamed(task))
+    )
       draft.run.asked.signalsFrom = {
         ...draft.run.asked.signalsFrom,
         [task]: Math.max(turn, draft.run.asked.signalsFrom?.[task] ?? 0),

@@ -3,6 +3,7 @@
  * for a stretch of the list. The run never writes a slice, nor a slice its run. Each reads what the other has stored.
  */
 import type { Payload } from '../base/payload.ts';
+import type { Ending } from '../graph/rules.ts';
 import type { Trace } from '../task/task-record.ts';
 import type { Phase } from './phase.ts';
 
@@ -20,6 +21,8 @@ export interface Mapping {
   listMistake?: string;
   /** The tasks that have an item which failed, was blocked or was cancelled. */
   failing: string[];
+  /** For each task that is seen by item, the ways in which its items ended. */
+  endings?: Record<string, Ending[]>;
   /** What requests have asked of the items. They stand until every slice has seen them. */
   orders: ItemOrder[];
   walk?: Walk;

@@ -2,9 +2,10 @@
 import { carriedOver } from '../graph/deadline.ts';
 import { allTasks, indexNamed, reach, taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
+import { isDecider } from '../graph/spec.ts';
 import { dateOf } from '../time/timeline.ts';
-import { closeDraft, openDraft, overrule, phaseOf, pin, tasksIn, type Draft } from './draft.ts';
 import { versionsOnGraph } from './basis.ts';
+import { closeDraft, openDraft, overrule, phaseOf, pin, tasksIn, type Draft } from './draft.ts';
 import { setMapping, withNewWalk } from './mapping.ts';
 import { itemsOnGraph, mapRenames } from './move-items.ts';
 import { isUnfinished, stateOf } from './phase.ts';
@@ -22,10 +23,11 @@ export function moveDraft(draft: Draft, to: Graph): Draft {
   const from = draft.graph;
   const [match, renamedMap] = [matchOf(from, to), mapRenames(from, to)];
   const goesOn = (task: number): boolean => {
-    const { kind, pools, map } = taskAt(from, task);
+    const spec = taskAt(from, task);
+    const { kind, pools, map } = spec;
     const next = to.spec.tasks[match[task] ?? -1];
     if (!next || next.map !== (map && renamedMap(map))) return false;
-    return map !== undefined || (next.kind === kind && kind !== 'branch' && !pools);
+    return map !== undefined || (next.kind === kind && !isDecider(spec) && !pools);
   };
   const stopped = [...draft.active.keys(), ...tasksIn(draft, 'mapping')].filter((task) => !goesOn(task));
   for (const task of stopped) overrule(draft, task, 'pending');

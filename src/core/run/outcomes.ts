@@ -32,6 +32,10 @@ function settle(draft: Draft, before: ActiveTask, latest: Try, outcome: Outcome)
   switch (outcome.kind) {
     case 'succeeded':
       if (outcome.chosen) draft.run.choices = { ...draft.run.choices, [task]: outcome.chosen };
+      else if (spec.skips)
+        draft.run.choices = Object.fromEntries(
+          Object.entries(draft.run.choices).filter(([one]) => Number(one) !== task),
+        );
       setPhase(draft, task, 'succeeded', withChoice(latest.trace, outcome.chosen));
       addEvent(draft, 'task.succeeded', task);
       return;
@@ -39,7 +43,12 @@ function settle(draft: Draft, before: ActiveTask, latest: Try, outcome: Outcome)
       setPhase(draft, task, 'skippedItself', latest.trace);
       return;
     case 'failed':
-      failTry(draft, activeTask, endedAt, outcome.reason);
+      failTry(
+        draft,
+        outcome.isFinal ? { ...activeTask, failures: Infinity } : activeTask,
+        endedAt,
+        outcome.reason,
+      );
       return;
     case 'lost':
       afterLoss(draft, activeTask, endedAt, outcome);

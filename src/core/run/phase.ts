@@ -135,3 +135,12 @@ export function isDone(phase: Phase): boolean {
 export function isSpoilt(phase: Phase): boolean {
   return hasFailed(phase) || stateOf(phase) === 'cancelled';
 }
+
+/** The phases in which its items can leave a mapped task. */
+export const ENDED_BY_ITEMS: readonly Phase[] = [
+  'succeeded',
+  'failed',
+  'skippedItself',
+  'itemsBlocked',
+  'cancelled',
+];

@@ -1,7 +1,7 @@
 /** A refresh within one run. It opens every task that may be stale, and runs only those that are, once their turn has come. */
 import { isSameJson } from '../base/json.ts';
 import { isProduction, parentsThrough, taskAt } from '../graph/graph.ts';
-import { hasInputs } from '../graph/spec.ts';
+import { hasInputs, isWait } from '../graph/spec.ts';
 import { forgetTask } from './basis.ts';
 import { overrule, phaseOf, pin, setPhase, tasksIn, type Draft } from './draft.ts';
 import { codeOf, isDone, isUnfinished, type Phase } from './phase.ts';
@@ -54,7 +54,7 @@ export function keepUnchanged(draft: Draft, heldBack: Set<number>): boolean {
     const spec = taskAt(graph, task);
     // A wait for another DAG has to look, and keeps its version if it finds the same.
     const hasSameInputs =
-      !hasInputs(spec) || (!spec.awaits && isSameJson(basis?.startedFrom[task], basis?.madeFrom[task]));
+      !hasInputs(spec) || (!isWait(spec) && isSameJson(basis?.startedFrom[task], basis?.madeFrom[task]));
     if (KEPT.includes(phase) && hasSameInputs && !revisions.outdated[task])
       kept = giveResultBack(draft, task);
     else if (spec.map !== undefined) overrule(draft, task, 'ready');

@@ -5,6 +5,7 @@ import type { Payload } from '../base/payload.ts';
 import type { EventType } from '../graph/events.ts';
 import { taskAt, type Graph } from '../graph/graph.ts';
 import type { Dispatch } from '../task/dispatch.ts';
+import { instantOfRun } from '../time/dated-runs.ts';
 import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
 import type { HasVersions } from './basis.ts';
@@ -189,7 +190,9 @@ export function blankRun(graph: Graph, id: string, interval: Interval | undefine
     id,
     spec: graph.hash,
     interval,
-    date: interval ? dateOf(interval, spec.datedBy) : localDate(spec.timezone, request.at),
+    date: interval
+      ? dateOf(interval, spec.datedBy)
+      : localDate(spec.timezone, instantOfRun(id) ?? request.at),
     status: { state: 'partial', startedAt: request.at, endedAt: request.at },
     request,
     asked: {},

@@ -1,11 +1,13 @@
 /** Applies trigger rules to a run, allowing for branches, `allowFailure` and shadows. */
 import TinyQueue from 'tinyqueue';
 import { itemAt } from '../base/item-at.ts';
-import { listMakerOf, reach, taskAt } from '../graph/graph.ts';
+import { listMakersOf, reach, taskAt } from '../graph/graph.ts';
 import { judge, type ParentState, type Verdict } from '../graph/rules.ts';
+import { isDecider } from '../graph/spec.ts';
 import { isLookedThrough, parentsInBackfill } from './backfill-request.ts';
 import { phaseOf, setPhase, type Draft } from './draft.ts';
-import { isUnfinished, stateOf, type Phase } from './phase.ts';
+import { mappingOf } from './mapping.ts';
+import { ENDED_BY_ITEMS, isUnfinished, stateOf, type Phase } from './phase.ts';
 import { backfillCodes } from './run.ts';
 import { hasSetupBegun, seenThrough, unfinishedInScope } from './teardown.ts';
 
@@ -67,7 +69,7 @@ export function judgeOf(draft: Draft): Judge {
     const spec = taskAt(graph, task);
     if (spec.shadow) return shadowsSeen.get(task) ?? seeShadow(task);
     const { teardown: setups, after } = spec;
-    if (!setups || phaseOf(draft, task) === 'none') return seenAlone(task);
+    if (!setups || spec.rule !== 'all_done' || phaseOf(draft, task) === 'none') return seenAlone(task);
     const asked = (some: number[]): ParentState[] =>
       some.filter((one) => phaseOf(draft, one) !== 'none' && !isLookedThrough(draft, one)).map(seen);
     return seenThrough(seenAlone(task), asked(setups), asked(after.filter((one) => !setups.includes(one))));
@@ -89,11 +91,32 @@ export function judgeOf(draft: Draft): Judge {
     return seen(task);
   }
 
-  function passedOverBy(task: number, parents = taskAt(graph, task).after): number | undefined {
-    return parents.find((parent) => {
+  function seenByItem(task: number): readonly ParentState[] | undefined {
+    const { id, map } = taskAt(graph, task);
+    const endings = mappingOf(draft.run, map)?.endings;
+    return endings && ENDED_BY_ITEMS.includes(phaseOf(draft, task)) && Object.hasOwn(endings, id)
+      ? endings[id]
+      : undefined;
+  }
+
+  function decidersOf(task: number, parents: readonly number[]): number[] {
+    return parents
+      .filter((parent) => isDecider(taskAt(graph, parent)))
+      .concat(graph.skippersAbove.get(task) ?? []);
+  }
+
+  function passedOverBy(
+    task: number,
+    deciders = decidersOf(task, taskAt(graph, task).after),
+  ): number | undefined {
+    return deciders.find((parent) => {
       const chosen = draft.run.choices[parent];
       if (!chosen || seen(parent) !== 'success') return false;
-      if (!followed.has(parent)) followed.set(parent, reach(graph, chosen, 'downstream'));
+      if (!followed.has(parent))
+        followed.set(
+          parent,
+          taskAt(graph, parent).skips ? new Set(chosen) : reach(graph, chosen, 'downstream'),
+        );
       return !followed.get(parent)?.has(task);
     });
   }
@@ -103,6 +126,8 @@ export function judgeOf(draft: Draft): Judge {
     const isAwaited = (parent: number): boolean =>
       isUnfinished(phaseOf(draft, parent)) && !taskAt(graph, parent).shadow;
     if (taskAt(graph, task).after.some(isAwaited) || unfinishedInScope(draft, task).length > 0) return 'wait';
+    const { rule, teardown = [] } = taskAt(graph, task);
+    if (rule !== 'all_done') return judge(rule, teardown, seen);
     return hasSetupBegun(draft, task) ? 'run' : 'not_set_up';
   }
 
@@ -113,11 +138,11 @@ export function judgeOf(draft: Draft): Judge {
     const after = standIns ?? spec.after;
     // A custom rule names parents that the backfill may be ignoring.
     const rule = standIns && typeof spec.rule !== 'string' ? 'none_failed' : spec.rule;
-    return byBranches(task, after) ?? judge(rule, after, seen);
+    return byBranches(task, after) ?? judge(rule, after, seen, draft.run.maps && seenByItem);
   }
 
   function byBranches(task: number, parents: readonly number[]): Ruling | undefined {
-    const branches = parents.filter((parent) => taskAt(graph, parent).kind === 'branch');
+    const branches = decidersOf(task, parents);
     if (branches.some((branch) => seen(branch) === 'unfinished')) return 'wait';
     return branches.length > 0 && passedOverBy(task, branches) !== undefined ? 'not_chosen' : undefined;
   }
@@ -125,9 +150,11 @@ export function judgeOf(draft: Draft): Judge {
   function start(task: number): Ruling {
     const { map, after: own } = taskAt(graph, task);
     if (map === undefined) return ruling(task);
-    const maker = listMakerOf(graph, map);
-    const byList = maker === undefined || isIgnored(task, maker) ? 'run' : AFTER_LIST[seen(maker)];
-    if (byList !== 'run') return byList;
+    const byLists = listMakersOf(graph, map).flatMap((maker) =>
+      isIgnored(task, maker) ? [] : AFTER_LIST[seen(maker)],
+    );
+    const byList = (['upstream_failed', 'wait', 'skipped'] as const).find((one) => byLists.includes(one));
+    if (byList) return byList;
     const after = parentsInBackfill(draft, task) ?? own;
     const isInside = (parent: number): boolean => taskAt(graph, parent).map === map;
     const inside = after.filter(isInside).map((parent) => phaseOf(draft, parent));
@@ -164,7 +191,8 @@ export function applyRules(draft: Draft): void {
       if (!affected.has(child) && !waitsOn(draft, child, task)) affect(child);
       // All the tasks of a mapped group wait for its list, though only the first are children of its maker.
       const { map } = taskAt(graph, child);
-      if (map !== undefined && listMakerOf(graph, map) === task) graph.mapped.get(map)?.forEach(affect);
+      if (map !== undefined && listMakersOf(graph, map).includes(task))
+        graph.mapped.get(map)?.forEach(affect);
     }
     for (const teardown of graph.scopes.teardownsOver.get(task) ?? []) affect(teardown);
   };
@@ -200,7 +228,7 @@ function waitsOn(draft: Draft, child: number, parent: number): boolean {
     map === undefined &&
     phaseOf(draft, child) === 'pending' &&
     phaseOf(draft, parent) === 'succeeded' &&
-    taskAt(graph, parent).kind !== 'branch' &&
+    !isDecider(taskAt(graph, parent)) &&
     isPlain(parent) &&
     isPlain(child) &&
     after.findLast((other) => isUnfinished(phaseOf(draft, other)) && isPlain(other)) !== undefined

@@ -5,7 +5,7 @@
 import { itemAt } from '../base/item-at.ts';
 import { isSameJson } from '../base/json.ts';
 import { allTasks, indexNamed, isProduction, reach, taskAt, type Graph } from '../graph/graph.ts';
-import { hasInputs } from '../graph/spec.ts';
+import { hasInputs, isWait } from '../graph/spec.ts';
 import type { Trace } from '../task/task-record.ts';
 import { basisOf, forgetTask, type HasVersions, type Revisions, type Seen } from './basis.ts';
 import { isDone, isUnfinished, phaseOfCode, stateOf, type Phase } from './phase.ts';
@@ -60,10 +60,10 @@ export function heirsOf(graph: Graph, { basis }: HasVersions, task: number): rea
 
 /** It makes nothing itself, so running it again changes its version only if what it was made from has changed. */
 export function onlyRelays(graph: Graph, task: number): boolean {
-  const { awaits, teardown, writes } = taskAt(graph, task);
+  const { awaits, senses, teardown, writes } = taskAt(graph, task);
   return awaits
     ? !('signal' in awaits)
-    : graph.scopes.undoers.has(task) || (teardown !== undefined && !writes);
+    : graph.scopes.undoers.has(task) || ((teardown ?? senses) !== undefined && !writes);
 }
 
 function phaseIn({ phases }: VersionDraft, task: number): Phase {
@@ -178,7 +178,7 @@ function noteResult(draft: VersionDraft, task: number, phase: Phase, trace?: Tra
 /** Returns whether the task's try started from other inputs outside its run than its last result did. */
 function noteBasis({ run, graph, news }: VersionDraft, task: number, phase: Phase, trace?: Trace): boolean {
   const spec = taskAt(graph, task);
-  const isSeenNow = phase === 'markedSuccess' || (phase === 'succeeded' && spec.awaits !== undefined);
+  const isSeenNow = phase === 'markedSuccess' || (phase === 'succeeded' && isWait(spec));
   if (isSeenNow && (phase === 'markedSuccess' || hasInputs(spec))) news.unseen.push(task);
   if (!trace && !run.basis) return false;
   const { fingerprints, madeFrom, startedFrom, readBy } = basisOf(run);

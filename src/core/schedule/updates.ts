@@ -9,6 +9,8 @@ export interface Update {
   /** Names the partition within its dataset. These sort by time. */
   partition: string;
   version: number;
+  /** The task that wrote it. A touch has none. */
+  by?: { dag: string; run: string; task: string };
 }
 
 export function isFollowed({ datasets, from = '', to }: OnUpdates, { dataset, date }: Update): boolean {

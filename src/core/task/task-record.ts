@@ -25,10 +25,18 @@ export interface Remote {
   fallbacks?: { zone: string; type: string; reason: string }[];
 }
 
+/** The run that a trigger's code asks for: that of an interval which is `dated` so, or with no schedule the one of this id. */
+export interface RunChoice {
+  id: string;
+  dated?: number;
+}
+
 /** How a call of a task's code ended, whatever the kind of task. */
 export type Outcome =
-  | { kind: 'succeeded'; verified?: boolean; chosen?: number[] }
-  | { kind: 'failed'; reason: string }
+  /** `length` is that of its output, for a list that is made by counting. */
+  | { kind: 'succeeded'; verified?: boolean; chosen?: number[]; length?: number }
+  /** After one that `isFinal`, the task is not retried. */
+  | { kind: 'failed'; reason: string; isFinal?: boolean }
   | { kind: 'skipped'; reason: string }
   /** No fault of the task: its host `died`, its runner was `stopped`, or the deployed code is `missing` it. */
   | { kind: 'lost'; reason: string; cause: 'died' | 'stopped' | 'missing' }
@@ -36,7 +44,14 @@ export type Outcome =
    * The try goes on at a later time, by default the task's own next check. It may have been
    * `throttled` by a service, or its check of a remote job may have met an `error`.
    */
-  | { kind: 'later'; reason: string; at?: number; cause?: 'throttled' | 'error'; draws?: Draws }
+  | {
+      kind: 'later';
+      reason: string;
+      at?: number;
+      cause?: 'throttled' | 'error';
+      draws?: Draws;
+      starts?: RunChoice;
+    }
   /** A clear, a mark, a cancel or a timeout took the task away. */
   | { kind: 'revoked'; reason: string };
 
@@ -108,6 +123,10 @@ export interface TaskRecord {
   tries: Try[];
   /** Of the last try that succeeded. */
   output?: Payload;
+  /** What the latest try has left for other tasks beside its output, as pairs of a name and JSON text. */
+  values?: Payload;
+  /** What it has left for people to see, with its secrets masked. */
+  details?: Payload;
   /** What the latest try saved for its next call. */
   state?: Payload;
   /** The key of a remote job that may be running. It is written before the job is started (G6). */
@@ -191,6 +210,8 @@ export interface TryEnd {
   outcome: Outcome;
   endedAt: number;
   output?: Payload;
+  values?: Payload;
+  details?: Payload;
   state?: Payload;
   logEnd?: string;
   log?: LogExtent;
@@ -202,7 +223,8 @@ const REVOKED: Outcome = {
 };
 
 /** Ends the call that holds the lease. A revoked try lets go: its result is not kept, but what leads to its job is. */
-export function endTry(record: TaskRecord, { output, state = record.state, ...end }: TryEnd): TaskRecord {
+export function endTry(record: TaskRecord, given: TryEnd): TaskRecord {
+  const { output, state = record.state, values = record.values, details = record.details, ...end } = given;
   const outcome = isRevoked(record) ? REVOKED : end.outcome;
   const earlier = record.tries.at(-1)?.trace;
   if (earlier) end.trace = joinTraces(earlier, end.trace ?? {});
@@ -211,6 +233,8 @@ export function endTry(record: TaskRecord, { output, state = record.state, ...en
     fence: record.fence,
     tries: withLatest(record, { ...end, outcome }),
     output: outcome.kind === 'succeeded' ? output : record.output,
+    values,
+    details,
     ...(unsettled && { state, job: record.job, inDoubt: record.inDoubt }),
   };
 }

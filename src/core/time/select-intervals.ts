@@ -17,6 +17,8 @@ import { localTime } from './zone.ts';
 export interface Calendar {
   timeline: Timeline;
   datedBy: DatedBy;
+  /** Of several intervals on one date, the date alone names the one that is dated at its midnight. */
+  hasLogicalDates?: boolean;
 }
 
 /** `2023-09-19 (2023-09-19 00:00Z to 2023-09-20 00:00Z)` */
@@ -66,7 +68,8 @@ export function selectOne(calendar: Calendar, moment: Moment): Interval {
   });
   const [only] = found;
   if (!only) throw new InputError(`No interval is dated ${moment.text}. ${offerNearest(calendar, moment)}`);
-  if (found.length === 1) return only;
+  const isAtMidnight = only[calendar.datedBy] === spanOf(moment, only.zone).first && moment.wholeDay;
+  if (found.length === 1 || (calendar.hasLogicalDates && isAtMidnight)) return only;
   const times = found.map((interval) => `"${localTime(interval.zone, interval[calendar.datedBy])}"`);
   throw new InputError(`${moment.text} names ${found.length} intervals. Choose one: ${listOf(times, 4)}.`);
 }

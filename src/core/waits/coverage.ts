@@ -78,7 +78,11 @@ export function coveredDates(own: RunTime, coverage: Coverage): Dates {
 /** Oldest first. If none lies in the span, or on the dates, it is the latest earlier one. */
 export function coveredIntervals(own: RunTime, coverage: Coverage, other: Calendar): Interval[] {
   if (coverage.match === 'date') return intervalsDated(coveredDates(own, coverage), other);
-  const { timeline } = other;
+  const { timeline, datedBy } = other;
+  if (coverage.match === 'instant') {
+    const instant = instantFor(own, coverage);
+    return [firstFrom(timeline, instant, datedBy)].filter((interval) => interval[datedBy] === instant);
+  }
   const { start, end } = coveredSpan(own, coverage);
   const found: Interval[] = [];
   for (const interval of intervalsFrom(timeline, intervalAt(timeline, start))) {
@@ -86,6 +90,10 @@ export function coveredIntervals(own: RunTime, coverage: Coverage, other: Calend
     found.push(interval);
   }
   return found.length > 0 ? found : [latestComplete(timeline, end)];
+}
+
+function instantFor(own: RunTime, { offset = 0 }: Coverage): number {
+  return own[own.datedBy] + offset;
 }
 
 function intervalsDated({ first, last }: Dates, { timeline, datedBy }: Calendar): Interval[] {
@@ -112,6 +120,7 @@ export function covers(
   interval: Interval,
   next: Interval,
 ): boolean {
+  if (coverage.match === 'instant') return interval[datedBy] === instantFor(own, coverage);
   if (coverage.match === 'date') {
     const [{ first, last }, date] = [coveredDates(own, coverage), dateOf(interval, datedBy)];
     return date <= last && (date >= first || dateOf(next, datedBy) > last);

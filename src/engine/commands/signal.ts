@@ -6,7 +6,7 @@ import { enforceLimit, limits } from '../../core/base/limits.ts';
 import { withNotes } from '../../core/base/notes.ts';
 import { listOf, suggest } from '../../core/base/words.ts';
 import { taskAt } from '../../core/graph/graph.ts';
-import type { DagSpec } from '../../core/graph/spec.ts';
+import { signalOf, type DagSpec } from '../../core/graph/spec.ts';
 import { isUnfinished } from '../../core/run/phase.ts';
 import { blankRun, phaseAt, type RunRef } from '../../core/run/run.ts';
 import { withTurn, type DagState } from '../../core/schedule/dag-state.ts';
@@ -35,9 +35,10 @@ export interface SignalOptions extends OneRun, NoteOption {
 }
 
 function waitsFor(spec: DagSpec): [task: number, name: string][] {
-  return spec.tasks.flatMap(({ awaits }, task) =>
-    awaits && 'signal' in awaits ? [[task, awaits.signal] as [number, string]] : [],
-  );
+  return spec.tasks.flatMap((one, task): [number, string][] => {
+    const name = signalOf(one);
+    return name === undefined ? [] : [[task, name]];
+  });
 }
 
 export async function signal(

@@ -13,6 +13,9 @@ import type { Table, TableReader } from '../ports/table.ts';
 import type { Nudge } from '../store/nudges.ts';
 import type { Workload } from '../store/workloads.ts';
 
+/** All that it takes to read runs, and so what a runner has too. */
+export type RunReader = Pick<Reader, 'table' | 'blobs' | 'clock'>;
+
 /** For queries and previews, which can change nothing. */
 export interface Reader {
   table: TableReader;

@@ -32,6 +32,8 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
     kind,
     state: taskStateOf(found.run, found.index, record),
     tries,
+    ...((await viewJson(reader.blobs, record.details)).value as
+      Pick<TaskHistory, 'templates' | 'links'> | undefined),
   };
   if (!phases) return history;
   if (item === undefined) return { ...history, items: countItems(phases) };

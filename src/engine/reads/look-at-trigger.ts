@@ -6,10 +6,13 @@ import { refOf, type ActiveTask, type Run, type TriggerPass } from '../../core/r
 import { hasEnded } from '../../core/run/status.ts';
 import { storedIdOf } from '../../core/run/stored-ids.ts';
 import { defaultInterval } from '../../core/schedule/schedule.ts';
+import type { RunChoice } from '../../core/task/task-record.ts';
+import { intervalAt } from '../../core/time/timeline.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
 import { standingOf, wasStartedBy } from '../../core/waits/triggered.ts';
 import type { Reader } from '../context/engine.ts';
 import { runRecords } from '../records/runs.ts';
+import { readTask } from '../records/tasks.ts';
 import { hashOf } from '../store/format.ts';
 import { findDag, type KnownDag } from './known-dag.ts';
 import { targetAt, type Target } from './select-runs.ts';
@@ -24,11 +27,15 @@ export type TriggerStatus =
 export interface Start {
   dag: KnownDag;
   by: TriggerPass;
+  choice?: RunChoice;
 }
 
 /** An edit of the other DAG's schedule may have put newer intervals after the one that this task has started. That one stays its run. */
-export async function targetOf({ table }: Reader, dag: KnownDag, run: Run, by: TriggerPass): Promise<Target> {
+export async function targetOf({ table }: Reader, run: Run, { dag, by, choice }: Start): Promise<Target> {
   const { state, graph } = dag;
+  if (choice && !graph.spec.schedule) return { run: choice.id };
+  if (choice?.dated !== undefined)
+    return targetAt(intervalAt(state.timeline, choice.dated - Number(graph.spec.datedBy === 'end')));
   for (const [eras, { from = -Infinity }] of graph.spec.schedule ? state.timeline.entries() : []) {
     const before =
       eras > 0 &&
@@ -41,7 +48,7 @@ export async function targetOf({ table }: Reader, dag: KnownDag, run: Run, by: T
 }
 
 /** It follows from the triggering run alone, so every try and every pass means the same run. */
-export function triggeredTarget({ state, graph }: KnownDag, run: Run, task: string): Target {
+function triggeredTarget({ state, graph }: KnownDag, run: Run, task: string): Target {
   if (graph.spec.schedule) return targetAt(defaultInterval(state, graph.spec, spanOfRun(run).end));
   const names = [run.dag, run.id, task];
   const readable = Array.from(names.join('.')).slice(0, limits.idCharacters - HASH_CHARACTERS - 1);
@@ -53,7 +60,7 @@ export async function lookAtTrigger(
   run: Run,
   graph: Graph,
   { task, fence, pass = fence }: ActiveTask,
-  { dag: id, wait }: Triggers,
+  { dag: id, wait, namesRun, acceptsFailure }: Triggers,
 ): Promise<TriggerStatus> {
   const dag = await findDag(reader, id);
   if (!dag) return { over: true, failure: `It cannot start ${id}, as that DAG is not deployed.` };
@@ -64,7 +71,12 @@ export async function lookAtTrigger(
     task: storedIdOf({ ...refOf(run), task: taskAt(graph, task).id }),
     pass,
   };
-  const ref = { dag: id, run: (await targetOf(reader, dag, run, by)).run };
+  const asked = namesRun
+    ? (await readTask(reader.table, { ...refOf(run), task: taskAt(graph, task).id })).tries.at(-1)?.outcome
+    : undefined;
+  if (namesRun && asked?.kind !== 'later') return { over: true };
+  const start = { dag, by, choice: asked?.kind === 'later' ? asked.starts : undefined };
+  const ref = { dag: id, run: (await targetOf(reader, run, start)).run };
   const theirs = (await runRecords.read(reader.table, ref))?.value;
   const name = `the run ${ref.run} of ${id}`;
   const standing = standingOf(theirs, by);
@@ -76,12 +88,12 @@ export async function lookAtTrigger(
     };
   if (standing === 'free' || !theirs) {
     if (dag.state.absent) return { over: true, failure: `It cannot start ${id}. ${dag.state.absent}` };
-    return { over: false, blockers: [], reason: `It is about to start ${name}.`, start: { dag, by } };
+    return { over: false, blockers: [], reason: `It is about to start ${name}.`, start };
   }
   const { state } = theirs.status;
   if (wait && !hasEnded(theirs.status))
     return { over: false, blockers: [ref], reason: `It has started ${name}, and waits for it to end.` };
-  if (!wait || state === 'success' || state === 'skipped')
+  if (!wait || acceptsFailure || state === 'success' || state === 'skipped')
     return { over: true, output: { json: JSON.stringify({ ...ref, date: theirs.date }) } };
   const how = state === 'failed' ? 'failed' : `is ${state}`;
   return {

@@ -48,6 +48,7 @@ export function updateOf(dataset: string, run: Run, graph: Graph, task: number):
       storedIdOf({ ...refOf(run), task: taskAt(graph, task).id }),
     ].join('/'),
     version: generation + version,
+    by: { dag, run: id, task: taskAt(graph, task).id },
   };
 }
 

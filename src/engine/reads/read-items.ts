@@ -10,12 +10,12 @@ import { closeDraft, openDraft, type Draft } from '../../core/run/draft.ts';
 import { mappingOf, placeOfItem, sliceCount, sliceRef } from '../../core/run/mapping.ts';
 import { isUnfinished, type Phase } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
-import type { Reader } from '../context/engine.ts';
+import type { RunReader } from '../context/engine.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 
 /** The run as its slices see it, unless it no longer has that mapped task. */
-export async function ownerIn({ blobs }: Reader, draft: Draft, map: string): Promise<Owner | undefined> {
+export async function ownerIn({ blobs }: RunReader, draft: Draft, map: string): Promise<Owner | undefined> {
   const mapping = mappingOf(draft.run, map);
   const list = mapping?.list;
   if (!list || !draft.graph.mapped.has(map)) return undefined;
@@ -24,7 +24,11 @@ export async function ownerIn({ blobs }: Reader, draft: Draft, map: string): Pro
 }
 
 /** Some of the slices of a map, or else all. */
-export async function readSlices(reader: Reader, owner: Owner, some?: readonly number[]): Promise<Draft[]> {
+export async function readSlices(
+  reader: RunReader,
+  owner: Owner,
+  some?: readonly number[],
+): Promise<Draft[]> {
   const { draft, mapping } = owner;
   const indexes = some ?? [...Array(sliceCount(mapping)).keys()];
   const refs = indexes.map((index) => sliceRef(draft.run, mapping, index));
@@ -43,7 +47,7 @@ export async function readSlices(reader: Reader, owner: Owner, some?: readonly n
 
 /** Gives the phases of a mapped task's items, or undefined for a task that has none. It reads each map's slices once. */
 export function itemReader(
-  reader: Reader,
+  reader: RunReader,
   run: Run,
   graph: Graph,
 ): (task: number) => Promise<Phase[] | undefined> {
@@ -74,7 +78,7 @@ export interface FoundItem {
 
 /** It reads each of their slices once. */
 export async function findItems(
-  reader: Reader,
+  reader: RunReader,
   run: Run,
   graph: Graph,
   task: number,
@@ -97,7 +101,7 @@ export async function findItems(
 }
 
 export async function findItem(
-  reader: Reader,
+  reader: RunReader,
   run: Run,
   graph: Graph,
   task: number,

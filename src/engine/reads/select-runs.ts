@@ -4,7 +4,8 @@ import { idMistake, normalId } from '../../core/base/ids.ts';
 import type { Run } from '../../core/run/run.ts';
 import { lackOfIntervals } from '../../core/schedule/once.ts';
 import { explainExpiry } from '../../core/schedule/retention.ts';
-import { parseMoment } from '../../core/time/moment.ts';
+import { datedRunId } from '../../core/time/dated-runs.ts';
+import { parseMoment, spanOf } from '../../core/time/moment.ts';
 import { describeInterval, selectOne, selectRange, type Calendar } from '../../core/time/select-intervals.ts';
 import { dateOf, intervalsFrom, isIntervalKey, keyAt, type Interval } from '../../core/time/timeline.ts';
 import { localTime } from '../../core/time/zone.ts';
@@ -37,7 +38,8 @@ export function targetAt(interval: Interval): Target {
 }
 
 function calendarOf({ state, graph }: KnownDag): Calendar {
-  if (state.timeline.length > 0) return { timeline: state.timeline, datedBy: graph.spec.datedBy };
+  const { datedBy, hasLogicalDates } = graph.spec;
+  if (state.timeline.length > 0) return { timeline: state.timeline, datedBy, hasLogicalDates };
   throw new InputError(
     `${state.id} ${lackOfIntervals(graph.spec)}, so its runs have no dates. Name a run with --id.`,
   );
@@ -48,6 +50,9 @@ const ONLY_ONE = 'Give only one of --date, --id, and --from with --to.';
 /** The run that a date or an id names, if either is given. */
 export function selectTarget(dag: KnownDag, { date, id }: OneRun): Target | undefined {
   if (date !== undefined && id !== undefined) throw new InputError(ONLY_ONE);
+  const { hasLogicalDates, timezone } = dag.graph.spec;
+  if (date !== undefined && hasLogicalDates && dag.state.timeline.length === 0)
+    return { run: datedRunId(spanOf(parseMoment(date), timezone).first) };
   if (date !== undefined) return targetAt(selectOne(calendarOf(dag), parseMoment(date)));
   return id === undefined ? undefined : targetNamed(dag, normalId(id));
 }

@@ -2,7 +2,7 @@
 import { hasBackfillEnded } from '../../core/backfills/backfill.ts';
 import type { Graph } from '../../core/graph/graph.ts';
 import {
-  awaitedDagOf,
+  dagsBehind,
   awaitedReads,
   type AwaitedDag,
   type Coverage,
@@ -44,8 +44,9 @@ export async function sourceOfWait(lookup: Lookup, awaited: AwaitedDag): Promise
 }
 
 export async function sourcesOf(lookup: Lookup, task: TaskSpec): Promise<Source[]> {
-  const awaited = awaitedDagOf(task);
-  const sources = [(awaited && (await sourceOfWait(lookup, awaited))) ?? []].flat();
+  const sources: Source[] = [];
+  for (const awaited of dagsBehind(task))
+    sources.push(...[(await sourceOfWait(lookup, awaited)) ?? []].flat());
   for (const read of awaitedReads(task)) sources.push(...(await sourcesOfRead(lookup, read)));
   return sources;
 }

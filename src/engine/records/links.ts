@@ -2,7 +2,7 @@
  * Who names a dataset or a DAG, so that finding them takes no look at every DAG. A link is written before the graph that
  * has it is deployed, and is never removed. So a reader holds each against that DAG's graph.
  */
-import { awaitedDagOf, type DagSpec } from '../../core/graph/spec.ts';
+import { dagsBehind, type DagSpec } from '../../core/graph/spec.ts';
 import type { TableReader } from '../ports/table.ts';
 import { partitions } from '../store/keys.ts';
 import { storeOf } from '../store/store.ts';
@@ -23,11 +23,10 @@ export const linkRecords = storeOf<DagLink, DagLink>(({ kind, name, dag, task = 
 
 export function linksIn({ id: dag, tasks, onUpdates }: DagSpec): DagLink[] {
   const links = tasks.flatMap((spec): DagLink[] => {
-    const awaited = awaitedDagOf(spec);
     return [
       ...(spec.writes ?? []).map((name) => ({ kind: 'writes' as const, name, dag })),
       ...(spec.reads ?? []).map(({ dataset }) => ({ kind: 'reads' as const, name: dataset, dag })),
-      ...(awaited ? [{ kind: 'awaits' as const, name: awaited.dag, dag, task: awaited.task }] : []),
+      ...dagsBehind(spec).map(({ dag: name, task }) => ({ kind: 'awaits' as const, name, dag, task })),
     ];
   });
   for (const name of onUpdates?.datasets ?? []) links.push({ kind: 'follows', name, dag });

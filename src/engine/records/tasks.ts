@@ -47,6 +47,8 @@ const shape = v.object({
     }),
   ),
   output: payload,
+  values: payload,
+  details: payload,
   state: payload,
   job: v.optional(v.string()),
 });

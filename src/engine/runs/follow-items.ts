@@ -19,6 +19,7 @@ import { outputsFolder, savePayload } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { readTask } from '../records/tasks.ts';
 import { traceOfAll } from '../records/traces.ts';
+import { listByCount } from './list-by-count.ts';
 import { recordEnd } from './record-end.ts';
 
 /** Takes in the reports of the slices that have `news`, or of all, and ends the tasks whose items have ended. */
@@ -117,9 +118,11 @@ export async function beginMapped(
   return ready.length > 0;
 }
 
-async function findList({ table, blobs }: Engine, draft: Draft, map: string): Promise<FoundList> {
+async function findList(engine: Engine, draft: Draft, map: string): Promise<FoundList> {
+  const { table, blobs } = engine;
   const { run, graph } = draft;
   const given = graph.spec.maps?.[map]?.list ?? { json: '[]' };
+  if ('count' in given) return listByCount(engine, draft, given.count);
   let payload: Payload | undefined;
   let what = 'its list';
   if ('json' in given) payload = await savePayload(blobs, outputsFolder(refOf(run)), given.json);

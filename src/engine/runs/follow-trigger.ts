@@ -9,13 +9,7 @@ import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { acceptConf } from '../reads/accept-conf.ts';
 import { loadCode } from '../reads/known-dag.ts';
-import {
-  lookAtTrigger,
-  targetOf,
-  triggeredTarget,
-  type Start,
-  type TriggerStatus,
-} from '../reads/look-at-trigger.ts';
+import { lookAtTrigger, targetOf, type Start, type TriggerStatus } from '../reads/look-at-trigger.ts';
 import { dagRecords } from '../records/dags.ts';
 import { loadJson, savePayload } from '../records/payloads.ts';
 import { taskRecords } from '../records/tasks.ts';
@@ -49,20 +43,21 @@ export async function followTrigger(
   }
 }
 
-async function start(engine: Engine, from: Run, { dag, by }: Start, json: string | undefined): Promise<void> {
+async function start(engine: Engine, from: Run, asked: Start, json: string | undefined): Promise<void> {
+  const { dag, by } = asked;
   const { graph } = dag;
   const { id } = graph.spec;
   const now = engine.clock.now();
   // As for a person's request: it takes a turn, and no edit of the schedule can then reshape its interval (G1).
+  const { interval } = await targetOf(engine, from, asked);
   function reserved(state: DagState | undefined): DagState | undefined {
     if (state?.spec !== graph.hash) return undefined;
-    const { interval } = triggeredTarget({ state, graph }, from, by.task);
     return withTurn(interval ? withHorizon(state, interval.end) : state);
   }
   const state = (await update(engine, dagRecords, id, reserved, now))?.value;
   if (state?.spec !== graph.hash) return;
   const { turn = 0 } = state;
-  const target = await targetOf(engine, { state, graph }, from, by);
+  const target = await targetOf(engine, from, { ...asked, dag: { ...dag, state } });
   await applyRequests(engine, { state, graph }, target, turn);
   const conf = json === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, json);
   const request: Request = { id: engine.newId(), origin: 'trigger', at: now, conf };

@@ -1,7 +1,7 @@
 /** What a run's writers do for staleness: they note its tasks' inputs, and list its changes. */
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
 import { idIn, matchOf } from '../../core/graph/renames.ts';
-import { hasInputs } from '../../core/graph/spec.ts';
+import { hasInputs, isWait } from '../../core/graph/spec.ts';
 import type { Held } from '../../core/run/advance.ts';
 import { WHOLE_RUN, type Seen } from '../../core/run/basis.ts';
 import { closeDraft, phaseOf, type Draft } from '../../core/run/draft.ts';
@@ -32,7 +32,7 @@ async function inputsOfDraft(engine: Engine, draft: Draft): Promise<(task: numbe
 export async function noteStarts(engine: Engine, draft: Draft, held: Held): Promise<void> {
   const { graph, run } = draft;
   const ready = graph.withInputs.filter(
-    (task) => phaseOf(draft, task) === 'ready' && !held.has(task) && !taskAt(graph, task).awaits,
+    (task) => phaseOf(draft, task) === 'ready' && !held.has(task) && !isWait(taskAt(graph, task)),
   );
   if (ready.length === 0 || run.status.state === 'queued') return;
   const seenBy = await inputsOfDraft(engine, draft);

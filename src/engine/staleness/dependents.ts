@@ -105,9 +105,12 @@ export function dependentsIn(history: History, scope?: Scope): Dependents {
       return run.id === ONCE_RUN ? runsAround(dag, { from: -Infinity, to: Infinity }, () => true) : [];
     if (!interval) return [];
     const next = intervalAt(own.state.timeline, interval.end);
-    const [{ window = 0, offset = 0, match }, slack] = [source, slackOf(source)];
-    const from = (match === 'date' ? interval.start : interval.end) - offset - slack;
-    const to = Math.max(interval.end + window, next.end) - offset + slack;
+    const [{ window = 0, offset = 0, match = 'time' }, slack] = [source, slackOf(source)];
+    const from = (match === 'time' ? interval.end : interval.start) - offset - slack;
+    const last = Math.max(interval.end + window, next.end) - offset + slack;
+    // A run that is dated by its start may end long after that instant.
+    const to =
+      match === 'instant' && dag.graph.spec.schedule ? intervalAt(dag.state.timeline, last).end : last;
     return runsAround(dag, { from, to }, (time) => covers(time, source, datedBy, interval, next));
   }
 

@@ -2,7 +2,7 @@
 import { itemAt } from '../../core/base/item-at.ts';
 import { indexNamed, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
-import { awaitedReads, type Read, type TaskSpec } from '../../core/graph/spec.ts';
+import { awaitedReads, dagsBehind, type Read, type TaskSpec } from '../../core/graph/spec.ts';
 import type { Seen } from '../../core/run/basis.ts';
 import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
@@ -103,7 +103,7 @@ export function inputReader(
   }
   return async (task) => {
     const spec = taskAt(graph, task);
-    const key = JSON.stringify([spec.reads, spec.awaits]);
+    const key = JSON.stringify([spec.reads, dagsBehind(spec)]);
     const reading = known.get(key) ?? read(spec);
     known.set(key, reading);
     const inputs = await reading;

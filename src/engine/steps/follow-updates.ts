@@ -80,7 +80,7 @@ export async function withRunForUpdates(
       JSON.stringify(value),
     );
   const open = {
-    updates: await save(updates.map(({ dataset, date, interval }) => ({ dataset, date, interval }))),
+    updates: await save(updates.map(({ dataset, date, interval, by }) => ({ dataset, date, interval, by }))),
   };
   const taking = await save(
     waiting.flat().map(({ dataset, partition, version }) => ({ dag: state.id, dataset, partition, version })),

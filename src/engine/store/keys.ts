@@ -19,6 +19,7 @@ export const partitions = {
   workerPool: 'roster',
   heartbeats: 'heartbeats',
   sweep: 'sweep',
+  variables: 'variables',
   links: 'links',
   projects: 'projects',
   releases: 'releases',

@@ -31,6 +31,8 @@ export interface TaskWork extends TaskRef {
   /** It goes on with the latest try, perhaps after a call that was lost. */
   continues?: boolean;
   afterLoss?: boolean;
+  /** The tries that have failed since it was last opened. */
+  failures?: number;
   /** For an item: where its slice begins, that slice's stretch of the list, and the `generation` of its run. */
   slice?: Pick<Slice, 'first' | 'list' | 'generation'>;
 }
@@ -48,7 +50,7 @@ export const taskWorkload: WorkloadType<TaskWork> = {
 export function workOf(
   run: Run,
   graph: Graph,
-  { task, fence, continues, losses }: ActiveTask,
+  { task, fence, continues, losses, failures }: ActiveTask,
   queuedAt: number,
 ): TaskWork {
   const { dag, generation, spec, interval, date } = run;
@@ -74,6 +76,7 @@ export function workOf(
     onWorkers,
     continues,
     afterLoss,
+    failures,
     slice: run.slice && { first: run.slice.first, list: run.slice.list, generation: run.slice.generation },
   };
 }
