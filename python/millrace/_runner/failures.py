@@ -12,11 +12,20 @@ from .wire import Message
 
 def report(error: BaseException, folder: str) -> Message:
     """Prints the traceback, and gives the exception's words with the innermost of the user's lines."""
-    told = traceback.TracebackException.from_exception(error)
-    told.stack[:] = [frame for frame in told.stack if not _is_machinery(frame.filename)]
     # The task may have closed or replaced sys.stderr.
     with open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as log:
-        log.writelines(told.format())
+        log.writelines(_told(error).format())
+    return describe(error, folder)
+
+
+def _told(error: BaseException) -> traceback.TracebackException:
+    told = traceback.TracebackException.from_exception(error)
+    told.stack[:] = [frame for frame in told.stack if not _is_machinery(frame.filename)]
+    return told
+
+
+def describe(error: BaseException, folder: str) -> Message:
+    told = _told(error)
     places = [(frame.filename, frame.lineno) for frame in told.stack]
     words = str(told)
     if isinstance(error, SyntaxError) and error.filename:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import importlib
 import io
 import logging
@@ -15,6 +14,7 @@ from . import failures, sources
 from .fork import flush_files, run_fork
 from .forker import Forker
 from .kinds import kind_of
+from .memory import prepare_to_fork
 from .watch_import import ImportWatch
 from .wire import Message, Wire
 
@@ -34,8 +34,7 @@ def serve(address: str, token: str) -> None:
     listener.listen(socket.SOMAXCONN)
     wire.finish(description, clean=True, output=output, token=token)
     os.close(output)
-    # A collection in a fork would otherwise touch, and so copy, every page.
-    gc.freeze()
+    prepare_to_fork()
     Forker(listener, channel, lambda handover: run_fork(handover, address, files)).serve()
 
 

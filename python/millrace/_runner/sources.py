@@ -18,14 +18,14 @@ compiled: dict[str, CodeType | None] = {}
 
 
 _copies: dict[str, str] = {}
-"""For each of the user's files that the release has pinned, where its copy is. The file itself may have changed, or be gone."""
+"""Where the copy is of each file that the release has pinned. The file itself may have changed, or be gone."""
 
 
 def is_own(path: str) -> bool:
     return not (path.startswith((RUNNER, STANDARD, "<")) or "-packages/" in path)
 
 
-class _Uncached(machinery.SourceFileLoader):
+class Uncached(machinery.SourceFileLoader):
     """Cached bytecode misses an edit that keeps a file's size within one second, and it litters the project."""
 
     def get_code(self, fullname: str) -> CodeType | None:
@@ -50,7 +50,7 @@ class _Finder(machinery.FileFinder):
         stem = os.path.join(os.path.normpath(self.path), fullname.rpartition(".")[2])
         for path in (f"{stem}/__init__.py", f"{stem}.py"):
             if path in _copies:
-                return importlib.util.spec_from_file_location(fullname, path, loader=_Uncached(fullname, path))
+                return importlib.util.spec_from_file_location(fullname, path, loader=Uncached(fullname, path))
         spec = super().find_spec(fullname, target)
         if spec is None and _holds_copies(stem):
             spec = machinery.ModuleSpec(fullname, None)
@@ -68,7 +68,7 @@ def _finder_for(folder: str) -> _Finder:
     return _Finder(
         folder,
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (_Uncached, machinery.SOURCE_SUFFIXES),
+        (Uncached, machinery.SOURCE_SUFFIXES),
         (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
     )
 
@@ -94,7 +94,7 @@ def load(source: str, folder: str) -> ModuleType:
         if all("." not in part for part in parts) and _leads_to(parts[0], os.path.join(base, parts[0])):
             return importlib.import_module(".".join(parts))
     # Another module has its name, as with a file called calendar.py.
-    loader = _Uncached("__task__", source)
+    loader = Uncached("__task__", source)
     spec = importlib.util.spec_from_file_location(loader.name, source, loader=loader)
     assert spec
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
