@@ -51,3 +51,4 @@ export { webhook, type WebhookOptions } from './integrations/callbacks/webhook.t
 export { type FoundFile, localFile } from './integrations/sensors/local-file.ts';
 export { type HttpAnswer, httpEndpoint, type HttpOptions } from './integrations/sensors/http-endpoint.ts';
 export type { ClusterRequest, Placement } from './core/spot/placement.ts';
+export { type AirflowRun, airflowRun, type AirflowRunOptions } from './integrations/sensors/airflow-run.ts';

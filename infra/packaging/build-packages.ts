@@ -63,7 +63,8 @@ async function loadFrom(typedRoot: string, dags: string | undefined): Promise<Ch
   const root = realpathSync(typedRoot);
   const code = openCode({ root, dags: realpathSync(dags ?? root), home: homeIn(root) });
   try {
-    if (dags === undefined) return { root, dags: [], settings: (await requireConfig(code)).settings };
+    if (dags === undefined)
+      return { root, dags: [], portable: new Map(), settings: (await requireConfig(code)).settings };
     const project = await checkProject(code, root);
     if (project.dags.length === 0) throw new InputError(`No file in ${dags} exports a DAG.`);
     return project;

@@ -1,6 +1,6 @@
 import { GetSecretValueCommand, type SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { LRUCache } from 'lru-cache';
-import { InputError } from '../core/base/errors.ts';
+import { InputError, NotFoundError } from '../core/base/errors.ts';
 import { MINUTE } from '../core/time/duration.ts';
 import type { Secrets } from '../runner/try-services.ts';
 import { isNamed } from './client-options.ts';
@@ -16,7 +16,7 @@ export function managedSecrets(client: SecretsManagerClient, prefix: string): Se
       return SecretString;
     } catch (error) {
       if (!isNamed(error, 'ResourceNotFoundException')) throw error;
-      throw new InputError(`There is no secret "${name}". Create "${SecretId}" in Secrets Manager.`);
+      throw new NotFoundError(`There is no secret "${name}". Create "${SecretId}" in Secrets Manager.`);
     }
   }
 

@@ -23,7 +23,12 @@ export function sesMailer({ connections }: Settings): Mailer {
         new SendEmailCommand({
           FromEmailAddress: headerOf(sender),
           Destination: { ToAddresses: mail.to },
-          Content: { Simple: { Subject: content(mail.subject), Body: { Text: content(mail.text) } } },
+          Content: {
+            Simple: {
+              Subject: content(mail.subject),
+              Body: { Text: content(mail.text), ...(mail.html && { Html: content(mail.html) }) },
+            },
+          },
         }),
       );
     } catch (error) {

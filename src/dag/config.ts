@@ -48,6 +48,8 @@ export interface Config {
   connections?: Readonly<Record<string, ConnectionConfig>>;
   /** Datasets that come from outside. No task writes them, and a read of one never waits. */
   datasets?: Readonly<Record<string, { external: true }>>;
+  /** What Airflow's `Variable.get` finds. Anything but text is given as JSON. They are not kept secret. */
+  variables?: Readonly<Record<string, unknown>>;
   /** How long finished runs, their logs and events are kept, such as `90d`. At least a day. Default: for ever. */
   retention?: Duration;
   /** Callbacks for the events of every DAG, and of backfills and workers. */

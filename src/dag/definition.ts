@@ -1,13 +1,21 @@
 /** A DAG as its author wrote it. Nothing here is checked yet, so that `compile` can report every mistake. */
-import type { TaskKind } from '../core/graph/spec.ts';
+import type { DagSpec, TaskKind } from '../core/graph/spec.ts';
 import { hasMark } from './handle.ts';
 
 export const DAG = Symbol.for('millrace.dag');
 
 /** Its stack leads to the line of a declaration. It is formatted only for a mistake. */
-export type Site = Error;
+export type Site = Error | { file: string; line?: number };
 
-export interface TaskDefinition {
+/** What an importer adds to a DAG or a task that it has made from another kind of file. */
+interface Imported {
+  /** What it could not take over. */
+  readonly mistakes?: readonly string[];
+  /** Makes each call of its code, in place of the runner's usual way. Only the runner knows its type. */
+  readonly performer?: unknown;
+}
+
+export interface TaskDefinition extends Imported {
   id: unknown;
   kind: TaskKind;
   options: unknown;
@@ -38,7 +46,7 @@ export function readingsOf(name: string, group: string | undefined): string[] {
 }
 
 /** What `dag()` returns. Export it from a file in `dags/`, by default. */
-export interface Dag {
+export interface Dag extends Imported {
   readonly [DAG]: true;
   readonly id: string;
   readonly options: unknown;
@@ -47,6 +55,8 @@ export interface Dag {
   readonly site: Site;
   /** A mistake in the call itself. */
   readonly misuse?: string;
+  /** An importer's last word on the spec, for what no option says. */
+  readonly refine?: (spec: DagSpec) => DagSpec;
 }
 
 export function isDag(value: unknown): value is Dag {

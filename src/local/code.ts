@@ -1,17 +1,18 @@
 /** A project's code on this machine: its files, as last loaded, and the processes that run them. */
-import { existsSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
 import { defaultSettings, type Settings } from '../core/graph/settings.ts';
 import { SECOND } from '../core/time/duration.ts';
 import { formatMistake, type Mistake } from '../runner/inspect/inspection.ts';
-import { secretsNamedIn } from '../runner/masking/named-secrets.ts';
+import { secretsNamedIn } from '../runner/project/named-secrets.ts';
 import { createPool, type Pool } from '../runner/process/pool.ts';
 import type { Bundle } from '../runner/process/process-sandbox.ts';
 import { temporaryFolder } from '../runner/process/temporary-folder.ts';
 import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
 import { configFilesIn, findDagFiles, misnamedConfigsIn, requireDags } from '../runner/project/find-files.ts';
 import { assembleProject, type Project } from '../runner/project/project.ts';
+import { envSecrets } from './env-secrets.ts';
 import { localReleases, type LocalReleases } from './local-release.ts';
 import type { Paths } from './workspace.ts';
 
@@ -50,7 +51,11 @@ export function openCode({ root, dags, home }: Paths): Code {
   pool.warm('inspector');
   const folder = temporaryFolder();
   const loader = import('../runner/project/file-loader.ts').then((module) =>
-    module.createFileLoader(pool, root, folder.path),
+    module.createFileLoader(pool, root, folder.path, async () => {
+      const { settings } = await (latestConfig ?? loadConfig());
+      const dagsFolder = statSync(dags).isDirectory() ? dags : dirname(dags);
+      return { root, dags: dagsFolder, interpreter: settings.python, settings, secrets: envSecrets(root) };
+    }),
   );
   const secretNames = new Set<string>();
   const loadFile: FileLoader = async (file, holds) => {

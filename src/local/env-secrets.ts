@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../core/base/errors.ts';
+import { InputError, NotFoundError } from '../core/base/errors.ts';
 import { readText } from '../runner/read-text.ts';
 import type { Secrets } from '../runner/try-services.ts';
 import { variableFor } from '../runner/variable-for.ts';
@@ -27,7 +27,7 @@ export function envSecrets(root: string, named: Iterable<string> = []): Secrets 
       const secret = valueIn(settings, name) ?? valueIn(settings, variableFor(name));
       if (secret !== undefined) return secret;
       const stray = strayLines[0] ? ` Line ${strayLines[0]} of .env is not of the form NAME=value.` : '';
-      throw new InputError(
+      throw new NotFoundError(
         `There is no secret "${name}". Set ${variableFor(name)} in the environment or in .env.${stray}`,
       );
     },

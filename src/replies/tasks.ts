@@ -59,6 +59,11 @@ export const TaskHistory = z.object({
   state: taskState,
   items: ItemCounts.optional(),
   tries: z.array(TryView).describe('The latest that fit a reply, oldest first'),
+  templates: z
+    .record(text, z.unknown())
+    .optional()
+    .describe("An Airflow task's fields, as its latest try rendered them"),
+  links: z.record(text, z.unknown()).optional().describe("An Airflow task's extra links, by name"),
 });
 export type TaskHistory = z.infer<typeof TaskHistory>;
 

@@ -1,5 +1,6 @@
 import { limits } from '../core/base/limits.ts';
 import type { Payload } from '../core/base/payload.ts';
+import { withFields } from '../core/base/with-fields.ts';
 import { clip } from '../core/base/words.ts';
 import type { TaskRef } from '../core/run/run.ts';
 import type { Remote, TryEnd } from '../core/task/task-record.ts';
@@ -9,7 +10,10 @@ import type { Masker } from './masking/masker.ts';
 import type { CallSecrets } from './masking/secret-keeper.ts';
 import { NEVER_STORED, type TryResult } from './sandbox.ts';
 
-export type Conclusion = Pick<TryEnd, 'outcome' | 'output' | 'state' | 'remote' | 'trace'>;
+export type Conclusion = Pick<
+  TryEnd,
+  'outcome' | 'output' | 'state' | 'remote' | 'trace' | 'values' | 'details'
+>;
 
 /** A result whose output or state holds a secret becomes a failure. A branch's choice holds only the ids of tasks. */
 export function secretFailure(result: TryResult, asked: CallSecrets): TryResult | undefined {
@@ -17,10 +21,11 @@ export function secretFailure(result: TryResult, asked: CallSecrets): TryResult 
     result.kind === 'later'
       ? result.state && asked.findIn(result.state, 'The state')
       : result.kind === 'succeeded' &&
-        !result.chosen &&
+        (!result.chosen || result.skips) &&
         result.output &&
         asked.findIn(result.output, 'The output');
-  return found ? { kind: 'failed', reason: `${found} ${NEVER_STORED}` } : undefined;
+  const where = found ? found : result.values && asked.findIn(result.values, 'An XCom');
+  return where ? { kind: 'failed', reason: `${where} ${NEVER_STORED}` } : undefined;
 }
 
 /** A call's result as it may be stored: with secrets masked in its reason, and its long values in blobs. */
@@ -35,33 +40,37 @@ export async function conclude(
     json === undefined ? undefined : savePayload(blobs, outputsFolder(ref), json);
   const shown = (_: string, value: unknown): unknown =>
     typeof value === 'string' ? masker.text(value) : value;
+  const { trace, values, details } = result;
+  const left = {
+    trace,
+    values: await saved(values),
+    details: await saved(details && JSON.stringify(JSON.parse(details, shown))),
+  };
   switch (result.kind) {
-    case 'succeeded':
-      return {
-        outcome: { kind: 'succeeded', verified: result.verified, chosen: result.chosen },
+    case 'succeeded': {
+      const { verified, chosen, length } = result;
+      return withFields(left, {
+        outcome: { kind: 'succeeded', verified, chosen, length } as const,
         output: await saved(result.output),
-        trace: result.trace,
-      };
-    case 'later':
+      });
+    }
+    case 'later': {
+      const { at, cause, draws, starts } = result;
       return {
-        outcome: {
-          kind: 'later',
-          at: result.at,
-          cause: result.cause,
-          draws: result.draws,
-          reason: cleaned(result.reason),
-        },
+        ...left,
+        outcome: { kind: 'later', at, cause, draws, starts, reason: cleaned(result.reason) },
         state: await saved(result.state),
-        trace: result.trace,
         ...(result.remote !== undefined && { remote: JSON.parse(result.remote, shown) as Remote }),
       };
+    }
     case 'lost':
-      return {
-        outcome: { kind: 'lost', cause: result.cause, reason: cleaned(result.reason) },
-        trace: result.trace,
-      };
+      return { ...left, outcome: { kind: 'lost', cause: result.cause, reason: cleaned(result.reason) } };
     case 'failed':
+      return {
+        ...left,
+        outcome: { kind: 'failed', reason: cleaned(result.reason), isFinal: result.isFinal },
+      };
     case 'skipped':
-      return { outcome: { kind: result.kind, reason: cleaned(result.reason) }, trace: result.trace };
+      return { ...left, outcome: { kind: 'skipped', reason: cleaned(result.reason) } };
   }
 }

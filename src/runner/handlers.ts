@@ -4,7 +4,7 @@ import { itemAt } from '../core/base/item-at.ts';
 import { withFields } from '../core/base/with-fields.ts';
 import { suggest } from '../core/base/words.ts';
 import { filledJson } from '../core/conf/defaults.ts';
-import { childrenNamed, taskAt, type Graph } from '../core/graph/graph.ts';
+import { childrenNamed, skippableBy, taskAt, type Graph } from '../core/graph/graph.ts';
 import { idIn } from '../core/graph/renames.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import { staleAfter } from '../core/schedule/retention.ts';
@@ -91,7 +91,16 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
   if (given instanceof DamageError)
     return { ...basics, damage: `${given.message} It is the run's conf: start the run again with --conf.` };
   const { graph, task: index, item } = setting;
-  const { id, kind, drawsOn = '', timeout, waiting, shadow = false, renamedFrom } = taskAt(graph, index);
+  const {
+    id,
+    kind,
+    drawsOn = '',
+    timeout,
+    waiting,
+    shadow = false,
+    renamedFrom,
+    skips,
+  } = taskAt(graph, index);
   // The request's id and time set it apart from the same task in another deployment.
   const job = kind === 'job' ? hashOf(JSON.stringify([dag, run, task, fence, work.request])) : undefined;
   const reviews = {
@@ -106,6 +115,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
       run: setting.run.run,
       item,
       updates,
+      failures: work.failures,
       shadow,
       jobTimeout: kind === 'job' ? waiting?.timeout : undefined,
       // The conf of a run that was cleared may be older than some of the schema's fields.
@@ -114,7 +124,10 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
     timeout,
     logsWaits: kind === 'sensor',
     task: setting,
-    review: kind === 'branch' || kind === 'job' ? reviews[kind] : undefined,
+    review:
+      kind === 'branch' || kind === 'job'
+        ? reviews[kind]
+        : skips && ((result: TryResult) => withSkips(result, setting)),
   });
 }
 
@@ -153,6 +166,17 @@ function withChoice(result: TryResult, setting: TaskSetting): TryResult {
     kind: 'failed',
     reason: `The branch chose "${stray}", which is not one of its direct children. ${suggest(stray, children)}`,
   };
+}
+
+function withSkips(result: TryResult, setting: TaskSetting): TryResult {
+  if (result.kind !== 'succeeded' || !result.skips?.length) return result;
+  const { graph, task } = setting;
+  const skipped = new Set(result.skips);
+  const followed = skippableBy(graph, task).filter((other) => !skipped.delete(taskAt(graph, other).id));
+  const [stray] = skipped;
+  if (stray !== undefined)
+    return { kind: 'failed', reason: `It cannot skip "${stray}", which does not come after it.` };
+  return { ...result, chosen: followed.flatMap((other) => setting.dispatchedAs(other) ?? []) };
 }
 
 async function actionAssignment(engine: RunnerContext, work: ActionWork): Promise<Assignment> {

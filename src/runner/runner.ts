@@ -175,6 +175,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
       fence: claimRequest.fence,
       task,
       asked,
+      mask: (texts) => texts.forEach((text) => masker.add(text)),
       confirm,
       handBack: () => stop(HANDED_BACK),
     });

@@ -1,6 +1,7 @@
 /** The line between the runner, which holds the lease, and the place where a task's own code runs. */
 import type { Outcome, Trace } from '../core/task/task-record.ts';
 import type { Call } from '../engine/store/action-workload.ts';
+import type { Peek } from './peek/queries.ts';
 
 export interface TryRequest {
   /** Whose code it is: a DAG's id, or `NO_DAG` for the config's. */
@@ -11,6 +12,8 @@ export interface TryRequest {
   task: string;
   run: string;
   try: number;
+  /** The tries that have failed since the task was last opened. */
+  failures?: number;
   interval?: { start: number; end: number };
   date: string;
   /** JSON text. */
@@ -40,10 +43,19 @@ export interface Services {
   /** The outputs of the parents that succeeded, as the text of one JSON object. */
   inputs(): Promise<string>;
   secret(name: string): Promise<string>;
+  secretIfAny(name: string): Promise<string | undefined>;
+  /** Hides some texts in logs from now on. */
+  mask(texts: string[]): Promise<void>;
   /** Says which secret a JSON text holds, and where, if it holds one. `what` names the text. */
   findSecret(json: string, what: string): Promise<string | undefined>;
   /** JSON text. */
   connection(name: string): Promise<string>;
+  connectionIfAny(name: string): Promise<string | undefined>;
+  /** An Airflow Variable: as a task has set it, or else as the config has it. */
+  variable(name: string): Promise<string | undefined>;
+  configuredVariable(name: string): Promise<string | undefined>;
+  setVariable(name: string, value: string | null): Promise<void>;
+  peek: Peek;
   /** Both take and give JSON text. */
   rankZones(cluster: string): Promise<string>;
   ranShort(place: string): Promise<void>;
@@ -57,13 +69,16 @@ export interface Services {
   fetch(target: string): Promise<string | undefined>;
 }
 
-export type TryResult = { trace?: Trace } & (
-  | { kind: 'succeeded'; output?: string; verified?: boolean; chosen?: number[] }
-  /** `crashed`: the failure was not the code's own answer. `quotesLog`: the log's last lines belong to the reason. */
-  | { kind: 'failed'; reason: string; crashed?: boolean; quotesLog?: boolean }
-  | (Extract<Outcome, { kind: 'later' }> & { state?: string; remote?: string })
-  | Extract<Outcome, { kind: 'skipped' | 'lost' }>
-);
+/** `values` and `details` are JSON text: see `TaskRecord`. */
+export type TryResult = { trace?: Trace; values?: string; details?: string } &
+  /** `skips` has the ids of the tasks that one which may skip others has skipped. */
+  (
+    | (Extract<Outcome, { kind: 'succeeded' }> & { output?: string; skips?: string[] })
+    /** `crashed`: the failure was not the code's own answer. `quotesLog`: the log's last lines belong to the reason. */
+    | (Extract<Outcome, { kind: 'failed' }> & { crashed?: boolean; quotesLog?: boolean })
+    | (Extract<Outcome, { kind: 'later' }> & { state?: string; remote?: string })
+    | Extract<Outcome, { kind: 'skipped' | 'lost' }>
+  );
 
 export interface TryHooks {
   services: Services;

@@ -1,5 +1,6 @@
 /** Points errors at the user's own code. */
 import { fileURLToPath } from 'node:url';
+import type { Site } from '../dag/definition.ts';
 
 const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
 const FRAME = /^\s+at (?:.*? \()?(?:async )?(.+?):(\d+):\d+\)?(?: \{)?$/;
@@ -19,7 +20,11 @@ export function withoutOwnFrames(stack: string): string {
 }
 
 /** The innermost line of the user's project that an error passed through. */
-export function placeOf(error: unknown): { file: string; line: number } | undefined {
+export function placeOf(error: unknown): { file: string; line?: number } | undefined {
   const frames = error instanceof Error ? (error.stack ?? '').split('\n').map(usersFrame) : [];
   return frames.find((frame) => frame && !frame.file.includes('/node_modules/'));
+}
+
+export function placeOfSite(site: Site): { file: string; line?: number } | undefined {
+  return site instanceof Error ? placeOf(site) : site;
 }

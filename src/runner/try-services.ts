@@ -1,24 +1,29 @@
 import { existsSync, rmdir, rmSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { damageOf, InputError } from '../core/base/errors.ts';
+import { damageOf, InputError, NotFoundError } from '../core/base/errors.ts';
+import { enforceLimit, limits } from '../core/base/limits.ts';
 import { suggest } from '../core/base/words.ts';
-import { findTask, indexNamed, listMakerOf, reach, taskAt, type Graph } from '../core/graph/graph.ts';
+import { findTask, indexNamed, listMakersOf, reach, taskAt, type Graph } from '../core/graph/graph.ts';
 import type { Mail } from '../core/graph/mail.ts';
 import { idIn } from '../core/graph/renames.ts';
+import { connectionIn, variableIn } from '../core/graph/settings.ts';
 import { stateOf, type Phase } from '../core/run/phase.ts';
 import { phaseAt, type Run, type StoredIds, type TaskRef } from '../core/run/run.ts';
 import type { ClusterRequest, Shortage } from '../core/spot/placement.ts';
 import type { RunnerContext } from '../engine/context/engine.ts';
+import { update } from '../engine/context/write.ts';
 import { slugOf } from '../engine/records/logs.ts';
 import { loadJson } from '../engine/records/payloads.ts';
 import { runRecords } from '../engine/records/runs.ts';
 import { loadGraph } from '../engine/records/specs.ts';
 import { taskRecords } from '../engine/records/tasks.ts';
+import { variableRecords } from '../engine/records/variables.ts';
 import { NewerFormatError } from '../engine/store/format.ts';
 import { parseTarget, shadowTarget, type DataStore } from './data/data-store.ts';
 import type { CallSecrets } from './masking/secret-keeper.ts';
-import type { Services } from './sandbox.ts';
+import { peekWith } from './peek/peek.ts';
+import { NEVER_STORED, type Services } from './sandbox.ts';
 import type { TaskSetting } from './task-setting.ts';
 
 export interface Secrets {
@@ -26,6 +31,14 @@ export interface Secrets {
   get(name: string): Promise<string>;
   /** Those that lie in the environment, where any task can read them without asking. */
   exposed?(): [name: string, secret: string][];
+}
+
+/** For a secret that need not exist. */
+export function ifAny(secret: Promise<string>): Promise<string | undefined> {
+  return secret.catch((error: unknown) => {
+    if (error instanceof NotFoundError) return undefined;
+    throw error;
+  });
 }
 
 /** What a runner lends to its tries. */
@@ -42,6 +55,7 @@ export interface TrySetting extends Resources {
   /** Absent for a callback or a connection's test, which use none of the services that need it. */
   task?: TaskSetting;
   asked: CallSecrets;
+  mask: (texts: string[]) => void;
   /** Throws unless the try still owns its task. */
   confirm: () => Promise<void>;
   /** Stops the try, which then runs again and spends no retry. */
@@ -56,9 +70,10 @@ export function clearLeftovers({ data, scratch }: Resources, ref: TaskRef): void
 }
 
 export function tryServices(
-  { table, blobs, settings, spot, mailer }: RunnerContext,
+  engine: RunnerContext,
   setting: TrySetting,
 ): Services & { release(): void; ancestorsRead: readonly string[] } {
+  const { table, blobs, settings, spot, mailer } = engine;
   const { ref, data } = setting;
   const ownTask = (): TaskSetting => {
     if (!setting.task) throw new InputError('Only a task can do this.');
@@ -117,6 +132,13 @@ export function tryServices(
     return outputs;
   }
 
+  function noteRead(id: string): void {
+    const { graph, task: own } = ownTask();
+    const task = findTask(graph, id);
+    if (task === own || taskAt(graph, own).after.includes(task) || ancestorsRead.includes(id)) return;
+    if (reach(graph, [own], 'upstream').has(task)) ancestorsRead.push(id);
+  }
+
   async function secret(name: string): Promise<string> {
     const value = await setting.secrets.get(name);
     setting.asked.add(name, value);
@@ -142,7 +164,7 @@ export function tryServices(
         throw new InputError(`"${id}" is not upstream of "${taskAt(graph, own).id}". Add it to "after".`);
       if (taskAt(graph, task).shadow)
         throw new InputError(`"${id}" is a shadow task, so no task may read its output.`);
-      if (!taskAt(graph, own).after.includes(task) && !ancestorsRead.includes(id)) ancestorsRead.push(id);
+      noteRead(id);
       const [phase] = await readPhases([task]);
       const state = phase ? stateOf(phase) : 'no longer in the run';
       // A mark or a clear of a setup does not stop what it started, so its teardown still needs the output.
@@ -164,8 +186,8 @@ export function tryServices(
       const { graph, task } = ownTask();
       const { after, map, teardown = [] } = taskAt(graph, task);
       // An item has its own entry of the list. The whole list, for each of them, would cost its length squared.
-      const maker = map === undefined ? undefined : listMakerOf(graph, map);
-      const asked = after.filter((parent) => !taskAt(graph, parent).shadow && parent !== maker);
+      const makers = map === undefined ? [] : listMakersOf(graph, map);
+      const asked = after.filter((parent) => !taskAt(graph, parent).shadow && !makers.includes(parent));
       const phases = await readPhases(asked);
       const isRead = (_: unknown, at: number): boolean =>
         stateOf(phases[at] ?? 'none') === 'success' || teardown.includes(asked[at] ?? -1);
@@ -174,6 +196,24 @@ export function tryServices(
       return `{${parents.map((parent, at) => `${JSON.stringify(taskAt(graph, parent).id)}:${outputs[at] ?? 'null'}`).join()}}`;
     },
     secret,
+    secretIfAny: (name) => ifAny(secret(name)),
+    mask: (texts) => Promise.resolve(setting.mask(texts)),
+    connectionIfAny: (name) => Promise.resolve(connectionIn(settings, name)),
+    configuredVariable: (name) => Promise.resolve(variableIn(settings, name)),
+    variable: async (name) =>
+      (await variableRecords.read(table, name))?.value.value ?? variableIn(settings, name),
+    async setVariable(name, value) {
+      const found = value && setting.asked.findIn(JSON.stringify(value), 'The Variable');
+      if (found) throw new InputError(`${found} ${NEVER_STORED}`);
+      enforceLimit(
+        Buffer.byteLength(value ?? ''),
+        limits.stateBytes,
+        'bytes in the Variable',
+        'Write data to a file.',
+      );
+      await update(engine, variableRecords, name, () => ({ value: value ?? undefined }));
+    },
+    peek: (kind, query) => peekWith(engine, ownTask, noteRead)(kind, query),
     sendMail(json) {
       const given = JSON.parse(json) as Mail;
       const mail = { ...given, subject: given.subject.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ') };

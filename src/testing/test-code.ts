@@ -3,22 +3,22 @@ import { suggest } from '../core/base/words.ts';
 import type { Graph } from '../core/graph/graph.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import type { DagSpec, TaskSpec } from '../core/graph/spec.ts';
-import { datasetMistakes } from '../dag/checks/dataset-mistakes.ts';
 import { DEFAULT_PROJECT } from '../core/releases/release.ts';
+import { datasetMistakes } from '../dag/checks/dataset-mistakes.ts';
 import { poolMistakes } from '../dag/checks/pool-mistakes.ts';
 import { compileConfig } from '../dag/compile/compile-config.ts';
 import { compile } from '../dag/compile/compile.ts';
 import { mailMistakes } from '../dag/compile/mail-mistakes.ts';
 import type { Config } from '../dag/config.ts';
 import type { Context } from '../dag/context.ts';
-import { isDag, type Dag } from '../dag/definition.ts';
+import { isDag, type Dag, type TaskDefinition } from '../dag/definition.ts';
 import type { Job } from '../dag/job.ts';
 import { pythonFunctionOf } from '../dag/python-function.ts';
 import { idOfRelease, type NewRelease } from '../engine/records/releases.ts';
 import { graphFor } from '../engine/records/specs.ts';
 import { formatMistake, mergeAlike, type Mistake } from '../runner/inspect/inspection.ts';
 import { deadlocks, strayWaits } from '../runner/project/wait-mistakes.ts';
-import { placeOf } from '../runner/stack.ts';
+import { placeOfSite } from '../runner/stack.ts';
 import type { Definitions } from '../runner/task/definitions.ts';
 
 /** Functions that stand in for tasks, `verify` included. A key is a task's id, or `dag/task`. */
@@ -47,13 +47,20 @@ export function prepareCode(dags: readonly Dag[], stubs: Stubs, config: Config =
     if (spec && hasGoodConfig) mistakes.push(...poolMistakes(spec, settings));
     // A test needs no connection, as it sends nothing.
     if (spec && hasGoodConfig && config.connections) mistakes.push(...mailMistakes(spec, settings));
-    for (const { site, ...mistake } of own) mistakes.push({ ...placeOf(site), ...mistake });
+    for (const { site, ...mistake } of own) mistakes.push({ ...placeOfSite(site), ...mistake });
     for (const task of dag.tasks) {
       const id = String(task.id);
       const stub = stubOf.get(`${dag.id}/${id}`) ?? stubOf.get(id);
       code.tasks.set(
         `${dag.id}/${id}`,
-        stub ? { ...task, body: stub, options: { ...(task.options as object), verify: undefined } } : task,
+        stub
+          ? {
+              ...task,
+              performer: undefined,
+              ...asStubbed(task, stub, spec),
+              options: { ...(task.options as object), verify: undefined },
+            }
+          : task,
       );
       const isCommand =
         task.kind === 'shell' ||
@@ -71,6 +78,22 @@ export function prepareCode(dags: readonly Dag[], stubs: Stubs, config: Config =
   return code;
 }
 
+/** A task that may skip others becomes a branch. Its stub names the children to follow, or says `true` for all and `false` for none. */
+function asStubbed(
+  { id, kind }: TaskDefinition,
+  stub: Stubs[string],
+  spec: DagSpec | undefined,
+): Pick<TaskDefinition, 'kind' | 'body'> {
+  const index = spec?.tasks.findIndex((task) => task.id === id && task.skips) ?? -1;
+  if (index < 0) return { kind, body: stub };
+  const children = spec?.tasks.filter(({ after }) => after.includes(index)).map((child) => child.id);
+  const choose = async (ctx: Context): Promise<unknown> => {
+    const choice = await stub(ctx);
+    return typeof choice === 'boolean' ? (choice ? children : []) : choice;
+  };
+  return { kind: 'branch', body: choose };
+}
+
 /** The scheduler follows a wait or a trigger, so one that has a stub becomes a task. */
 function stubbed(spec: DagSpec, hasStub: (id: string) => boolean): DagSpec {
   const asTask = (task: TaskSpec): TaskSpec => ({
@@ -83,7 +106,11 @@ function stubbed(spec: DagSpec, hasStub: (id: string) => boolean): DagSpec {
   return {
     ...spec,
     tasks: spec.tasks.map((task) =>
-      (task.awaits ?? task.triggers) && hasStub(task.id) ? asTask(task) : task,
+      (task.awaits ?? task.triggers) && hasStub(task.id)
+        ? asTask(task)
+        : task.skips && hasStub(task.id)
+          ? { ...task, kind: 'branch', skips: undefined }
+          : task,
     ),
   };
 }

@@ -7,7 +7,7 @@ import { checkPython } from '../runner/check-python.ts';
 import type { Definitions } from '../runner/task/definitions.ts';
 
 /** All simulations share them. They end with this process, and do not keep it from ending. */
-const servers = createForkServers();
+export const servers = createForkServers();
 
 export function lendPython(interpreter: string | undefined): PythonLoan {
   return servers.lend({ root: process.cwd(), interpreter });

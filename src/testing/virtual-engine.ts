@@ -1,7 +1,7 @@
 /** Wires the test adapters into an engine that works only while its clock is being moved. */
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { InputError } from '../core/base/errors.ts';
+import { InputError, NotFoundError } from '../core/base/errors.ts';
 import { limits } from '../core/base/limits.ts';
 import type { Timing } from '../core/base/timing.ts';
 import type { Mail } from '../core/graph/mail.ts';
@@ -97,7 +97,7 @@ export function virtualEngine(options: VirtualEngineOptions): VirtualEngine {
           const secret = secrets.get(name);
           if (secret !== undefined) return Promise.resolve(secret);
           return Promise.reject(
-            new InputError(`There is no secret "${name}". Give it in the option "secrets".`),
+            new NotFoundError(`There is no secret "${name}". Give it in the option "secrets".`),
           );
         },
       },

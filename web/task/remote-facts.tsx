@@ -1,19 +1,14 @@
 import type { ReactNode } from 'react';
 import type { Try } from '../api/types.ts';
+import { OutsideLink } from '../ui/outside-link.tsx';
 import { countOf, dollars } from '../ui/words.ts';
 
 /** What a remote job has noted of itself. */
 export function remoteFacts({ remote }: Try): Record<string, ReactNode> {
   if (!remote) return {};
   const { url, zone, type, workers, price, meanPrice, fallbacks } = remote;
-  // Task code wrote it, so only a web address becomes a link.
-  const link = url && /^https?:\/\//i.test(url) && (
-    <a className="outside" href={url} target="_blank" rel="noreferrer">
-      {url}
-    </a>
-  );
   return {
-    'Remote job': link || url,
+    'Remote job': url && <OutsideLink url={url} />,
     Zone: [zone, type, workers && countOf(workers, 'worker')].filter(Boolean).join(' · '),
     Price: price !== undefined && (
       <>

@@ -1,3 +1,4 @@
+import { mapValues } from 'es-toolkit/object';
 import type { ReactNode } from 'react';
 import type { GraphTask, Output, Try } from '../api/types.ts';
 import { useParameter } from '../shell/address.ts';
@@ -6,6 +7,7 @@ import { Mark } from '../ui/badge.tsx';
 import { Segments } from '../ui/controls.tsx';
 import { Facts, Json } from '../ui/layout.tsx';
 import { Empty } from '../ui/loaded.tsx';
+import { OutsideLink } from '../ui/outside-link.tsx';
 import { countOf } from '../ui/words.ts';
 import { Items } from './items.tsx';
 import { Log } from './log.tsx';
@@ -16,12 +18,13 @@ import { stateOfTry } from './try-state.ts';
 const TABS = [
   ['', 'Log'],
   ['output', 'Output'],
+  ['templates', 'Templates'],
   ['conf', 'Config'],
   ['settings', 'Settings'],
 ] as const;
 
 export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: GraphTask }): ReactNode {
-  const { dag, run: id, task, item, items, tries, timezone, state } = history;
+  const { dag, run: id, task, item, items, tries, timezone, state, templates, links = {} } = history;
   const [wanted, setTry] = useParameter('try');
   const [tab, setTab] = useParameter('tab');
   const shown = tries.find((one) => String(one.try) === wanted) ?? tries.at(-1);
@@ -46,11 +49,17 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
         </div>
       )}
       {shown && <TryFacts of={shown} zone={timezone} earlier={shown !== tries.at(-1)} />}
+      {Object.keys(links).length > 0 && (
+        <Facts facts={mapValues(links, (url) => typeof url === 'string' && <OutsideLink url={url} />)} />
+      )}
       <Segments
         label="Show"
         value={tab}
         onChange={setTab}
-        options={TABS.map(([one, name]) => [one, one === '' && items ? 'Items' : name])}
+        options={TABS.filter(([one]) => one !== 'templates' || templates).map(([one, name]) => [
+          one,
+          one === '' && items ? 'Items' : name,
+        ])}
       />
       {tab === '' && items && <Items of={{ dag, id, task }} counts={items} />}
       {tab === '' &&
@@ -59,6 +68,7 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
       {tab === 'output' && (
         <TaskOutput of={{ dag, id, task, item }} version={`${state} ${tries.at(-1)?.try ?? 0}`} />
       )}
+      {tab === 'templates' && <Json label="Templates" value={templates} />}
       {tab === 'conf' && (shown ? <Json label="Config" value={shown.conf} /> : noTry)}
       {tab === 'settings' &&
         (spec ? <Settings of={spec} /> : <Empty title="The deployed DAG no longer has this task" />)}

@@ -1,6 +1,6 @@
 import { limits } from '../../core/base/limits.ts';
 import { suggest } from '../../core/base/words.ts';
-import type { PoolSpec, Settings } from '../../core/graph/settings.ts';
+import { poolNamed, type PoolSpec, type Settings } from '../../core/graph/settings.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
 
 /** What a DAG asks of pools that the config cannot give. */
@@ -20,7 +20,7 @@ export function poolMistakes(
   );
   const misfits = spec.tasks.flatMap(({ id, pools: wanted = {} }) =>
     Object.entries(wanted).flatMap(([name, amount]) => {
-      const pool = Object.hasOwn(pools, name) ? pools[name] : undefined;
+      const pool = poolNamed(pools, name);
       const message = pool
         ? amountMistake(name, amount, pool)
         : `The config has no pool "${name}". ${suggest(name, Object.keys(pools))}`;

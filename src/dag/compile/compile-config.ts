@@ -1,3 +1,4 @@
+import { mapValues } from 'es-toolkit';
 import { z } from 'zod';
 import { datasetNameMistake, idMistake } from '../../core/base/ids.ts';
 import { writeJson } from '../../core/base/json.ts';
@@ -35,6 +36,11 @@ const configShape = {
   workers: z.unknown(),
   connections: z.unknown(),
   datasets: z.unknown(),
+  variables: parsedBy(z.record(z.string(), z.unknown(), expected('{ name: value }')), (given) =>
+    mapValues(given, (value, name) =>
+      typeof value === 'string' ? value : (writeJson(value, `"${name}"`) ?? 'null'),
+    ),
+  ),
   retention: duration.refine(
     (ms) => ms >= SHORTEST_RETENTION,
     'It must be at least a day. Leave it out to keep everything.',
@@ -73,6 +79,7 @@ export function compileConfig(given: unknown, report: Report): Settings {
   return {
     local: { ...defaultSettings.local, ...readOptions(localShape, options.local ?? {}, report, 'local.') },
     python: options.python,
+    variables: options.variables,
     pools: named('pools', options.pools, readPool, report),
     backfillShare: options.backfillShare ?? defaultSettings.backfillShare,
     workers,

@@ -35,6 +35,8 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
   const report = reportOn();
   const badId = idMistake(dag.id);
   if (badId) report(badId);
+  for (const task of [undefined, ...dag.tasks])
+    for (const mistake of (task ?? dag).mistakes ?? []) reportOn(task)(mistake);
   if (dag.misuse) report(dag.misuse);
   else if (dag.tasks.length === 0) report('The DAG has no task. Declare one with d.task or d.shell.');
 
@@ -91,7 +93,7 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
   if (noRecipient) report(noRecipient);
   reportIdleOptions(dag, spec, reportOn);
   if (mistakes.length === 0) reportShadowsInScopes(dag, spec, reportOn);
-  return mistakes.length > 0 ? { mistakes } : { spec, mistakes };
+  return mistakes.length > 0 ? { mistakes } : { spec: dag.refine?.(spec) ?? spec, mistakes };
 }
 
 /** A task's option on the DAG is no misspelling, so it gets advice of its own. */

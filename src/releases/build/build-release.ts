@@ -107,16 +107,18 @@ export async function buildRelease(project: CheckedProject, options: BuildOption
 
 /** Each file's bundle, whose stamp is its version. The packages that they need are added to `packages`. */
 async function bundleAll(
-  { root, dags, configFile }: CheckedProject,
+  { root, dags, configFile, portable }: CheckedProject,
   packages: Map<string, string>,
 ): Promise<Map<string, Entry>> {
   const files = [...new Set([...dags.map(({ file }) => file), ...(configFile ? [configFile] : [])])];
-  const built = await pMap(
-    files,
-    async (file) => ({ file, ...(await bundlePortably(join(root, file), root, join(root, BUNDLES_FOLDER))) }),
-    AT_ONCE,
-  );
-  for (const one of built) for (const [name, importedFrom] of one.packages) packages.set(name, importedFrom);
+  async function bundleOf(file: string): Promise<{ file: string; version: string; contents: string }> {
+    const ready = portable.get(file);
+    if (ready) return { file, ...ready };
+    const made = await bundlePortably(join(root, file), root, join(root, BUNDLES_FOLDER));
+    for (const [name, importedFrom] of made.packages) packages.set(name, importedFrom);
+    return { file, ...made };
+  }
+  const built = await pMap(files, bundleOf, AT_ONCE);
   return new Map(
     built.map(({ file, version, contents: text }) => [
       file,

@@ -1,4 +1,5 @@
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
+import { uniqBy } from 'es-toolkit/array';
 import { InputError } from '../../core/base/errors.ts';
 import type { Code } from '../../local/code.ts';
 import { formatMistake } from '../../runner/inspect/inspection.ts';
@@ -10,5 +11,14 @@ export async function checkProject(code: Code, root: string): Promise<CheckedPro
   if (config.mistakes.length > 0 || project.hasOwnMistakes)
     throw new InputError([...config.mistakes, ...project.mistakes].map(formatMistake).join('\n'));
   const dags = [...project.dags.values()].sort((a, b) => (a.spec.id < b.spec.id ? -1 : 1));
-  return { root: realpathSync(root), dags, settings: config.settings, configFile: config.file };
+  const portable = new Map(
+    uniqBy(
+      dags.filter(({ spec }) => spec.python),
+      ({ file }) => file,
+    ).map(({ file, bundle }) => [
+      file,
+      { version: bundle.version, contents: readFileSync(bundle.path, 'utf8') },
+    ]),
+  );
+  return { portable, root: realpathSync(root), dags, settings: config.settings, configFile: config.file };
 }

@@ -9,6 +9,8 @@ export interface CheckedProject {
   dags: ProjectDag[];
   settings: Settings;
   configFile?: string;
+  /** The bundles that are the same on every machine, by their files. Each only describes a Python file. */
+  portable: ReadonlyMap<string, { version: string; contents: string }>;
 }
 
 /** The platform of a stack's runners, which is always Linux with glibc. */

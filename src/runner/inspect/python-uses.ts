@@ -1,7 +1,7 @@
 import type { TaskDefinition } from '../../dag/definition.ts';
 import type { PythonOptions } from '../../dag/options.ts';
 import { pythonFunctionOf } from '../../dag/python-function.ts';
-import { placeOf } from '../stack.ts';
+import { placeOfSite } from '../stack.ts';
 import type { PythonUse } from './inspection.ts';
 
 export function pythonUsesOf(dag: string, tasks: readonly TaskDefinition[]): PythonUse[] {
@@ -9,6 +9,6 @@ export function pythonUsesOf(dag: string, tasks: readonly TaskDefinition[]): Pyt
     const wanted = pythonFunctionOf(task);
     if (!wanted) return [];
     const { env, secrets } = task.options as PythonOptions;
-    return { ...wanted, env, secrets, declared: { ...placeOf(task.site), dag, task: String(task.id) } };
+    return { ...wanted, env, secrets, declared: { ...placeOfSite(task.site), dag, task: String(task.id) } };
   });
 }

@@ -1,18 +1,17 @@
 /** The program of a warm child process. It loads bundles, and runs one job at a time. */
 import { writeSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { InputError } from '../../core/base/errors.ts';
-
-import { sleep } from '../../engine/ports/clock.ts';
 import { systemClock } from '../../engine/adapters/system-clock.ts';
+import { sleep } from '../../engine/ports/clock.ts';
 import type { Services, TryRequest, TryResult } from '../sandbox.ts';
-import { type Definitions, definitionsOf } from '../task/definitions.ts';
+import { describeKilled, endLeftovers, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
 import type { Surroundings } from '../task/create-context.ts';
+import { definitionsOf, type Definitions } from '../task/definitions.ts';
 import { failureOf } from '../task/failure.ts';
 import { perform } from '../task/perform.ts';
-import { describeKilled, endLeftovers, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
 import { endOfOutput, type FromChild, type Job, type ToChild } from '../wire/protocol.ts';
+import { importBundle } from './import-bundle.ts';
 import { watchSpawns } from './watch-spawns.ts';
 
 type NodeJob = Extract<Job, { holds: 'dags' | 'config' }>;
@@ -50,8 +49,7 @@ const guard: Surroundings['guard'] = {
 };
 
 async function load(bundle: string): Promise<Definitions> {
-  const module = (await import(pathToFileURL(bundle).href)) as { default?: unknown };
-  const code = definitionsOf(module.default);
+  const code = definitionsOf(await importBundle(bundle));
   bundles.set(bundle, code);
   send({ type: 'loaded' });
   return code;
@@ -74,6 +72,13 @@ function servicesFor(job: Job): Services & Pick<Surroundings, 'python'> {
     inputs: ask('inputs'),
     secret: ask('secret'),
     findSecret: ask('findSecret'),
+    secretIfAny: ask('secretIfAny'),
+    mask: ask('mask'),
+    connectionIfAny: ask('connectionIfAny'),
+    variable: ask('variable'),
+    configuredVariable: ask('configuredVariable'),
+    setVariable: ask('setVariable'),
+    peek: ask<never>('peek'),
     connection: ask('connection'),
     rankZones: ask('rankZones'),
     idInRun: ask('idInRun'),
@@ -107,7 +112,7 @@ async function run(job: NodeJob): Promise<void> {
   const result =
     job.type === 'call'
       ? await runTry(job, job.request, signal)
-      : await (await inspector()).inspectBundle(job.source, job.holds);
+      : await (await inspector()).inspectBundle(job.source, job.holds, importBundle);
   // A rejection that nobody handled surfaces here, while it can still be blamed on this job.
   await setImmediate();
   finish(result, isClean() || (await setImmediate().then(isClean)));

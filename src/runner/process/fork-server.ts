@@ -5,11 +5,11 @@ import { relative } from 'node:path';
 import { limits } from '../../core/base/limits.ts';
 import { clip } from '../../core/base/words.ts';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
-import { CHOOSE_PYTHON } from './interpreter.ts';
 import { describeExit, type Exit } from '../spawn/spawn-marked.ts';
-import { type Child, converse } from '../wire/converse.ts';
-import type { PythonDescription } from '../wire/python-jobs.ts';
+import { converse, type Child } from '../wire/converse.ts';
+import type { DescribePython, PythonDescription } from '../wire/python-jobs.ts';
 import { spawnLink } from './child.ts';
+import { CHOOSE_PYTHON } from './interpreter.ts';
 
 const IMPORT_LIMIT = MINUTE;
 /** The shell's exit codes for a program that it cannot start. */
@@ -22,6 +22,7 @@ export interface ServerPlan {
   folder: string;
   source: string;
   pinned?: string;
+  holds: DescribePython['holds'];
   variables: Record<string, string>;
 }
 
@@ -44,7 +45,7 @@ interface Started {
 }
 
 export function startForkServer(plan: ServerPlan, newSocket: () => string): ForkServer {
-  const { interpreter, cwd, folder, source, pinned, variables } = plan;
+  const { interpreter, cwd, folder, source, pinned, holds, variables } = plan;
   const file = relative(folder, source);
   const children: Child[] = [];
   let serving: Promise<Started> | undefined;
@@ -66,7 +67,7 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string): Fork
       child.kill();
     }, IMPORT_LIMIT);
     const end = await child.run(
-      { type: 'describe', holds: 'functions', source, folder, pinned, only },
+      { type: 'describe', holds, source, folder, pinned, only },
       { log: (text) => (heard.printed = lastLines(heard.printed + text)) },
     );
     clearTimeout(limit);

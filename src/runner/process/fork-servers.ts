@@ -1,5 +1,5 @@
 /** The fork servers of one runner. None is started until a Python file is asked for. */
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../../core/base/errors.ts';
@@ -102,11 +102,8 @@ export function createForkServers(): ForkServers {
       variables,
     }: PythonWish): Promise<{ server?: ForkServer; mistake?: Mistake; inputs: string[] }> {
       const source = join(root, file);
-      if (
-        ![pinned ?? root, root].some((folder) =>
-          statSync(join(folder, file), { throwIfNoEntry: false })?.isFile(),
-        )
-      )
+      const holds = name === undefined ? 'airflow' : 'functions';
+      if (![pinned ?? root, root].some((folder) => existsSync(join(folder, file))))
         return {
           inputs: [source],
           mistake: { message: `There is no file ${file}. Its path starts at the project's folder, ${root}.` },
@@ -117,13 +114,14 @@ export function createForkServers(): ForkServers {
         folder: root,
         pinned,
         source,
+        holds,
         variables,
       });
       taken.push(held);
       const { failure, functions = {}, inputs } = await held.server.description;
       const found = { server: held.server, inputs: [source, ...inputs] };
       if (failure) return { ...found, mistake: { ...failure, line: failure.line ?? undefined } };
-      if (functions[name] === true) return found;
+      if (name === undefined || functions[name] === true) return found;
       const message = Object.hasOwn(functions, name)
         ? `"${name}" in ${file} must take one argument, ctx. Give any other a default.`
         : `${file} has no function "${name}". ${suggest(name, Object.keys(functions))}`;

@@ -60,7 +60,21 @@ async function bundle(
     plugins: [link, keepLocations(urlOf)],
   });
   const { text } = itemAt(outputFiles, 0);
-  return { contents: text, version: hashOf(text).slice(0, 12), metafile };
+  return { contents: text, version: versionOf(text), metafile };
+}
+
+function versionOf(contents: string): string {
+  return hashOf(contents).slice(0, 12);
+}
+
+export async function saveBundle(contents: string, into: string): Promise<Bundle> {
+  const version = versionOf(contents);
+  const path = join(into, `${version}.mjs`);
+  // The same bundle may be there already, and a child may be reading it.
+  const staged = `${path}.${randomUUID()}`;
+  await writeFile(staged, contents);
+  await rename(staged, path);
+  return { path, version };
 }
 
 /** A bundle for this machine, written to the folder `into`. */
@@ -73,7 +87,7 @@ export async function bundleFile(
   // Files of other kinds are mostly scripts or a page's code. They are run, and their mistakes reported, only if they use Millrace.
   const isUsual = holds === 'config' || /\.m?[jt]s$/i.test(file);
   try {
-    const { contents, version, metafile } = await bundle(
+    const { contents, metafile } = await bundle(
       file,
       root,
       into,
@@ -85,12 +99,7 @@ export async function bundleFile(
     const usesMillrace = imports.some(({ path }) => isOwnEntry(path));
     const mayExport = holds === 'config' || (isUsual && exports.includes('default'));
     if (!mayExport && !usesMillrace) return { inputs, mistakes: [] };
-    const path = join(into, `${version}.mjs`);
-    // The same bundle may be there already, and a child may be reading it.
-    const staged = `${path}.${randomUUID()}`;
-    await writeFile(staged, contents);
-    await rename(staged, path);
-    return { bundle: { path, version }, inputs, mistakes: [] };
+    return { bundle: await saveBundle(contents, into), inputs, mistakes: [] };
   } catch (error) {
     if (!(error instanceof Error && 'errors' in error)) throw error;
     if (!isUsual && !(await callsDag(file))) return { inputs: [file], mistakes: [] };

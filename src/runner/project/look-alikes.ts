@@ -38,12 +38,6 @@ export async function lookAlikeMistake(file: string, configFolder: string): Prom
       ? 'It exports a DAG, but a file with .test, .spec or .d in its name is not loaded. Rename it.'
       : undefined;
   }
-  if (/\.py$/i.test(file)) {
-    const text = await startOf(file);
-    return /^\s*(from|import) airflow\b/m.test(text) && /\bDAG\s*\(|^\s*@dag\b/m.test(text)
-      ? "It is an Airflow DAG, which Millrace does not load. Write it with dag() in TypeScript, and move this file out of the DAGs' folder."
-      : undefined;
-  }
   return (await callsDag(file))
     ? 'It holds a DAG, but is not loaded. End its name in .ts or .js.'
     : undefined;

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { limits, pastLimit } from '../../core/base/limits.ts';
 import type { Settings } from '../../core/graph/settings.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
@@ -33,7 +33,7 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   const dags = new Map<string, ProjectDag>();
   const firstFileOf = new Map<string, string>();
   const add = (mistake: Mistake, file: string): number =>
-    mistakes.push({ ...mistake, file: relative(root, mistake.file ?? file) });
+    mistakes.push({ ...mistake, file: relative(root, resolve(root, mistake.file ?? file)) });
 
   for (const { file, inputs, bundle, specs, mistakes: own } of files) {
     for (const mistake of own) add(mistake, file);

@@ -7,17 +7,14 @@ import type { PythonOptions } from '../../dag/options.ts';
 import type { PythonFunction } from '../../dag/python-function.ts';
 import { formatMistake } from '../inspect/inspection.ts';
 import { describeKilled } from '../spawn/leftovers.ts';
-import { converse } from '../wire/converse.ts';
-import { judgeOfExits } from '../wire/early-exit.ts';
 import type { PythonAnswer } from '../wire/python-jobs.ts';
 import { ownVariables, requirePassable } from './command-line.ts';
 import type { AnyContext, Surroundings } from './create-context.ts';
 import { TryEnded } from './failure.ts';
-import { forkAt } from './fork-link.ts';
 import { factsOf, lendContext } from './python-context.ts';
+import { runInFork } from './run-in-fork.ts';
 
 const LIMITS = { bytes: limits.outputBytes, depth: limits.jsonDepth };
-const resultOfExit = judgeOfExits();
 
 export async function callPython(
   task: TaskDefinition,
@@ -28,43 +25,22 @@ export async function callPython(
   const variables = await ownVariables(task.options as PythonOptions, ctx.secret);
   requirePassable([], variables);
   const { socket, ...place } = await around.python({ ...wanted, variables });
-  const fork = await forkAt(socket, around);
-  if (!fork)
-    throw new TryEnded({
-      kind: 'lost',
-      cause: 'died',
-      reason: 'Its Python process died before the task began.',
-    });
-
-  const child = converse(fork);
-  const { signal } = ctx;
-  const stop = (): void => child.stop('It was stopped.');
   const { services, unwritten } = lendContext(ctx, around.services);
-  try {
-    if (signal.aborted) child.kill();
-    signal.addEventListener('abort', stop);
-    const end = await child.run(
-      {
-        type: 'call',
-        holds: 'functions',
-        ...place,
-        name: wanted.name,
-        context: factsOf(ctx),
-        limits: LIMITS,
-      },
-      { services, log: around.print },
-    );
-    if ('exit' in end) throw new TryEnded(resultOfExit(end.exit));
-    const value = valueOf(end.result, task, ctx);
-    if (fork.killed.length > 0 && !signal.aborted)
-      throw new InputError(`It ${describeKilled(fork.killed)}. Wait for what it starts, or stop it.`);
-    for (const target of unwritten.values())
-      throw new InputError(`Nothing to publish at ${target}: write "with ctx.publish(target) as path:".`);
-    return value;
-  } finally {
-    signal.removeEventListener('abort', stop);
-    fork.close();
-  }
+  const job = {
+    type: 'call',
+    holds: 'functions',
+    ...place,
+    name: wanted.name,
+    context: factsOf(ctx),
+    limits: LIMITS,
+  } as const;
+  const { answer, leftovers } = await runInFork(socket, job, services, around);
+  const value = valueOf(answer, task, ctx);
+  if (leftovers.length > 0)
+    throw new InputError(`It ${describeKilled(leftovers)}. Wait for what it starts, or stop it.`);
+  for (const target of unwritten.values())
+    throw new InputError(`Nothing to publish at ${target}: write "with ctx.publish(target) as path:".`);
+  return value;
 }
 
 function valueOf(answer: PythonAnswer, { kind }: TaskDefinition, ctx: AnyContext): unknown {

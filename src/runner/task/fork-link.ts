@@ -19,7 +19,10 @@ export interface Fork extends Link {
 }
 
 /** Resolves to nothing if the server has died. */
-export function forkAt(address: string, { guard, signal }: Surroundings): Promise<Fork | undefined> {
+export function forkAt(
+  address: string,
+  { guard, signal }: Pick<Surroundings, 'guard' | 'signal'>,
+): Promise<Fork | undefined> {
   const [token, mark] = [randomUUID(), newMark('command')];
   const socket = connect(address).unref();
   const write = (message: object): void => void socket.write(`${JSON.stringify(message)}\n`);

@@ -20,6 +20,8 @@ import { definitionOf, idForRun, withCodeIds } from './renamed.ts';
 import { runShell } from './run-shell.ts';
 import { callTrigger } from './trigger-conf.ts';
 
+export type Performer = (request: TryRequest, around: Surroundings) => Promise<TryResult>;
+
 /** It never rejects. */
 export async function perform(
   code: Definitions,
@@ -31,6 +33,9 @@ export async function perform(
   const task = definitionOf(code, request.dag, request.task);
   const around = withCodeIds(dag, given);
   try {
+    const performer = (call ? dag : task)?.performer as Performer | undefined;
+    if (performer && !(call?.kind === 'callback' && call.level === 'config'))
+      return await performer(request, around);
     if (call && call.kind !== 'cancel') {
       const action = actionCode(code, request, call, around);
       await action?.();

@@ -50,6 +50,7 @@ export async function sendBySmtp(mail: Mail, { connections }: Settings, secret: 
     to: mail.to.map((address) => ({ name: '', address })),
     subject: mail.subject,
     text: mail.text,
+    html: mail.html,
     // It keeps out-of-office replies away.
     headers: { 'Auto-Submitted': 'auto-generated' },
   })) as { rejected: string[] };

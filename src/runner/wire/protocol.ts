@@ -4,14 +4,21 @@
  */
 import type { Inspection } from '../inspect/inspection.ts';
 import type { TryRequest, TryResult } from '../sandbox.ts';
-import type { CallPython, DescribePython, PythonAnswer, PythonDescription } from './python-jobs.ts';
+import type {
+  CallAirflow,
+  CallPython,
+  DescribePython,
+  PythonAnswer,
+  PythonDescription,
+} from './python-jobs.ts';
 
 /** Each job, with its result. `holds` says how to read the file at `source`. */
 type Exchange =
   | [{ type: 'describe'; source: string; holds: 'dags' | 'config' }, Inspection]
   | [{ type: 'call'; source: string; holds: 'dags'; request: TryRequest }, TryResult]
   | [DescribePython, PythonDescription]
-  | [CallPython, PythonAnswer];
+  | [CallPython, PythonAnswer]
+  | [CallAirflow, object];
 
 export type Job = Exchange[0];
 export type JobResult<J extends Job, E = Exchange> = E extends [infer Own, infer Result]

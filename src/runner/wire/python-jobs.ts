@@ -4,7 +4,7 @@ import type { PythonFunction } from '../../dag/python-function.ts';
 
 /** A file of users' functions, and the folder from which it may import. */
 interface InFile {
-  holds: 'functions';
+  holds: 'functions' | 'airflow';
   source: string;
   folder: string;
 }
@@ -34,11 +34,15 @@ export interface PythonDescription {
 
 /** A fork's one job. `context` has the members of `ctx` that are data. */
 export type CallPython = InFile & {
+  holds: 'functions';
   type: 'call';
   name: string;
   context: object;
   limits: { bytes: number; depth: number };
 };
+
+/** `src/runner/airflow/jobs.ts` has what each of these `does`, and its answer. */
+export type CallAirflow = InFile & { holds: 'airflow'; type: 'call'; does: string };
 
 export type PythonAnswer =
   /** `truthy` is by Python's rules, under which an empty list is not. */
@@ -48,7 +52,9 @@ export type PythonAnswer =
   | ({ kind: 'raised' } & Raised);
 
 /** A function that a task wants, with the variables that its file must be imported under. */
-export interface PythonWish extends PythonFunction {
+export interface PythonWish extends Pick<PythonFunction, 'file'> {
+  /** With none, the file is one of Airflow's, or their folder. */
+  name?: string;
   variables: Record<string, string>;
 }
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { LoadedFile } from '../project/file-loader.ts';
+import type { LoadedFile } from './file-loader.ts';
 
 /** As in `ctx.secret('name')`, and in the `secret` of a connection, a sensor or a callback. */
 const NAMING = /\b(?:secret|tokenSecret)["']?\s*[(:]\s*["'`]([^"'`\s]+)["'`]/g;
