@@ -16,7 +16,7 @@ class SlowestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
-    exclude: ['test/browser/**'],
+    exclude: ['test/browser/**', 'test/airflow/**'],
     // Most tests wait on child processes, so a small machine can run more files than it has cores.
     maxWorkers: Math.max(availableParallelism(), 4),
     // Built files need no transform, and run faster without one.

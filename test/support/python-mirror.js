@@ -7,6 +7,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 export const TOOLS = fileURLToPath(new URL('../../node_modules/.cache/python-tools', import.meta.url));
 const PYTHON = join(TOOLS, 'bin/python');
 const LIBRARY = 'lib/python3.13';
+const SHARED = ['z', 'ffi', 'bz2', 'lzma', 'mpdec', 'uuid', 'ssl', 'crypto', 'expat', 'sqlite3'];
 const UNUSED = /\/(site-packages|test|idlelib|tkinter|ensurepip|pydoc_data|config-.*|_test.*|_codecs_.*)$/;
 /** uv requires the first line, and replaces the prefix with the folder that it installs in. */
 const SYSCONFIG =
@@ -24,13 +25,13 @@ export function hasPythonTools() {
 }
 
 /** Conda's Python, laid out as uv's downloads are. Unless it is `whole`, its library comes compiled, which saves a test seconds. */
-function packInterpreter(folder, isWhole) {
+function packInterpreter(folder, isWhole, libraries) {
   const top = join(folder, 'python');
   const copy = (path, to = path) =>
     cpSync(join(TOOLS, path), join(top, to), { recursive: true, verbatimSymlinks: true });
   copy('bin/python3.13');
   for (const name of readdirSync(join(TOOLS, 'lib')))
-    if (/^lib(z|ffi|bz2|lzma|mpdec|uuid|ssl|crypto|expat|sqlite3)\.so/.test(name)) copy(`lib/${name}`);
+    if ([...SHARED, ...libraries].some((one) => name.startsWith(`lib${one}.so`))) copy(`lib/${name}`);
   cpSync(join(TOOLS, LIBRARY), join(top, LIBRARY), {
     recursive: true,
     filter: (path) =>
@@ -74,9 +75,9 @@ with zipfile.ZipFile(sys.argv[1], "w") as wheel:
 
 /**
  * `runs` names the processor whose Python really runs, if one is to. `env` points uv at the mirror, and `settings` is
- * the `uv.toml` that points it at the wheels.
+ * the `uv.toml` that points it at the wheels. `libraries` are further shared ones for that Python.
  */
-export function openMirror(folder, { runs, isWhole = false } = {}) {
+export function openMirror(folder, { runs, isWhole = false, libraries = [] } = {}) {
   const wheels = join(folder, 'wheels');
   mkdirSync(wheels);
   const foreign = packForeignInterpreter(folder);
@@ -84,7 +85,7 @@ export function openMirror(folder, { runs, isWhole = false } = {}) {
     `cpython-3.13.1-linux-${family}-gnu`,
     {
       ...{ name: 'cpython', major: 3, minor: 13, patch: 1, os: 'linux', libc: 'gnu', arch: { family } },
-      url: pathToFileURL(family === runs ? packInterpreter(folder, isWhole) : foreign).href,
+      url: pathToFileURL(family === runs ? packInterpreter(folder, isWhole, libraries) : foreign).href,
     },
   ]);
   writeFileSync(join(folder, 'downloads.json'), JSON.stringify(Object.fromEntries(downloads)));

@@ -1,0 +1,149 @@
+import { cpSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { shows, usePages } from '../browser/helpers.js';
+import { createProject, tasksOf, until } from '../support/project.js';
+import { AIRFLOW } from './support.js';
+
+const open = usePages();
+const HEAD = `from datetime import datetime
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG, BaseOperator, BaseOperatorLink, Variable, task
+`;
+/** Its body begins on the fifth line. */
+const fileOf = (id, body, options = '') => `${HEAD}with DAG("${id}"${options}):\n    ${body}\n`;
+const echo = (text, id = 't') => `BashOperator(task_id="${id}", bash_command="echo ${text}")`;
+
+test('check says of each file that it runs, or what does not and on which line', async () => {
+  const project = createProject({
+    'dags/good.py': fileOf('good', echo('1')),
+    'dags/old_import.py': 'from airflow import DAG\nfrom airflow.operators.dummy import DummyOperator\n',
+    'dags/old_option.py': fileOf('old_option', 'pass', ', schedule_interval="@daily"'),
+    'dags/old_template.py': fileOf('old_template', echo('{{ execution_date }}')),
+    'dags/database.py': `${fileOf('database', echo('1'))}def count():\n    with create_session() as session: pass\n`,
+    'dags/timetable.py': fileOf(
+      'timetable',
+      echo('1'),
+      ', schedule="@continuous", max_active_runs=1, start_date=datetime(2024, 1, 1)',
+    ),
+    'dags/exits.py': `${HEAD}import os\nos._exit(3)\n`,
+    'dags/drafts/ignored.py': `${HEAD}raise ValueError\n`,
+    'dags/.airflowignore': 'drafts/\n',
+  });
+  const { code, value } = await project.json('check');
+  expect(code).not.toBe(0);
+  expect(value.dags.map(({ dag }) => dag)).toEqual(['good']);
+  const found = Object.fromEntries(
+    value.mistakes.map(({ file, line, message }) => [file, `${line} ${message}`]),
+  );
+  expect(found).toEqual({
+    'dags/old_import.py': expect.stringMatching(/^2 .*Use EmptyOperator/),
+    'dags/old_option.py': expect.stringMatching(/^4 .*Write schedule= in place of schedule_interval=/),
+    'dags/old_template.py': expect.stringMatching(/^5 .*"execution_date".*Use logical_date/),
+    'dags/database.py': expect.stringMatching(/^7 create_session uses Airflow's database/),
+    'dags/timetable.py': expect.stringMatching(/^4 .*the timetable ContinuousTimetable/),
+    'dags/exits.py': expect.stringMatching(/3/),
+  });
+  expect((await project.json('run', 'good')).value.state).toBe('success');
+});
+
+test('an interpreter with no Airflow, or with a version that is not tested, is named', async () => {
+  const files = { 'dags/good.py': fileOf('good', echo('1')) };
+  const bare = createProject(files, { MILLRACE_PYTHON: 'python3' });
+  expect((await bare.json('check')).value.mistakes[0].message).toContain('the interpreter has no Airflow');
+  const old = createProject(
+    { ...files, 'old/airflow/__init__.py': '__version__ = "2.10.5"' },
+    { PYTHONPATH: 'old' },
+  );
+  expect((await old.json('check')).value.mistakes[0].message).toContain(
+    'This is Airflow 2.10.5, and Millrace is tested with 3.1',
+  );
+});
+
+test("plugins and airflow.cfg count, and a try's templates and links are kept, without their secrets", async () => {
+  const secret = 'hunter2-hunter2';
+  const project = createProject({
+    '.env': `AIRFLOW_VAR_API_TOKEN=${secret}\n`,
+    'airflow.cfg': '[scheduler]\ncreate_cron_data_intervals = True\n',
+    'plugins/ours.py': `from airflow.plugins_manager import AirflowPlugin
+def shout(text): return text.upper()
+class Ours(AirflowPlugin):
+    name, macros = "ours", [shout]
+`,
+    'dags/report.py': `${HEAD}
+class Link(BaseOperatorLink):
+    name = "Dashboard"
+    def get_link(self, operator, *, ti_key): return f"https://example.com/{ti_key.task_id}"
+class Linked(BashOperator):
+    operator_extra_links = [Link()]
+with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Variable.get("api_token")):
+    Linked(task_id="t", bash_command="echo {{ var.value.api_token }}; echo {{ macros.ours.shout('to') }} {{ data_interval_end | ds }}")
+`,
+  });
+  const { value: run } = await project.json('run', 'report', '--date', '2024-03-05');
+  expect(run.tasks.t.output).toBe('TO 2024-03-06');
+  const { stdout } = await project.run('logs', 'report', 't', '--date', '2024-03-05');
+  expect(stdout).toContain('TO 2024-03-06');
+  expect(stdout).not.toContain(secret);
+
+  const dev = project.start('dev', '--port', '0');
+  const url = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(dev.stdout + dev.stderr)?.[0]);
+  const page = await open(url);
+  await page.goto(`/dags/report/runs/${run.run}/tasks/t?tab=templates`);
+  await shows(page, 'echo ***; echo TO 2024-03-06');
+  expect(await page.locator('a.outside').getAttribute('href')).toBe('https://example.com/t');
+  const shown = await (await fetch(`${url}/api/dags/report`)).json();
+  expect(shown.doc).toBe('***');
+});
+
+test('a run keeps the Python that it began with, even if its file is gone', async () => {
+  const source = (word) => `${HEAD}import os, time
+from words import WORD
+@task
+def gate():
+    open("began", "w").close()
+    while not os.path.exists("open"): time.sleep(0.02)
+@task
+def say(): return "${word} " + WORD
+with DAG("pinned"):
+    gate() >> say()
+`;
+  const project = createProject({ 'dags/one.py': source('old'), 'dags/words.py': 'WORD = "words"' });
+  const run = project.start('run', 'pinned', '--json');
+  await until(() => project.exists('began'));
+  project.remove('dags/one.py');
+  project.write('dags/two.py', source('new'));
+  project.write('dags/words.py', 'WORD = "terms"');
+  project.write('open');
+  expect(JSON.parse((await run.ended).stdout).tasks.say.output).toBe('old words');
+  expect(tasksOf((await project.json('run', 'pinned')).value, 'output').say).toBe('new terms');
+});
+
+test('every example that Airflow ships loads, or is refused for a reason that the manual lists', async () => {
+  const project = createProject();
+  const ofProvider = join(AIRFLOW, 'providers/standard/example_dags');
+  cpSync(join(AIRFLOW, 'example_dags'), project.path('dags'), { recursive: true });
+  cpSync(ofProvider, project.path('dags/standard'), { recursive: true });
+  const { dags, mistakes } = (await project.json('check')).value;
+  const listed =
+    /inlet_events|AssetWatcher|No task writes|mix "&" and "\|"|the timetable \w+|priority strategy|assigned_users|cannot import name/;
+  const refused = mistakes.map(
+    ({ file, message }) => `${basename(file)}: ${listed.exec(message) ?? message}`,
+  );
+  expect([...new Set(refused)].sort()).toEqual([
+    'example_asset_alias.py: inlet_events',
+    'example_asset_alias_with_no_taskflow.py: inlet_events',
+    'example_asset_decorator.py: inlet_events',
+    'example_asset_with_watchers.py: AssetWatcher',
+    'example_assets.py: No task writes',
+    'example_assets.py: mix "&" and "|"',
+    'example_assets.py: the timetable AssetOrTimeSchedule',
+    // Airflow 3.1 cannot import this one either.
+    'example_bash_decorator.py: cannot import name',
+    'example_custom_weight.py: priority strategy',
+    'example_hitl_operator.py: assigned_users',
+    'example_inlet_event_extra.py: inlet_events',
+    'example_workday_timetable.py: the timetable AfterWorkdayTimetable',
+  ]);
+  expect(dags).toHaveLength(61);
+});
