@@ -1,11 +1,11 @@
 /** The local engine, as users run it: the real command, real child processes, and synced writes. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { chain, copies, makefileOf, mono } from './graphs.js';
-import { inProject, median, megabytes, MILLRACE, procFile, timed } from './project.js';
+import { familyOf, inProject, median, megabytes, MILLRACE, timed } from './project.js';
 
 const ROUNDS = 5;
 
@@ -65,15 +65,6 @@ async function gap() {
     medians.push(median(results.slice(1).map((task, at) => task.output - results[at].output)));
   }
   return { 'chain-50, median gap (ms)': median(medians) };
-}
-
-function familyOf(root) {
-  const stats = readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => ({ pid: Number(pid), fields: procFile(pid, 'stat').split(') ').at(-1).split(' ') }));
-  const family = stats.filter(({ pid }) => pid === root);
-  for (const member of family) family.push(...stats.filter(({ fields }) => Number(fields[1]) === member.pid));
-  return family;
 }
 
 /** `millrace dev` runs mono-1400's latest interval, idles for a minute, and is then watched for 30 s. */

@@ -1,5 +1,6 @@
 /** Usage: npm run bench [-- NAME...]. `docs/performance.md` has the method and the current figures. */
 import { arch, availableParallelism } from 'node:os';
+import { benchmarks as airflow } from './airflow.js';
 import { benchmarks as aws } from './aws.js';
 import { benchmarks as backfill } from './backfill.js';
 import { benchmarks as web } from './console.js';
@@ -19,6 +20,7 @@ const benchmarks = {
   ...workloads,
   ...items,
   ...python,
+  ...airflow,
   ...local,
   ...backfill,
   ...sensors,

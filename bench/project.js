@@ -1,6 +1,6 @@
 /** A scratch project whose one DAG is a given graph, and ways to time commands in it. */
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -64,4 +64,13 @@ export function megabytes(pid, file, field) {
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+export function familyOf(root) {
+  const stats = readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map((pid) => ({ pid: Number(pid), fields: procFile(pid, 'stat').split(') ').at(-1).split(' ') }));
+  const family = stats.filter(({ pid }) => pid === root);
+  for (const member of family) family.push(...stats.filter(({ fields }) => Number(fields[1]) === member.pid));
+  return family;
 }
