@@ -67,7 +67,7 @@ export const TaskHistory = z.object({
 });
 export type TaskHistory = z.infer<typeof TaskHistory>;
 
-export const LogPage = z.object({ ...label, task: text, item, ...logPage });
+export const LogPage = z.object({ ...label, task: text, item, release: text.optional(), ...logPage });
 export type LogPage = z.infer<typeof LogPage>;
 
 export const TaskOutput = z.object({ output: z.unknown().optional(), outputBytes });

@@ -7,6 +7,7 @@ import { filledJson } from '../core/conf/defaults.ts';
 import { childrenNamed, skippableBy, taskAt, type Graph } from '../core/graph/graph.ts';
 import { idIn } from '../core/graph/renames.ts';
 import type { Settings } from '../core/graph/settings.ts';
+import type { ReleasedDag } from '../core/releases/release.ts';
 import { staleAfter } from '../core/schedule/retention.ts';
 import type { RunnerContext } from '../engine/context/engine.ts';
 import type { BlobReader } from '../engine/ports/blobs.ts';
@@ -65,8 +66,13 @@ async function currentRelease({ table }: RunnerContext, dag: string): Promise<st
 }
 
 /** A run may have moved to a graph that renames a task, while the task keeps its older release. */
-async function idInRelease(blobs: BlobReader, release: string, graph: Graph, id: string): Promise<string> {
-  const { spec } = (await loadRelease(blobs, release)).dags.find((one) => one.id === graph.spec.id) ?? {};
+async function idInRelease(
+  blobs: BlobReader,
+  dags: ReleasedDag[],
+  graph: Graph,
+  id: string,
+): Promise<string> {
+  const { spec } = dags.find((one) => one.id === graph.spec.id) ?? {};
   return spec ? idIn(await loadGraph(blobs, spec), id, graph) : id;
 }
 
@@ -75,9 +81,12 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
   const release = work.release ?? (await currentRelease(engine, work.dag));
   const { dag, run, generation, task, fence, interval, date, continues, queuedAt, afterLoss } = work;
   const { id: request, origin, conf } = work.request;
+  // A runner that has just started has neither the release's manifest nor the graph, so it asks for both at once.
+  const manifest = release === undefined ? undefined : loadRelease(blobs, release).catch(() => undefined);
   const given = await loadJson(blobs, conf).catch(damageOf);
   const updates = work.updates && (await loadJson(blobs, work.updates).catch(damageOf));
   const setting = await readSetting(blobs, work).catch(damageOf);
+  const dags = (await manifest)?.dags;
   const basics = {
     ref: { dag, run, generation, storedIds: work.storedIds, task },
     claimRequest: { fence, request, origin, conf, release, queuedAt, continues },
@@ -111,7 +120,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
   return withFields(basics, {
     claimRequest: withFields(basics.claimRequest, { job }),
     request: withFields(basics.request, {
-      task: renamedFrom && release ? await idInRelease(blobs, release, graph, id).catch(() => id) : id,
+      task: renamedFrom && dags ? await idInRelease(blobs, dags, graph, id).catch(() => id) : id,
       run: setting.run.run,
       item,
       updates,

@@ -3,7 +3,7 @@
  * product something else than the checkers are told of, so none needs a hook in the product or knows its records.
  */
 import { plantedInDatasets } from './datasets/planted.js';
-import { plantedInItems } from './items/planted.js';
+import { plantedInItems, withoutReleases } from './items/planted.js';
 import { HOUR, MINUTE } from './product.js';
 import { identify } from './reader/views.js';
 
@@ -107,10 +107,7 @@ export const planted = {
   },
   'a message loses its release, so its task takes the newest': {
     caught: /^G9: .* runs another release/,
-    ...withPort('work', (work) => ({
-      send: (messages) =>
-        work.send(JSON.parse(JSON.stringify(messages, (key, one) => (key === 'release' ? undefined : one)))),
-    })),
+    engine: withoutReleases,
   },
   'a teardown is an ordinary task': {
     caught: /^G11: .* began, and its teardown/,

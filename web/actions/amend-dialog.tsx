@@ -31,6 +31,7 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
   const [upstream, setUpstream] = useState(false);
   const [downstream, setDownstream] = useState(action === 'clear');
   const [failed, setFailed] = useState(initial.failed ?? false);
+  const [sameCode, setSameCode] = useState(false);
   const [note, setNote] = useState('');
   const selection = { dag, id: run, failed, ...(task && { tasks: task, item, upstream, downstream }) };
 
@@ -39,9 +40,13 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
     if (action === 'cancel') return call(action, { dag, id: run, ...how });
     return action === 'mark'
       ? call(action, { ...selection, state, ...how })
-      : call(action, { ...selection, ...how });
+      : call(action, { ...selection, sameCode, ...how });
   }
-  const preview = useQuery({ queryKey: [action, selection, state], queryFn: () => send(true), gcTime: 0 });
+  const preview = useQuery({
+    queryKey: [action, selection, state, sameCode],
+    queryFn: () => send(true),
+    gcTime: 0,
+  });
   const amend = useChange(() => send(false).then(onClose));
   const count = preview.data?.taskInstances;
 
@@ -71,11 +76,14 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
           {task && <Check label="Upstream" value={upstream} onChange={setUpstream} />}
           {task && <Check label="Downstream" value={downstream} onChange={setDownstream} />}
           <Check label="Only what failed" value={failed} onChange={setFailed} />
+          {action === 'clear' && (
+            <Check label="Same code as before" value={sameCode} onChange={setSameCode} />
+          )}
         </div>
       )}
       <div className="preview stack">
         <Loaded query={preview}>
-          {({ tasks, runs: [touched] }) =>
+          {({ tasks, releases, runs: [touched] }) =>
             touched ? (
               <>
                 <p>
@@ -84,6 +92,9 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
                 <pre className="text" role="region" aria-label="Tasks that will be touched" tabIndex={0}>
                   {tasks.join('\n')}
                 </pre>
+                {releases.length > 0 && (
+                  <p className="muted">They will run the release {releases.join(', ')}.</p>
+                )}
               </>
             ) : (
               <p className="muted">This would touch no task.</p>

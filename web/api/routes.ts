@@ -28,6 +28,7 @@ export const routes = {
   listScaling: 'GET /workers/history',
   getSavings: 'GET /dags/{dag}/savings',
   listPools: 'GET /pools',
+  listReleases: 'GET /releases',
   listAudit: 'GET /audit',
   listEvents: 'GET /events',
   trigger: 'POST /dags/{dag}/trigger',

@@ -6,6 +6,7 @@ import { Checks } from './checks.tsx';
 import { Deadlines } from './deadlines.tsx';
 import { Events } from './events.tsx';
 import { Pools } from './pools.tsx';
+import { Releases } from './releases.tsx';
 import { Savings } from './savings.tsx';
 import { Workers } from './workers.tsx';
 
@@ -15,6 +16,7 @@ const SECTIONS = [
   { id: 'pools', name: 'Pools', View: Pools },
   { id: 'savings', name: 'Spot savings', View: Savings },
   { id: 'events', name: 'Events', View: Events },
+  { id: 'releases', name: 'Releases', View: Releases },
   { id: 'audit', name: 'Audit log', View: Audit },
   { id: 'checks', name: 'Checks', View: Checks },
 ];

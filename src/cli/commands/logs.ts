@@ -30,7 +30,7 @@ export async function logs(
     coming,
   });
   tell(
-    `${page.dag} ${describeRun(page)}: ${withItem(page)}, try ${page.try} of ${Math.max(page.tries, page.try)}`,
+    `${page.dag} ${describeRun(page)}: ${withItem(page)}, try ${page.try} of ${Math.max(page.tries, page.try)}${page.release ? `, release ${page.release}` : ''}`,
   );
   const { item } = page;
   if (item !== options.item) tell('Each of its items has a log. Choose another with --item.');

@@ -68,7 +68,10 @@ export async function deploy(engine: Engine, graphs: readonly Graph[], fresh: Ne
       unlinked: undefined,
     });
     // Any edit gives every DAG a new release. Only a new graph is news for the audit log and the scheduler.
-    if (isSame) return void (await update(engine, dagRecords, id, follow));
+    if (isSame) {
+      await update(engine, dagRecords, id, follow);
+      return;
+    }
     await audit(engine, id, { action: 'deploy', details: { spec: graph.hash, release: fresh.id } });
     await saveGraph(blobs, graph);
     await addLinks(engine, graph);

@@ -66,7 +66,11 @@ export async function readLog(reader: Reader, dag: KnownDag, query: LogQuery): P
   const tried = record.tries.find((one) => one.number === number);
   const resumes = tried?.outcome?.kind === 'lost' && graph.spec.tasks[index]?.waiting !== undefined;
   const goesOn = tried === latest && isCurrent && (activeTask?.continues === true || resumes);
-  return { ...page, ...(await readTryLog(reader, { ref, number, own: tried, goesOn }, page.next)) };
+  return {
+    ...page,
+    release: tried?.release,
+    ...(await readTryLog(reader, { ref, number, own: tried, goesOn }, page.next)),
+  };
 }
 
 /** A mapped task has no log of its own. For any other task this is undefined. */

@@ -141,7 +141,9 @@ export function openReleaseCache({ folder, bytes, blobs, open, onEvict }: CacheO
       const missing = needed.filter(({ hash }) => !links.has(hash));
       for (const layer of missing) links.set(layer.hash, link(installed, layer));
       if (missing.length > 0) makeRoom();
-      const leave = (): void => void installed.users--;
+      const leave = (): void => {
+        installed.users--;
+      };
       const ends = await Promise.allSettled(needed.flatMap(({ hash }) => links.get(hash) ?? []));
       const failure = ends.find((end) => end.status === 'rejected');
       if (!failure) return { root, release, leave };

@@ -46,8 +46,8 @@ async function writeEntries(tar: Extract, layer: Layer, folder: string): Promise
   const folders = new Set<string>();
   let room = layer.bytes;
   for await (const entry of tar) {
-    const { name, type, size = 0, mode = 0, linkname } = entry.header;
-    const isLink = type === 'symlink' && staysInside(name, linkname ?? '');
+    const { name, type, size, mode, linkname } = entry.header;
+    const isLink = type === 'symlink' && staysInside(name, linkname);
     if (!isBelowTop(name) || !(isLink || type === 'file')) throw new Error(`"${name}" is no file inside it`);
     if ((room -= size) < 0) throw new Error('it holds more than its release says');
     const path = join(folder, name);
@@ -55,7 +55,7 @@ async function writeEntries(tar: Extract, layer: Layer, folder: string): Promise
     folders.add(dirname(path));
     paths.push(name);
     if (isLink) {
-      links.push([path, linkname ?? '']);
+      links.push([path, linkname]);
       entry.resume();
       continue;
     }

@@ -5,6 +5,7 @@ import { nameOf } from '../reader/records.js';
 /** G9: a request pins the tasks that it opens to a release that was current for it, and their every try runs that. */
 export function releasesHold({ records, releases, count }) {
   const ofDispatches = new Map();
+  let pushed = new Map();
 
   /** What the request can have found current. A backfill has its own. */
   function currentFor({ effect, since, backfill }, dag) {
@@ -37,6 +38,7 @@ export function releasesHold({ records, releases, count }) {
       const { kind, before, after, tasks } = write;
       if (kind === 'backfill' && before && before.release !== after.release)
         assert.equal(write.role, 'person', `G9: the backfill ${after.id} changed its release by itself`);
+      if (kind === 'projects') pushed = after;
       if (kind !== 'run') return;
       checkPins(write);
       for (const [task, was] of tasks)
@@ -53,6 +55,10 @@ export function releasesHold({ records, releases, count }) {
       assert.equal(release, request.release, `G9: ${name} shows another release than it runs`);
       if (release !== records.dag(request.dag).release) count('calls', 'of an earlier release');
     },
+    outstanding: () =>
+      [...pushed]
+        .filter(([dag, release]) => records.dag(dag)?.release !== release)
+        .map(([dag]) => `G9: ${dag} does not follow its current release`),
     cancelCalled(request) {
       const { release } = records.task(request).tries.find(({ number }) => number === request.try);
       assert.equal(

@@ -10,6 +10,13 @@ const asking = (what, changed) => ({
 });
 const nextItem = ({ item }) => item !== undefined && { item: item ^ 1 };
 
+/** Work that names no release takes the newest. */
+export function withoutReleases(engine) {
+  const without = (key, value) => (key === 'release' ? undefined : value);
+  const send = (messages) => engine.work.send(JSON.parse(JSON.stringify(messages, without)));
+  return { ...engine, work: { ...engine.work, send } };
+}
+
 export const plantedInItems = {
   'an item is given the value of another': {
     caught: /^G10: entry . of .* belongs to another item/,
@@ -52,6 +59,10 @@ export const plantedInItems = {
         task.teardown ? { id: task.id, after: ['up', 'side'], rule: 'all_done' } : task,
       ),
     }),
+  },
+  "an item's message loses its release": {
+    caught: /^G9: .* runs a release that no request chose/,
+    engine: withoutReleases,
   },
   'the table forgets when a slice is due': {
     caught: /^G3: .* has items at work, and is not due/,

@@ -14,6 +14,7 @@ import { planPeople } from './people.js';
 import { deployPlan, idOf, randomPlan } from './plans.js';
 import { itemsEnd } from './progress.js';
 import { createItemRecords } from './records.js';
+import { itemsKeepReleases } from './releases.js';
 import { requestsReachItems } from './requests.js';
 import { resultsFitLists } from './results.js';
 import { itemsFollowRules } from './rules.js';
@@ -25,6 +26,7 @@ const checkers = [
   requestsReachItems,
   itemLimitsHold,
   itemsEnd,
+  itemsKeepReleases,
   poolsHold,
   jobsAreTracked,
 ];

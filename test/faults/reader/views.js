@@ -226,6 +226,8 @@ function waiterOf({ partition, sort }) {
   return { __proto__: closed, dag: partition.split('#')[1], id, grant: Number(grant) };
 }
 
+const currentReleasesOf = ({ projects }) => new Map(projects.map(({ name, release }) => [name, release]));
+
 export function reading(store, viewOf) {
   const shape = shapeOfRecords(store);
   return (row, deployed) => viewOf(strict(product[store].fromRow(row).value, shape), deployed);
@@ -242,6 +244,7 @@ const KINDS = new Map([
   [partitions.pools, { kind: 'pool', read: reading('poolRecords', poolOf) }],
   [partitions.workerPool, { kind: 'workers', read: reading('workerPoolRecords', workersOf) }],
   [partitions.runLines, { kind: 'waiter', read: waiterOf }],
+  [partitions.projects, { kind: 'projects', read: reading('projectRecords', currentReleasesOf) }],
   [partitions.heartbeats, { kind: 'heartbeat' }],
   [partitions.signals, { kind: 'signal' }],
 ]);
