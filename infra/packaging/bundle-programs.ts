@@ -7,7 +7,7 @@ import { keptBuild } from './kept-build.ts';
 import { type Program, programs } from './package-request.ts';
 
 const BUILT = fileURLToPath(new URL('../..', import.meta.url));
-const CACHE_FILE = join(BUILT, '../node_modules/.cache/millrace/programs.json');
+const CACHE = join(BUILT, '../node_modules/.cache/millrace');
 
 /** Further programs in a function's package. One from `containers/` is run on Fargate by `fargateProgram`. */
 const COMPANIONS: Partial<Record<Program, Record<string, string>>> = {
@@ -23,12 +23,14 @@ function entryPointsOf(program: Program): Record<string, string> {
  * The SDK is bundled too, so that a function runs the version that was tested and not the runtime's.
  * No project has a part in these bundles, so they are kept from one synth to the next.
  */
-export async function bundlePrograms(folderOf: (program: Program) => string): Promise<void> {
-  const bundles = await keptBuild(
+function bundle(program: Program): Promise<Record<string, string>> {
+  return keptBuild(
     {
-      entryPoints: Object.fromEntries(programs.flatMap((program) => Object.entries(entryPointsOf(program)))),
+      entryPoints: entryPointsOf(program),
       absWorkingDir: BUILT,
       bundle: true,
+      // What is imported only when it is needed, such as the mailer, is then no part of a cold start.
+      splitting: true,
       platform: 'node',
       format: 'esm',
       target: 'node20',
@@ -42,17 +44,20 @@ export async function bundlePrograms(folderOf: (program: Program) => string): Pr
       banner: { js: REQUIRE_BANNER },
       logLevel: 'error',
     },
-    CACHE_FILE,
+    join(CACHE, `${program}.json`),
   );
-  for (const program of programs) {
+}
+
+export async function bundlePrograms(folderOf: (program: Program) => string): Promise<void> {
+  const bundles = await Promise.all(programs.map(bundle));
+  for (const [at, program] of programs.entries()) {
     const folder = folderOf(program);
     mkdirSync(folder, { recursive: true });
     writeFileSync(
       join(folder, 'package.json'),
       `${JSON.stringify({ type: 'module', imports: { '#python': './python/serve.py' } })}\n`,
     );
-    for (const [file, text] of Object.entries(bundles))
-      if (basename(file, '.js') in entryPointsOf(program)) writeFileSync(join(folder, file), text);
+    for (const [file, text] of Object.entries(bundles[at] ?? {})) writeFileSync(join(folder, file), text);
   }
   cpSync(join(BUILT, '../python'), join(folderOf('runner'), 'python'), {
     recursive: true,

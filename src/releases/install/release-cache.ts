@@ -1,5 +1,5 @@
 /** The releases that one runner has on its disk. Each layer is unpacked once, and a release's folder is made of links to its layers. */
-import { linkSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { linkSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -156,11 +156,12 @@ export function openReleaseCache({ folder, bytes, blobs, open, onEvict }: CacheO
 function linkLayer(from: string, paths: readonly string[], { folder }: Layer, root: string): void {
   if (folder !== undefined && !isBelowTop(folder))
     throw new DamageError(`"${folder}" is no folder of a release.`);
-  for (const path of folder === undefined ? paths : [folder]) {
+  const linked = folder === undefined ? paths : [folder];
+  for (const parent of new Set(linked.map(dirname))) mkdirSync(join(root, parent), { recursive: true });
+  for (const path of linked) {
     const to = join(root, path);
-    mkdirSync(dirname(to), { recursive: true });
     // An earlier attempt, or a task, may have left something there.
-    rmSync(to, { recursive: true, force: true });
+    if (lstatSync(to, { throwIfNoEntry: false })) rmSync(to, { recursive: true, force: true });
     (folder === undefined ? linkSync : symlinkSync)(join(from, path), to);
   }
 }
