@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RunTaskCommand, StopTaskCommand } from '@aws-sdk/client-ecs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PERSONAL_TOKEN, startDatabricks } from '../databricks/databricks-server.js';
 import { OHIO } from '../databricks/ec2-wire.js';
 import { arnOf } from './bed/account.js';
+import { unpackLayer } from '../../src/releases/install/unpack-layer.ts';
 import { startBed } from './bed/bed.js';
 import { iamOf } from './bed/iam.js';
 import { descendantsOf } from './bed/lambda-host.js';
@@ -267,13 +268,23 @@ test('task code has no rights beyond the work that the DAGs name', async () => {
   expect(granted).toEqual(allowed);
 });
 
-test("a DAG's bundle holds no SDK of a job that it does not use", () => {
+test("a DAG's bundle holds no SDK of a job that it does not use", async () => {
   const code = bed.assembly.assetOf(bed.stack.one('AWS::Lambda::Function', /Runner/).properties.Code);
-  const clientsIn = (file) =>
-    ['athena', 'glue', 'emr-serverless', 'batch'].filter((name) =>
-      readFileSync(join(code, file), 'utf8').includes(`@aws-sdk/client-${name}`),
-    ).length;
-  const scripts = readdirSync(code, { recursive: true }).filter((file) => /\.m?js$/.test(file));
+  const clientsIn = (text) =>
+    ['athena', 'glue', 'emr-serverless', 'batch'].filter((name) => text.includes(`@aws-sdk/client-${name}`))
+      .length;
+  const { outdir } = bed.assembly;
+  const { archives, release } = JSON.parse(
+    readFileSync(join(outdir, `asset.${bed.stack.one('Custom::MillraceDags').properties.release}`), 'utf8'),
+  );
+  const bundles = bed.scratch.folder();
+  for (const layer of release.layers.filter(({ kind }) => kind === 'bundles'))
+    await unpackLayer(createReadStream(join(outdir, `asset.${archives[layer.hash]}`)), layer, bundles);
+  const scripts = [code, bundles].flatMap((folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((file) => /\.m?js$/.test(file))
+      .map((file) => readFileSync(join(folder, file), 'utf8')),
+  );
   expect(scripts.length).toBeGreaterThan(4);
   expect(scripts.map(clientsIn).filter(Boolean)).toEqual([4]);
 });
