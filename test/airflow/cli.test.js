@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,6 +10,9 @@ const open = usePages();
 const HEAD = `from datetime import datetime
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, BaseOperator, BaseOperatorLink, Variable, task
+`;
+const TRIGGER = `from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator as Trigger
+from airflow.sdk import Asset
 `;
 /** Its body begins on the fifth line. */
 const fileOf = (id, body, options = '') => `${HEAD}with DAG("${id}"${options}):\n    ${body}\n`;
@@ -27,9 +31,19 @@ test('check says of each file that it runs, or what does not and on which line',
       ', schedule="@continuous", max_active_runs=1, start_date=datetime(2024, 1, 1)',
     ),
     'dags/exits.py': `${HEAD}import os\nos._exit(3)\n`,
+    'dags/past.py': fileOf('past', echo('1'), ', default_args={"depends_on_past": True}'),
+    'dags/outlets.py': `${TRIGGER}${fileOf('outlets', 'Trigger(task_id="t", trigger_dag_id="good", outlets=[Asset("a")])')}`,
+    'dags/mapped.py': `${TRIGGER}${fileOf('mapped', 'Trigger.partial(task_id="t", trigger_dag_id="good").expand(conf=[{}])')}`,
+    'dags/team/helper.py': '# For the DAGs of Airflow.\nfrom . import other\n',
+    'packed.py': fileOf('packed', echo('1')),
+    'handler.py': 'print(1)',
     'dags/drafts/ignored.py': `${HEAD}raise ValueError\n`,
     'dags/.airflowignore': 'drafts/\n',
   });
+  for (const name of ['packed', 'handler'])
+    execFileSync('python3', ['-m', 'zipfile', '-c', `dags/${name}.zip`, `${name}.py`], {
+      cwd: project.path('.'),
+    });
   const { code, value } = await project.json('check');
   expect(code).not.toBe(0);
   expect(value.dags.map(({ dag }) => dag)).toEqual(['good']);
@@ -42,6 +56,11 @@ test('check says of each file that it runs, or what does not and on which line',
     'dags/old_template.py': expect.stringMatching(/^5 .*"execution_date".*Use logical_date/),
     'dags/database.py': expect.stringMatching(/^7 create_session uses Airflow's database/),
     'dags/timetable.py': expect.stringMatching(/^4 .*the timetable ContinuousTimetable/),
+    'dags/past.py': expect.stringMatching(/^5 depends_on_past: /),
+    'dags/outlets.py': expect.stringMatching(/^7 outlets: /),
+    'dags/mapped.py': expect.stringMatching(/^7 A TriggerDagRunOperator cannot be mapped/),
+    'dags/team/helper.py': expect.stringMatching(/^2 .*list it in \.airflowignore/),
+    'dags/packed.zip': expect.stringContaining('Unpack it'),
     'dags/exits.py': expect.stringMatching(/3/),
   });
   expect((await project.json('run', 'good')).value.state).toBe('success');
@@ -94,6 +113,20 @@ with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Va
   expect(await page.locator('a.outside').getAttribute('href')).toBe('https://example.com/t');
   const shown = await (await fetch(`${url}/api/dags/report`)).json();
   expect(shown.doc).toBe('***');
+});
+
+test("dev follows the data that a factory reads, also outside the DAGs' folder", async () => {
+  const project = createProject({
+    'include/name.txt': 'first',
+    'dags/factory.py': `${HEAD}from pathlib import Path\nwith DAG(Path("include/name.txt").read_text()):\n    ${echo('1')}\n`,
+  });
+  const dev = project.start('dev', '--port', '0');
+  const url = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(dev.stdout + dev.stderr)?.[0]);
+  const has = async (id) => (await fetch(`${url}/api/dags/${id}`)).ok;
+  await until(() => has('first'));
+  project.write('include/name.txt', 'second');
+  await until(() => has('second'));
+  expect((await project.json('run', 'second')).value.state).toBe('success');
 });
 
 test('a run keeps the Python that it began with, even if its file is gone', async () => {

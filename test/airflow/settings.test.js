@@ -52,7 +52,7 @@ test('callbacks and email alerts hear of each retry, failure and crash', async (
     'failure <bad> rows',
     expect.stringMatching(/^failure Its process .*SIGABRT/),
     'retry <bad> rows',
-    expect.stringMatching(/^run failure .*failed/),
+    'run failure task_failure',
   ]);
   expect(subjectsFor('team@example.com')).toEqual(Array(2).fill(expect.stringMatching(/^Airflow alert/)));
 });

@@ -23,6 +23,19 @@ test('sensors in either mode hold no slot, and a timeout is final', async () => 
   expect(await sim.states()).toMatchObject({ poke: 'success', reschedule: 'success' });
 });
 
+test('the checks of a sensor in the mode "poke" are one call: its timeout, XComs and first callback span them', async () => {
+  const sim = await play('pokes');
+  expect(await sim.states()).toEqual({
+    counts: 'success',
+    poke: 'failed',
+    mapped: 'failed',
+    reschedule: 'waiting',
+  });
+  const { counts, poke } = await sim.tasksOf('pokes');
+  expect(counts.output).toBe('x');
+  expect(poke.reason).toContain('AirflowTaskTimeout');
+});
+
 test('a deferred task holds no slot, and goes on as its trigger says', async () => {
   const sim = await play('deferred');
   expect(await sim.states()).toEqual({

@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import type { Update } from '../../core/schedule/updates.ts';
 import type { Peek } from '../peek/queries.ts';
 import type { AssetFacts, DagFacts } from './facts.ts';
+import { datasetNameOf, nameOf } from './import-schedule.ts';
 import { airflowIdOf, timeOf } from './run-facts.ts';
 
 const READ_AT_ONCE = { concurrency: 16 };
@@ -13,7 +14,7 @@ export interface OutletEvent {
   extra: object;
 }
 
-const keyOfExtra = (dataset: string): string => `_extra_${dataset}`;
+const keyOfExtra = (asset: string): string => `_extra_${asset}`;
 
 export function extrasOf(events: readonly OutletEvent[]): [key: string, json: string][] {
   return events
@@ -32,14 +33,15 @@ export function consumedEvents(
   const assets = dag.assets ? within(dag.assets) : [];
 
   async function eventOf({ dataset, by }: Update): Promise<object> {
-    const known = assets.find(({ name, uri }) => (name ?? uri) === dataset);
-    const asset = { name: dataset, uri: known?.uri ?? dataset, extra: known?.extra ?? {} };
+    const known = assets.find((one) => datasetNameOf(one) === dataset);
+    const name = known ? nameOf(known) : dataset;
+    const asset = { name, uri: known?.uri ?? name, extra: known?.extra ?? {} };
     const event = { asset, extra: {}, source_aliases: [], timestamp: timeOf(startedAt) };
     if (!by) return event;
     const where = { dag: by.dag, run: { id: by.run } };
     const [run, [extra = '{}']] = await Promise.all([
       peek('run', where),
-      peek('values', { ...where, task: by.task, key: keyOfExtra(dataset), items: 'none' }),
+      peek('values', { ...where, task: by.task, key: keyOfExtra(name), items: 'none' }),
     ]);
     return {
       ...event,

@@ -61,6 +61,8 @@ interface TaskAttributes {
   inlets: (AssetFacts | Opaque)[];
   outlets: (AssetFacts | Opaque)[];
   ignore_downstream_trigger_rules: boolean | null;
+  /** A sensor's. */
+  mode: unknown;
   trigger_dag_id: unknown;
   trigger_run_id: unknown;
   logical_date?: unknown;
@@ -167,7 +169,7 @@ export const wanted = {
     ...{ queue: 1, executor: 1, executor_config: 1, run_as_user: 1, resources: 1 },
     ...{ email: 1, email_on_failure: 1, email_on_retry: 1, ignore_downstream_trigger_rules: 1 },
     ...{ on_execute_callback: 1, on_success_callback: 1, on_failure_callback: 1, on_retry_callback: 1 },
-    ...{ is_setup: 1, is_teardown: 1, on_failure_fail_dagrun: 1, assigned_users: 1 },
+    ...{ is_setup: 1, is_teardown: 1, on_failure_fail_dagrun: 1, assigned_users: 1, mode: 1 },
     ...{ trigger_dag_id: 1, trigger_run_id: 1, logical_date: 1, wait_for_completion: 1 },
     ...{ allowed_states: 1, failed_states: 1, execution_delta: 1, execution_date_fn: 1 },
     ...{ external_dag_id: 1, external_task_ids: 1, external_task_group_id: 1 },
@@ -176,6 +178,11 @@ export const wanted = {
 
 export function isA({ classes }: TaskFacts, name: string): boolean {
   return classes.includes(name);
+}
+
+/** In Airflow it stays in one process from its first check to its last. */
+export function pokes(task: TaskFacts): boolean {
+  return isA(task, 'BaseSensorOperator') && task.mode !== 'reschedule';
 }
 
 export function hasAny(given: unknown): boolean {

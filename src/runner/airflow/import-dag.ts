@@ -34,17 +34,18 @@ function importDag(file: FileFacts, dag: DagFacts): Dag {
     const around = {
       after: parents.map(handleOf),
       setups: parents.filter((parent) => byId.get(parent)?.is_setup).map(handleOf),
-      hasPast: schedule.schedule !== '@once' && dag.assets === null,
+      hasPast: schedule.datedBy !== undefined,
       ownPool: task.max_active_tis_per_dag
         ? sizedPool(`${id}.${task.task_id}`, task.max_active_tis_per_dag)
         : undefined,
     };
     const kind = kindOf(task);
     // The list is only known as the run goes, so `refine` puts it in.
-    const mapped = task.expands !== null && {
-      each: [],
-      maxActiveItems: task.max_active_tis_per_dagrun ?? undefined,
-    };
+    const mapped = kind === 'task' &&
+      task.expands !== null && {
+        each: [],
+        maxActiveItems: task.max_active_tis_per_dagrun ?? undefined,
+      };
     return {
       id: task.task_id,
       kind,
@@ -145,10 +146,24 @@ function prioritiesOf(graph: Graph, tasks: readonly TaskFacts[]): number[] {
 function confOf({ params }: DagFacts): DagSpec['conf'] {
   if (Object.keys(params).length === 0) return undefined;
   const properties = mapValues(params, ({ schema, description, ...given }) => ({
-    ...schema,
+    ...withoutOddPatterns(schema),
     description: description ?? undefined,
     examples: 'value' in given ? [given.value] : undefined,
   }));
   const required = Object.entries(params).flatMap(([name, param]) => ('value' in param ? [] : name));
   return { type: 'object', properties, required, additionalProperties: true };
+}
+
+/** Leaves out the patterns that JavaScript would not read as Python does. Airflow checks those when a task starts. */
+function withoutOddPatterns(schema: object): object {
+  function isOdd(pattern: string): boolean {
+    try {
+      return /\\[wb]/i.test(new RegExp(pattern, 'u').source);
+    } catch {
+      return true;
+    }
+  }
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    key === 'pattern' && typeof value === 'string' && isOdd(value) ? undefined : value,
+  ) as object;
 }

@@ -1,4 +1,5 @@
 /** Airflow's timetables as our schedules. */
+import { datasetNameMistake } from '../../core/base/ids.ts';
 import { DAY, MINUTE, SECOND } from '../../core/time/duration.ts';
 import type { DagOptions } from '../../dag/options.ts';
 import type { AssetFacts, DagFacts } from './facts.ts';
@@ -20,8 +21,11 @@ export function importSchedule(dag: DagFacts, report: Report): DagOptions {
   if (datedBy) return { ...intervalsOf(dag, datedBy, report), ...paused };
   if (kind === 'airflow.timetables.simple.OnceTimetable')
     return { schedule: '@once', start: startOf(dag), ...paused };
-  if (kind === 'airflow.timetables.simple.AssetTriggeredTimetable' && dag.assets)
-    return { schedule: { on: datasetsOf(dag.assets, report) }, ...paused };
+  if (kind === 'airflow.timetables.simple.AssetTriggeredTimetable' && dag.assets) {
+    // A factory may give an empty list, which starts no run.
+    const isEmpty = dag.assets.parts.length === 0 && nameOf(dag.assets) === '';
+    return isEmpty ? {} : { schedule: { on: datasetsOf(dag.assets, report) }, ...paused };
+  }
   if (kind !== 'airflow.timetables.simple.NullTimetable')
     report(
       `schedule: Millrace cannot follow the timetable ${kind.split('.').at(-1) ?? kind}. Use cron, a timedelta, "@once" or assets, and skip the runs that you do not want with a ShortCircuitOperator.`,
@@ -29,19 +33,24 @@ export function importSchedule(dag: DagFacts, report: Report): DagOptions {
   return {};
 }
 
-/** Airflow begins with the earliest of the DAG's and its tasks' dates. */
-export function startOf({ start_date, tasks }: DagFacts): Date | undefined {
-  const times = [start_date, ...tasks.map((task) => task.start_date)].flatMap((one) =>
-    one ? Date.parse(one) : [],
-  );
-  return times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))) : undefined;
+/** No task has work before its own `start_date`, which is never before its DAG's. */
+export function startOf({ start_date, tasks, timetable }: DagFacts): Date | undefined {
+  const times = tasks.flatMap((task) => (task.start_date ? Date.parse(task.start_date) : []));
+  const first = times.reduce((a, b) => Math.min(a, b), Infinity);
+  if (!start_date) return times.length > 0 ? new Date(first) : undefined;
+  const own = Date.parse(start_date);
+  if (times.length === 0 || first <= own) return new Date(Math.min(own, first));
+  // A timedelta still counts from the DAG's date.
+  const { delta } = timetable.settings;
+  const step = typeof delta === 'number' ? delta * SECOND : 1;
+  return new Date(own + Math.ceil((first - own) / step) * step);
 }
 
+/** Nor has any after its own `end_date`. */
 export function endOf({ end_date, tasks }: DagFacts): Date | undefined {
-  const times = (end_date ? [end_date] : tasks.map((task) => task.end_date)).map((one) =>
-    one ? Date.parse(one) : Infinity,
-  );
-  const last = times.reduce((a, b) => Math.max(a, b), -Infinity);
+  const timeOf = (date: string | null): number => (date ? Date.parse(date) : Infinity);
+  const ofTasks = tasks.reduce((latest, task) => Math.max(latest, timeOf(task.end_date)), -Infinity);
+  const last = Math.min(timeOf(end_date), ofTasks);
   return Number.isFinite(last) ? new Date(last) : undefined;
 }
 
@@ -107,5 +116,18 @@ export function datasetOf(asset: AssetFacts, option: string, report: Report): st
     report(
       `${option}: Millrace runs no AssetWatcher. Announce "${asset.name ?? ''}" with "millrace touch", or from an S3 event.`,
     );
-  return asset.name ?? asset.uri ?? '';
+  return datasetNameOf(asset);
+}
+
+export function nameOf({ name, uri }: Pick<AssetFacts, 'name' | 'uri'>): string {
+  return name ?? uri ?? '';
+}
+
+/** What a dataset's name cannot hold, such as a space or `*`, is written as in a URL. */
+export function datasetNameOf(asset: Pick<AssetFacts, 'name' | 'uri'>): string {
+  const escaped = (character: string): string =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
+  return nameOf(asset).replace(/./gsu, (character) =>
+    datasetNameMistake(character) ? escaped(character) : character,
+  );
 }

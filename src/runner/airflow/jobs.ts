@@ -33,7 +33,11 @@ export interface Jobs {
       mail: { from?: string } | null;
     },
   ];
-  run: [Instance & { resume?: Resume; overrides: object; finalizes: boolean }, { failure: Raised | null }];
+  /** `pokedFor` is how long ago, in milliseconds, a sensor in the mode "poke" made its first check. */
+  run: [
+    Instance & { resume?: Resume; overrides: object; finalizes: boolean; pokedFor?: number },
+    { failure: Raised | null },
+  ];
   tell: [
     Instance & { of: 'task' | 'run' | 'deadline'; ending: string; reason: string; deadlineContext?: object },
     object,

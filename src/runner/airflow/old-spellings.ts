@@ -53,13 +53,17 @@ const IN_CONTEXT: Record<string, string> = {
 };
 const KEYS = Object.keys(IN_CONTEXT).join('|');
 
+const NOT_RENDERED = /\{#.*?#\}|\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}/gs;
+
 const USES_DATABASE =
-  /@provide_session\b|\bcreate_session\(|\bsettings\.Session\b|\bfrom airflow\.settings import .*\bSession\b|\b(?:DagRun\.find|DagModel\.get_\w+|XCom\.get_many|DagBag)\(/;
+  /@provide_session\b|(?<![\w.])(?:[\w.]*\b(?:session|db)\.)?create_session\(|\bsettings\.Session\b|\bfrom airflow\.settings import .*\bSession\b|\b(?:DagRun\.find|DagModel\.get_\w+|XCom\.get_many|DagBag)\(/;
 
 const isGone = (name: string): string =>
   `"${name}" is from Airflow 2, and Airflow 3 has removed it. Use ${IN_CONTEXT[name] ?? ''}.`;
 
 export function withAdvice(message: string): string {
+  if (message.includes('relative import with no known parent package'))
+    return `${message}. It is loaded as a DAG file, since it holds the words "airflow" and "dag". If it is a helper, list it in .airflowignore.`;
   const [pattern, advice] = ON_LOAD.find(([one]) => one.test(message)) ?? [];
   const found = pattern?.exec(message);
   return found && advice
@@ -69,7 +73,9 @@ export function withAdvice(message: string): string {
 
 /** What would fail only once the task runs. */
 export function oldSpellingsIn(dag: DagFacts, { templates, parameters }: TaskFacts): string[] {
-  const expressions = templates.flatMap((text) => text.match(/\{\{.*?\}\}|\{%.*?%\}/gs) ?? []);
+  const expressions = templates.flatMap(
+    (text) => text.replace(NOT_RENDERED, '').match(/\{\{.*?\}\}|\{%.*?%\}/gs) ?? [],
+  );
   const code = expressions.join('\n').replace(/'[^']*'|"[^"]*"/g, '');
   const declared = new Set([
     ...Object.keys(dag.user_defined_macros ?? {}),
@@ -88,14 +94,20 @@ export function mistakesInSource(file: string, source: string): Mistake[] {
     new RegExp(`\\b(?:context|kwargs|ctx)\\[["'](${KEYS})["']\\](?!\\s*=[^=])`),
     /\bairflow\b/.test(code),
   ];
+  /** As with `op_kwargs={"execution_date": "{{ ds }}"}`. */
+  const isPassed = (key: string): boolean => new RegExp(`["']${key}["']\\s*:|[(,]\\s*${key}=`).test(code);
+  /** The name is that of the user's own function, or of another library's. */
+  const isOwn = (name: string): boolean =>
+    new RegExp(`\\bdef ${name}\\b|\\bfrom (?!airflow\\b)\\S+ import (?:\\([^)]*|.*)\\b${name}\\b`).test(code);
   return code.split('\n').flatMap((text, at) => {
     const [, key] = oldKey.exec(text) ?? [];
     const [use] = (isAirflows && USES_DATABASE.exec(text)) || [];
     const messages = [
       /\binlet_events\b/.test(text) &&
         "inlet_events: Millrace keeps no history of an asset's events. Use triggering_asset_events, or an XCom.",
-      key && isGone(key),
+      key && !isPassed(key) && isGone(key),
       use &&
+        !isOwn(use.replace(/\W/g, '')) &&
         `${use.replace(/\($/, '')} uses Airflow's database, and Millrace has none. Ask the task instance, as with ti.get_dr_count() or ti.xcom_pull(), or Millrace's HTTP API.`,
     ];
     return messages.flatMap((message) => (message ? { file, line: at + 1, message } : []));

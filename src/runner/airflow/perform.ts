@@ -7,7 +7,7 @@ import type { Surroundings } from '../task/create-context.ts';
 import { TryEnded } from '../task/failure.ts';
 import { consumedEvents } from './asset-events.ts';
 import { deferredBy, failedResume, momentOf, nextCallOf, triggerJob, type Deferred } from './deferral.ts';
-import { isA, type DagFacts, type FileFacts, type TaskFacts } from './facts.ts';
+import { isA, pokes, type DagFacts, type FileFacts, type TaskFacts } from './facts.ts';
 import { doesNothing, kindOf } from './import-task.ts';
 import { instanceOf, upstreamIndexes } from './instance.ts';
 import type { Instance, Resume } from './jobs.ts';
@@ -24,6 +24,9 @@ interface State extends Remembered {
 
 /** A task that waits in a sleep of its own holds its slot, unless it is told to defer. */
 const OVERRIDES = { WaitSensor: { deferrable: true }, TriggerDagRunOperator: { wait_for_completion: false } };
+
+const byId = (a: TaskFacts, b: TaskFacts): number =>
+  a.task_id.localeCompare(b.task_id, 'en', { numeric: true });
 
 export function performerOf(
   file: FileFacts,
@@ -70,11 +73,10 @@ export function performerOf(
   }
 
   async function tell(request: TryRequest, event: MillraceEvent, around: Surroundings): Promise<TryResult> {
-    // Airflow gives a run's callbacks the context of one of its tasks.
-    const task = tasks.get(event.task ?? '') ?? dag.tasks.at(-1);
+    // Airflow gives a run's callbacks the context of the task whose id sorts last.
+    const task = tasks.get(event.task ?? '') ?? dag.tasks.toSorted(byId).at(-1);
     if (!task) return missingCode(request);
     const [of, what] = event.type.split('.') as ['task' | 'run' | 'deadline', string];
-    const reason = event.reason ?? '';
     const about = { ...request, run: event.run ?? '', task: task.task_id };
     if (of === 'deadline') return tellOfDeadline(about, task, event, around);
     const conf = await around.services.peek('conf', { dag: request.dag, run: { id: about.run } });
@@ -82,8 +84,17 @@ export function performerOf(
     const ending =
       { succeeded: 'success', retrying: 'up_for_retry', failed: of === 'run' ? 'failure' : 'failed' }[what] ??
       '';
+    const reason = of === 'run' ? reasonOfRun(ending, instance) : (event.reason ?? '');
     await python('tell', { ...instance, of, ending, reason });
     return { kind: 'succeeded' };
+  }
+
+  /** Callbacks compare this with Airflow's own words. */
+  function reasonOfRun(ending: string, { context }: Instance): string {
+    if (ending === 'success') return ending;
+    const { start_date, end_date } = context.dag_run;
+    const took = Date.parse(String(end_date)) - Date.parse(String(start_date));
+    return dag.dagrun_timeout && took >= dag.dagrun_timeout ? 'timed_out' : 'task_failure';
   }
 
   /** The run may not exist. */
@@ -144,8 +155,10 @@ async function runTask(call: Call, resume?: Resume): Promise<TryResult> {
   const overrides = Object.entries(OVERRIDES).find(([name]) => isA(task, name))?.[1] ?? {};
   const finalizes = kindOf(task) !== 'trigger';
   const startedAt = around.now();
+  const { firstCheckAt = startedAt } = state;
+  const pokedFor = pokes(task) && state.checks ? startedAt - firstCheckAt : undefined;
   heard.ending = undefined;
-  const raised = await python('run', { ...instance, resume, overrides, finalizes }).then(
+  const raised = await python('run', { ...instance, resume, overrides, finalizes, pokedFor }).then(
     ({ failure }) => failure && formatMistake({ ...failure, line: failure.line ?? undefined }),
     (error: unknown) => afterCrash(call, error),
   );
@@ -162,10 +175,13 @@ async function runTask(call: Call, resume?: Resume): Promise<TryResult> {
           }
         : { kind: 'succeeded' };
     case 'RescheduleTask': {
-      const next: State = { checks: (state.checks ?? 0) + 1, firstCheckAt: state.firstCheckAt ?? startedAt };
+      const xcoms = pokes(task) ? [...heard.xcoms.own] : undefined;
+      const next: State = { checks: (state.checks ?? 0) + 1, firstCheckAt, xcoms };
+      const timesOut =
+        pokes(task) && task.execution_timeout ? firstCheckAt + task.execution_timeout : Infinity;
       return {
         kind: 'later',
-        at: Date.parse(ending.reschedule_date) + clockAhead(around),
+        at: Math.min(Date.parse(ending.reschedule_date) + clockAhead(around), timesOut),
         reason: 'Its sensor has yet to succeed.',
         state: JSON.stringify(next),
       };

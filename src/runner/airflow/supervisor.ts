@@ -77,7 +77,11 @@ export function superviseTry(
   const ownRun: RunName = { id: request.run };
   const xcoms = createXComs(instance, !request.call, peek, remembered.xcoms);
   const heard: Heard = { xcoms, question: remembered.question };
-  const ends = (ending: Ending): undefined => void (heard.ending = ending);
+  function ends(ending: Ending & { rendered_map_index?: string | null }): undefined {
+    heard.ending = ending;
+    if (ending.rendered_map_index)
+      heard.rendered = { ...heard.rendered, map_index: ending.rendered_map_index };
+  }
   const refuse = (what: string) => (): never => {
     throw new InputError(`Millrace cannot answer this task: ${what}`);
   };
@@ -97,9 +101,10 @@ export function superviseTry(
     };
 
   const answers: Answers = {
-    SucceedTask({ outlet_events }: { outlet_events: OutletEvent[] | null }) {
-      for (const [key, json] of extrasOf(outlet_events ?? [])) xcoms.own.set(key, json);
-      return ends({ type: 'SucceedTask' });
+    SucceedTask(ending: Ending & { outlet_events: OutletEvent[] | null }) {
+      for (const [key, json] of extrasOf(ending.outlet_events ?? [])) xcoms.own.set(key, json);
+      ends(ending);
+      return undefined;
     },
     RetryTask: ends,
     TaskState: ends,

@@ -1,5 +1,5 @@
 /** The settings of an Airflow DAG that Millrace cannot honour. Each is refused, so that none is ignored. */
-import { isA, isFixed, type DagFacts, type TaskFacts } from './facts.ts';
+import { isA, isAsset, isFixed, type DagFacts, type TaskFacts } from './facts.ts';
 import { endOf, startOf } from './import-schedule.ts';
 
 type Row = [applies: unknown, message: string];
@@ -53,12 +53,16 @@ export function unsupportedInTasks(dag: DagFacts, isScheduled: boolean): (task: 
         'wait_for_past_depends_before_skipping: Millrace skips a task without a look at its past. Leave it out.',
       ],
       [
+        task.depends_on_past && dag.timetable.class.endsWith('.NullTimetable'),
+        'depends_on_past: Only runs of a schedule have an order, and this DAG has none. Give the task depends_on_past=False, and the DAG max_active_runs=1.',
+      ],
+      [
         isScheduled && task.start_date && Date.parse(task.start_date) > start,
-        "start_date: Every run has all its tasks, and this one begins after its DAG. Give the DAG's, and skip the task for earlier dates.",
+        "start_date: Every run has all its tasks, and this one begins after the others. Give the DAG's, and skip the task for earlier dates.",
       ],
       [
         isScheduled && task.end_date && Date.parse(task.end_date) < end,
-        "end_date: Every run has all its tasks, and this one ends before its DAG. Give the DAG's, and skip the task for later dates.",
+        "end_date: Every run has all its tasks, and this one ends before the others. Give the DAG's, and skip the task for later dates.",
       ],
       [
         weightRuleOf(task) === undefined,
@@ -97,6 +101,14 @@ function inTrigger(task: TaskFacts): Row[] {
     !['success', 'queued', 'running'].some((state) => failed.includes(state)) &&
     !['queued', 'running'].some((state) => allowed.includes(state));
   return [
+    [
+      task.expands !== null,
+      'A TriggerDagRunOperator cannot be mapped. Pass the list in its conf, and expand over that in the other DAG.',
+    ],
+    [
+      task.outlets.some(isAsset),
+      'outlets: A TriggerDagRunOperator updates no asset. Give them to an EmptyOperator after it.',
+    ],
     [!isFixed(task.trigger_dag_id), 'trigger_dag_id: It must be plain text, so that "check" can follow it.'],
     [
       task.wait_for_completion && !isUsual,

@@ -59,7 +59,8 @@ export function findDagFiles(path: string): string[] {
 export function isCandidate(file: string): boolean {
   const name = basename(file);
   return (
-    !name.startsWith('.') && (isSource(name) || /^[^.]*$|\.(py|txt|typescript|javascript)$|[. ]$/i.test(name))
+    !name.startsWith('.') &&
+    (isSource(name) || /^[^.]*$|\.(py|zip|txt|typescript|javascript)$|[. ]$/i.test(name))
   );
 }
 

@@ -7,17 +7,18 @@ import pLimit from 'p-limit';
 import { InputError, messageOf } from '../../core/base/errors.ts';
 import { connectionIn, variableIn, type Settings } from '../../core/graph/settings.ts';
 import { MINUTE } from '../../core/time/duration.ts';
+import { wanted, type DagFacts, type FileFacts, type Setting } from '../airflow/facts.ts';
+import { airflowVariables } from '../airflow/jobs.ts';
+import { mistakesInSource, withAdvice } from '../airflow/old-spellings.ts';
+import { speaksOfDags } from '../airflow/recognize.ts';
+import { askerAt, PythonRaised } from '../airflow/run-job.ts';
+import { readSetting, replyWith, type SettingSources } from '../airflow/settings.ts';
 import type { Mistake } from '../inspect/inspection.ts';
 import { createMasker, type Masker } from '../masking/masker.ts';
 import type { ForkServers, PythonPlace } from '../process/fork-servers.ts';
 import { CHOOSE_PYTHON } from '../process/interpreter.ts';
 import { TryEnded } from '../task/failure.ts';
 import { ifAny, type Secrets } from '../try-services.ts';
-import { wanted, type DagFacts, type FileFacts, type Setting } from '../airflow/facts.ts';
-import { airflowVariables } from '../airflow/jobs.ts';
-import { mistakesInSource, withAdvice } from '../airflow/old-spellings.ts';
-import { askerAt, PythonRaised } from '../airflow/run-job.ts';
-import { readSetting, replyWith, type SettingSources } from '../airflow/settings.ts';
 
 /** Airflow has a shorter limit of its own, which a file can evade. */
 const LOAD_LIMIT = 2 * MINUTE;
@@ -32,17 +33,16 @@ export interface AirflowPlace extends PythonPlace {
 export interface AirflowFile {
   /** Absent for a file that did not load or has no DAG. */
   facts?: FileFacts;
-  /** The user's Python files that it is made of. */
+  /** The user's files that it is made of, or has read while it loaded. */
   inputs: string[];
   mistakes: Mistake[];
 }
 
 const inTurn = pLimit(availableParallelism());
 
-/** By Airflow's own rule, which spares a project that has no such file from starting Python. */
+/** This spares a project that has no such file from starting Python. */
 export async function mayBeAirflows(file: string): Promise<boolean> {
-  const text = file.endsWith('.py') ? await readFile(file, 'latin1').catch(() => '') : '';
-  return /airflow/i.test(text) && /dag|asset/i.test(text);
+  return file.endsWith('.py') && speaksOfDags(await readFile(file, 'latin1').catch(() => ''));
 }
 
 export async function loadAirflowFile(
@@ -104,7 +104,9 @@ export async function loadAirflowFile(
     const { dags, refusals, inputs, mail } = found;
     const own = inputs.filter((input) => input.startsWith(`${root}/`));
     const inSources = await Promise.all(
-      own.map(async (input) => mistakesInSource(input, await readFile(input, 'utf8'))),
+      own
+        .filter((input) => input.endsWith('.py'))
+        .map(async (input) => mistakesInSource(input, await readFile(input, 'utf8'))),
     );
     const mistakes = [
       ...refusals.map((message) => ({ message })),
@@ -119,7 +121,7 @@ export async function loadAirflowFile(
     };
     return {
       facts: dags.length > 0 && inSources.flat().length === 0 ? facts : undefined,
-      inputs: [file, ...own],
+      inputs: [file, ...own, join(root, 'airflow.cfg')],
       mistakes,
     };
   }

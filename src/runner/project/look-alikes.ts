@@ -1,6 +1,7 @@
 /** Files that look like a DAG or the config, and are not loaded as one. */
 import { open } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import { isZipOfDags } from '../airflow/recognize.ts';
 import { isSource } from './find-files.ts';
 
 const READ_BYTES = 64 * 1024;
@@ -32,6 +33,11 @@ export async function lookAlikeMistake(file: string, configFolder: string): Prom
     return dirname(file) === configFolder
       ? undefined
       : "The config is not read here. Move it to the project's folder.";
+  }
+  if (file.endsWith('.zip')) {
+    return (await isZipOfDags(file))
+      ? "It holds Airflow's DAGs, and Millrace loads no archive. Unpack it here, and remove it."
+      : undefined;
   }
   if (isSource(file)) {
     return /^export default \[?\s*dag\(/m.test(await startOf(file))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import datetime
 import enum
 import inspect
+import math
 import os
+import sys
 from collections.abc import Mapping
 from typing import Any
 
-from .. import sources
+from ..watch_import import ImportWatch
 from ..wire import Message
 from . import files
 from .internals import airflow
@@ -19,7 +21,9 @@ from .supervisor import sends_our_mail
 def of_file(job: Message) -> Message:
     if job["source"] not in files.listed():
         return {"isIgnored": True}
+    watch = ImportWatch()
     loaded = files.load(job["source"])
+    read = watch.findings()
 
     def place_of(dag_id: str, task_id: str = "") -> tuple[str, int] | None:
         found = loaded.lines.get((dag_id, task_id))
@@ -67,7 +71,7 @@ def of_file(job: Message) -> Message:
         "mail": {"from": airflow("conf").get("email", "from_email", fallback=None) or None}
         if sends_our_mail()
         else None,
-        "inputs": list(sources.compiled),
+        "inputs": sorted({*read["inputs"], *filter(os.path.isfile, read["watched"])}),
     }
 
 
@@ -84,6 +88,8 @@ def _attributes(owner: Any, names: list[str]) -> Message:
 def _plain(value: Any) -> Any:
     if isinstance(value, enum.Enum):
         return value.value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else math.copysign(sys.float_info.max, value)
     if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, datetime.timedelta):

@@ -7,14 +7,15 @@ import functools
 import json
 import os
 import signal
+import traceback
 import uuid
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 from typing import Any
 
 from .. import failures
 from ..wire import Message
-from . import files
+from . import files, relay
 from .internals import airflow
 from .supervisor import quietly
 
@@ -24,6 +25,14 @@ def run(job: Message) -> Message:
     task = _task_of(job)
     for name, value in job["overrides"].items():
         setattr(task, name, value)
+    if (poked := job.get("pokedFor")) is not None:
+        # In Airflow all these checks are one call, which began with the first.
+        task.on_execute_callback = []
+        if task.execution_timeout:
+            left = task.execution_timeout - timedelta(milliseconds=poked)
+            # Airflow takes zero for no timeout, and fails at once for less.
+            task.execution_timeout = left or timedelta.min
+    relay.open_for(task)
     state, error = _run(task, job)
     return {"state": state.value, "failure": error and failures.describe(error, job["folder"])}
 
@@ -56,13 +65,25 @@ def tell(job: Message) -> Message:
         elif job["of"] == "run":
             context["reason"] = job["reason"]
             callbacks = getattr(dag, f"on_{ending}_callback")
-            for callback in callbacks if isinstance(callbacks, list) else [callbacks]:
-                callback(context)
+            _call_each(callbacks if isinstance(callbacks, list) else [callbacks], context)
         else:
             callback = dag.deadline[0].callback
             arguments = {**(callback.kwargs or {}), "context": job["deadlineContext"]}
             asyncio.run(_awaited(airflow("import_string")(callback.path)(**arguments)))
     return {}
+
+
+def _call_each(callbacks: list[Any], context: Any) -> None:
+    """One that raises stops no other. They are tried again only if all have raised, so that none is heard twice."""
+    failed = 0
+    for callback in callbacks:
+        try:
+            callback(context)
+        except Exception:
+            failed += 1
+            if failed == len(callbacks):
+                raise
+            traceback.print_exc()
 
 
 async def _awaited(value: Any) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from airflow.providers.standard.operators.hitl import ApprovalOperator, HITLOperator
 from airflow.providers.standard.sensors.python import PythonSensor
 from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
-from airflow.sdk import DAG, BaseOperator, Param, Variable, task
+from airflow.sdk import DAG, BaseOperator, Param, PokeReturnValue, Variable, task
 from airflow.triggers.base import BaseTrigger, TaskSkippedEvent, TriggerEvent
 
 
@@ -55,6 +55,23 @@ with DAG("sensors"):
     never = {"python_callable": lambda: False, "poke_interval": 300, "timeout": 500, "retries": 3}
     PythonSensor(task_id="times_out", **never)
     PythonSensor(task_id="gives_up", soft_fail=True, **never)
+
+
+def counts(ti):
+    ti.xcom_push("checks", checks := (ti.xcom_pull(task_ids=ti.task_id, key="checks") or 0) + 1)
+    return PokeReturnValue(checks == 3, Variable.get("starts"))
+
+
+def note_start(_):
+    Variable.set("starts", Variable.get("starts", default="") + "x")
+
+
+with DAG("pokes", default_args={"poke_interval": 300}):
+    PythonSensor(task_id="counts", python_callable=counts, on_execute_callback=note_start)
+    limited = {"python_callable": lambda: False, "execution_timeout": timedelta(minutes=7)}
+    PythonSensor(task_id="poke", **limited)
+    PythonSensor(task_id="reschedule", mode="reschedule", **limited)
+    PythonSensor.partial(task_id="mapped", **limited).expand(op_args=[[]])
 
 with DAG("deferred"):
     for does in ("polls", "naps", "raises", "skips"):
