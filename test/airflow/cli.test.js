@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shows, usePages } from '../browser/helpers.js';
@@ -113,6 +113,32 @@ with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Va
   expect(await page.locator('a.outside').getAttribute('href')).toBe('https://example.com/t');
   const shown = await (await fetch(`${url}/api/dags/report`)).json();
   expect(shown.doc).toBe('***');
+});
+
+test('a file that is named for a library does not hide it, and listeners hear only of real tasks', async () => {
+  const plugin = (hook) => `from airflow.listeners import hookimpl
+from airflow.plugins_manager import AirflowPlugin
+class Listener:
+    @hookimpl
+    def ${hook}: print(task_instance.task_id, file=open("heard", "a"), flush=True)
+class Ours(AirflowPlugin):
+    name, listeners = "ours", [Listener()]
+`;
+  const project = createProject({
+    'plugins/ours.py': plugin('on_task_instance_running(self, task_instance)'),
+    'include/numbers_of_ours.py': 'SOME = [1, 3]',
+    'dags/yaml.py': 'raise ValueError',
+    'dags/team/statistics.py': fileOf(
+      'mean',
+      'import statistics; from include.numbers_of_ours import SOME; task(lambda: statistics.mean(SOME), task_id="t")()',
+    ),
+  });
+  expect((await project.json('run', 'mean')).value.tasks.t.output).toBe(2);
+  expect(readFileSync(project.path('heard'), 'utf8')).toBe('t\n');
+  project.write('plugins/ours.py', plugin('on_dag_run_failed(self, dag_run)'));
+  expect((await project.json('check')).value.mistakes).toMatchObject([
+    { file: 'plugins/ours.py', line: 5, message: expect.stringMatching(/^on_dag_run_failed: /) },
+  ]);
 });
 
 test("dev follows the data that a factory reads, also outside the DAGs' folder", async () => {

@@ -16,6 +16,8 @@ STANDARD = os.path.dirname(os.__file__) + "/"
 compiled: dict[str, CodeType | None] = {}
 """Each of the user's files that an import has reached, with its code unless it is missing or has a syntax error."""
 
+searched: list[str] = []
+"""The folders that `prepare` has added to `sys.path`."""
 
 _copies: dict[str, str] = {}
 """Where the copy is of each file that the release has pinned. The file itself may have changed, or be gone."""
@@ -79,8 +81,10 @@ def prepare(source: str, folder: str, pinned: str | None) -> None:
         for copy in (os.path.join(below, name) for name in names):
             _copies[os.path.join(folder, os.path.relpath(copy, pinned))] = copy
     sys.argv[:] = [source]
-    sys.path[:0] = dict.fromkeys([_above_packages(source), folder])
+    searched[:] = dict.fromkeys([_above_packages(source), folder])
+    sys.path[:0] = searched
     if os.path.dirname(source) not in sys.path:
+        searched.append(os.path.dirname(source))
         sys.path.append(os.path.dirname(source))
     sys.path_hooks.insert(0, _finder_for)
     sys.path_importer_cache.clear()

@@ -58,6 +58,10 @@ const NOT_RENDERED = /\{#.*?#\}|\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*
 const USES_DATABASE =
   /@provide_session\b|(?<![\w.])(?:[\w.]*\b(?:session|db)\.)?create_session\(|\bsettings\.Session\b|\bfrom airflow\.settings import .*\bSession\b|\b(?:DagRun\.find|DagModel\.get_\w+|XCom\.get_many|DagBag)\(/;
 
+/** Only Airflow's own servers call these. */
+const SERVERS_HOOK =
+  /\bdef (on_dag_run_(?:running|success|failed)|on_asset_(?:created|changed)|task_instance_mutation_hook)\(/;
+
 const isGone = (name: string): string =>
   `"${name}" is from Airflow 2, and Airflow 3 has removed it. Use ${IN_CONTEXT[name] ?? ''}.`;
 
@@ -94,6 +98,7 @@ export function mistakesInSource(file: string, source: string): Mistake[] {
     new RegExp(`\\b(?:context|kwargs|ctx)\\[["'](${KEYS})["']\\](?!\\s*=[^=])`),
     /\bairflow\b/.test(code),
   ];
+  const hasHooks = /\bhookimpl\b/.test(code) || file.endsWith('/airflow_local_settings.py');
   /** As with `op_kwargs={"execution_date": "{{ ds }}"}`. */
   const isPassed = (key: string): boolean => new RegExp(`["']${key}["']\\s*:|[(,]\\s*${key}=`).test(code);
   /** The name is that of the user's own function, or of another library's. */
@@ -102,7 +107,10 @@ export function mistakesInSource(file: string, source: string): Mistake[] {
   return code.split('\n').flatMap((text, at) => {
     const [, key] = oldKey.exec(text) ?? [];
     const [use] = (isAirflows && USES_DATABASE.exec(text)) || [];
+    const [, hook] = (hasHooks && SERVERS_HOOK.exec(text)) || [];
     const messages = [
+      hook &&
+        `${hook}: Only Airflow's servers call it, and Millrace has none. Use the callbacks of DAGs and tasks, or task_policy.`,
       /\binlet_events\b/.test(text) &&
         "inlet_events: Millrace keeps no history of an asset's events. Use triggering_asset_events, or an XCom.",
       key && !isPassed(key) && isGone(key),

@@ -40,6 +40,7 @@ PLACES = {
     "TypeAdapter": f"{_RUNNER}:TypeAdapter",
     "Metadata": "airflow.sdk.definitions.asset.metadata:Metadata",
     "run": f"{_RUNNER}:run",
+    "get_listener_manager": f"{_RUNNER}:get_listener_manager",
     "finalize": f"{_RUNNER}:finalize",
     "set_current_context": "airflow.sdk.execution_time.context:set_current_context",
     "serialization": "airflow.serialization.serialized_objects:BaseSerialization",

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Generator
 from typing import Any
 
+from .. import sources
 from ..wire import Wire
 from .internals import airflow, require_tested
 
@@ -67,9 +68,12 @@ def _message_of(reply: Any) -> Any:
 def install(folder: str) -> Supervisor:
     """The project's folder is Airflow's home, so `airflow.cfg`, `plugins/` and `config/` count there."""
     os.environ["AIRFLOW_HOME"] = folder
-    os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = os.path.normpath(
-        os.path.join(folder, os.environ["MILLRACE_AIRFLOW_DAGS"])
-    )
+    dags = os.path.normpath(os.path.join(folder, os.environ["MILLRACE_AIRFLOW_DAGS"]))
+    os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = dags
+    # Airflow searches these after the packages, so that a DAG file may be named for the library that it uses.
+    for entry in sources.searched:
+        sys.path.remove(entry)
+    sys.path.extend([os.path.join(folder, "config"), os.path.join(folder, "plugins"), dags, folder])
     with quietly():
         require_tested()
     supervisor = airflow("task_runner").SUPERVISOR_COMMS = Supervisor()

@@ -12,6 +12,7 @@ import uuid
 from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 from typing import Any
+from unittest import mock
 
 from .. import failures
 from ..wire import Message
@@ -137,7 +138,8 @@ def warm_up() -> None:
         "finalizes": False,
     }
     environment, handler = dict(os.environ), signal.getsignal(signal.SIGTERM)
-    with quietly():
+    # The user's listeners must not hear of it.
+    with quietly(), mock.patch.object(airflow("task_runner"), "get_listener_manager"):
         _run(Nothing(task_id="-", doc="{{ ds }}", dag=airflow("DAG")("-", auto_register=False)), job)
     signal.signal(signal.SIGTERM, handler)
     for name in os.environ.keys() - environment.keys():
