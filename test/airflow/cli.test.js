@@ -204,5 +204,6 @@ test('every example that Airflow ships loads, or is refused for a reason that th
     'example_inlet_event_extra.py: inlet_events',
     'example_workday_timetable.py: the timetable AfterWorkdayTimetable',
   ]);
-  expect(dags).toHaveLength(61);
+  // Airflow finds 78 DAGs in them, and 18 of those are refused above.
+  expect(dags).toHaveLength(60);
 });
