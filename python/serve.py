@@ -11,4 +11,4 @@ if __name__ == "__main__":
     sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
     from millrace._runner.server import serve
 
-    serve(address=sys.argv[1], token=sys.argv[2])
+    serve(token=sys.argv[1])

@@ -13,6 +13,7 @@ import socket
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from typing import NoReturn
 
 from ..context import Signal
@@ -24,15 +25,17 @@ from .wire import Message, Wire
 # Linux's limit on file locks, which carries the marks of `src/runner/spawn/spawn-marked.ts`.
 RLIMIT_LOCKS = 10
 
+Serve = Callable[[Message, Wire, str, list[io.IOBase]], NoReturn]
+
 
 class Stopped(KeyboardInterrupt):
     """Raised in a task that must stop, so that its `finally` and `with` blocks run. `except Exception` passes it."""
 
 
-def run_fork(handover: socket.socket, address: str, inherited: list[io.IOBase]) -> NoReturn:
+def run_fork(handover: socket.socket, address: str, inherited: list[io.IOBase], serve: Serve) -> NoReturn:
     code = 1
     try:
-        _run(handover, f"{address}.{os.getpid()}", inherited)
+        _run(handover, f"{address}.{os.getpid()}", inherited, serve)
         code = 0
     except BaseException:
         traceback.print_exc()
@@ -41,7 +44,7 @@ def run_fork(handover: socket.socket, address: str, inherited: list[io.IOBase]) 
         os._exit(code)
 
 
-def _run(handover: socket.socket, pipe: str, inherited: list[io.IOBase]) -> None:
+def _run(handover: socket.socket, pipe: str, inherited: list[io.IOBase], serve: Serve) -> None:
     os.setpgid(0, 0)
     os.mkfifo(pipe)
     # Opened for reading too, it does not wait for its reader.
@@ -55,7 +58,11 @@ def _run(handover: socket.socket, pipe: str, inherited: list[io.IOBase]) -> None
     opening = wire.receive()
     _take_marks(opening["mark"], opening.get("guardMark"))
     wire.send({"type": "forked", "pid": os.getpid(), "output": pipe})
-    result = _call(wire.receive(), wire, stop)
+    job = wire.receive()
+    if job["type"] == "describe":
+        os.close(output)
+        serve(job, wire, opening["token"], inherited)
+    result = _call(job, wire, stop)
     if wire.is_ours():
         _end_as_a_script_does(inherited)
         wire.finish(result, clean=not _has_started_processes(), output=output, token=opening["token"])

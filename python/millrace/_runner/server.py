@@ -9,6 +9,7 @@ import logging
 import os
 import socket
 import sys
+from typing import NoReturn
 
 from . import failures, sources
 from .fork import flush_files, run_fork
@@ -19,23 +20,30 @@ from .watch_import import ImportWatch
 from .wire import Message, Wire
 
 
-def serve(address: str, token: str) -> None:
+def serve(token: str) -> None:
     # Node's channel to a child carries lines of JSON.
     channel = int(os.environ.pop("NODE_CHANNEL_FD"))
     os.environ.pop("NODE_CHANNEL_SERIALIZATION_MODE", None)
     os.set_inheritable(channel, False)
     os.set_blocking(channel, True)
-    wire, output = Wire(channel), os.dup(1)
+    wire = Wire(channel)
     _set_up_for_tasks()
-    description = _describe(wire.receive())
-    files = flush_files([])
+    _become_server(wire.receive(), wire, token, [])
+
+
+def _become_server(job: Message, wire: Wire, token: str, inherited: list[io.IOBase]) -> NoReturn:
+    """A fork may become one too, and so share all that its own server has imported."""
+    address, output = job["socket"], os.dup(1)
+    os.environ.update(job["variables"])
+    description = _describe(job)
+    files = flush_files(inherited)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(address)
     listener.listen(socket.SOMAXCONN)
     wire.finish(description, clean=True, output=output, token=token)
     os.close(output)
     prepare_to_fork()
-    Forker(listener, channel, lambda handover: run_fork(handover, address, files)).serve()
+    Forker(listener, wire.channel, lambda handover: run_fork(handover, address, files, _become_server)).serve()
 
 
 def _set_up_for_tasks() -> None:

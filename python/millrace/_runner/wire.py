@@ -29,7 +29,7 @@ def line_of(message: Message) -> bytes:
 
 class Wire:
     def __init__(self, channel: int) -> None:
-        self._channel = channel
+        self.channel = channel
         self._lines = open(channel, "rb", closefd=False)  # noqa: SIM115
         self._owner = os.getpid()
         self._sending = threading.Lock()
@@ -50,7 +50,7 @@ class Wire:
 
     def send(self, message: Message) -> None:
         with self._sending:
-            _write(self._channel, line_of(message))
+            _write(self.channel, line_of(message))
 
     def ask(self, service: str, *args: object) -> Any:
         if not self.is_ours():

@@ -52,10 +52,11 @@ export async function pythonFor(
       async (one) => [`${one.type} ${one.name}`, replyWith(one, await readSetting(one, sources))] as const,
     ),
   );
+  const parent = { file: file.dagsFolder, variables: airflowVariables(file.dagsFolder) };
   const variables = {
-    ...airflowVariables(file.dagsFolder),
+    ...parent.variables,
     MILLRACE_AIRFLOW_REPLIES: JSON.stringify(Object.fromEntries(replies)),
   };
-  const address = await around.python({ file: file.file, variables });
+  const address = await around.python({ file: file.file, variables, parent });
   return askerAt(address, { send, email: (mail: AirflowMail) => sendEmail(services, mail) }, around);
 }

@@ -6,7 +6,8 @@ import { limits } from '../../core/base/limits.ts';
 import { clip } from '../../core/base/words.ts';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { describeExit, type Exit } from '../spawn/spawn-marked.ts';
-import { converse, type Child } from '../wire/converse.ts';
+import { forkAt } from '../task/fork-link.ts';
+import { converse, type Child, type Link } from '../wire/converse.ts';
 import type { DescribePython, PythonDescription } from '../wire/python-jobs.ts';
 import { spawnLink } from './child.ts';
 import { CHOOSE_PYTHON } from './interpreter.ts';
@@ -44,7 +45,7 @@ interface Started {
   printed: string;
 }
 
-export function startForkServer(plan: ServerPlan, newSocket: () => string): ForkServer {
+export function startForkServer(plan: ServerPlan, newSocket: () => string, parent?: ForkServer): ForkServer {
   const { interpreter, cwd, folder, source, pinned, holds, variables } = plan;
   const file = relative(folder, source);
   const children: Child[] = [];
@@ -54,11 +55,22 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string): Fork
   let log = '';
   let over = false;
 
-  async function start(only?: string[]): Promise<Started> {
-    const socket = newSocket();
+  /** If its parent has failed, a process of its own will say why. */
+  async function newProcess(): Promise<Link> {
+    const address = await parent?.socket().catch(() => undefined);
+    const fork =
+      address === undefined ? undefined : await forkAt(address, { signal: () => AbortSignal.abort() });
+    // An idle one must not keep a user's test from ending.
+    fork?.unref();
+    if (fork) return fork;
     const program = createRequire(import.meta.url).resolve('#python');
     const env = { PYTHONUNBUFFERED: '1', ...process.env, ...variables };
-    const child = converse(spawnLink([interpreter, program, socket], { cwd, env, level: 'server' }));
+    return spawnLink([interpreter, program], { cwd, env, level: 'server' });
+  }
+
+  async function start(only?: string[]): Promise<Started> {
+    const child = converse(await newProcess());
+    const socket = newSocket();
     children.push(child);
     if (over) child.kill();
     const heard = { printed: '', tooSlow: false };
@@ -67,7 +79,7 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string): Fork
       child.kill();
     }, IMPORT_LIMIT);
     const end = await child.run(
-      { type: 'describe', holds, source, folder, pinned, only },
+      { type: 'describe', holds, source, folder, socket, variables, pinned, only },
       { log: (text) => (heard.printed = lastLines(heard.printed + text)) },
     );
     clearTimeout(limit);
@@ -136,11 +148,15 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string): Fork
       return taken;
     },
     isOutdated: () =>
-      over || inService?.isUsable() === false || stamps.some(([path, stamp]) => stampOf(path) !== stamp),
+      over ||
+      parent?.isOutdated() === true ||
+      inService?.isUsable() === false ||
+      stamps.some(([path, stamp]) => stampOf(path) !== stamp),
     close() {
       over = true;
       for (const child of children) child.kill();
-      return Promise.all(children.map((child) => child.ended));
+      // One that is yet to start is killed as it does.
+      return first.then(() => Promise.all(children.map((child) => child.ended)));
     },
   };
 }

@@ -44,6 +44,8 @@ export interface ForkServers {
 interface Held {
   key: string;
   server: ForkServer;
+  /** Its server was forked from this one's, which it uses until it has ended. */
+  parent?: Held;
   users: number;
   idle?: NodeJS.Timeout;
 }
@@ -65,15 +67,24 @@ export function createForkServers(): ForkServers {
   function retire(held: Held): void {
     if (current.get(held.key) === held) current.delete(held.key);
     clearTimeout(held.idle);
-    if (held.users === 0) void held.server.close().then(() => open.delete(held.server));
+    if (held.users > 0) return;
+    void held.server.close().then(() => {
+      const { server, parent } = held;
+      if (open.delete(server) && parent && --parent.users === 0) retire(parent);
+    });
   }
 
-  function take(plan: ServerPlan): Held {
+  function begin(key: string, plan: ServerPlan, ofParent?: ServerPlan): Held {
+    const parent = ofParent && take(ofParent);
+    return { key, server: startForkServer(plan, newSocket, parent?.server), parent, users: 0 };
+  }
+
+  function take(plan: ServerPlan, ofParent?: ServerPlan): Held {
     if (closed) throw new Error('Its runner has stopped.');
     const key = JSON.stringify(plan);
     const known = current.get(key);
     if (known?.server.isOutdated()) retire(known);
-    const held = current.get(key) ?? { key, server: startForkServer(plan, newSocket), users: 0 };
+    const held = current.get(key) ?? begin(key, plan, ofParent);
     open.add(held.server);
     current.delete(key);
     current.set(key, held);
@@ -100,6 +111,7 @@ export function createForkServers(): ForkServers {
       file,
       name,
       variables,
+      parent,
     }: PythonWish): Promise<{ server?: ForkServer; mistake?: Mistake; inputs: string[] }> {
       const source = join(root, file);
       const holds = name === undefined ? 'airflow' : 'functions';
@@ -108,7 +120,7 @@ export function createForkServers(): ForkServers {
           inputs: [source],
           mistake: { message: `There is no file ${file}. Its path starts at the project's folder, ${root}.` },
         };
-      const held = take({
+      const plan: ServerPlan = {
         interpreter: interpreterOf(root, interpreter),
         cwd: root,
         folder: root,
@@ -116,7 +128,17 @@ export function createForkServers(): ForkServers {
         source,
         holds,
         variables,
-      });
+      };
+      // A parent holds no code of the project, and so serves every release.
+      const held = take(
+        plan,
+        parent && {
+          ...plan,
+          pinned: undefined,
+          source: join(root, parent.file),
+          variables: parent.variables,
+        },
+      );
       taken.push(held);
       const { failure, functions = {}, inputs } = await held.server.description;
       const found = { server: held.server, inputs: [source, ...inputs] };

@@ -14,6 +14,8 @@ import type { Surroundings } from './create-context.ts';
 export interface Fork extends Link {
   /** The names of the processes that it left running, and that had to be killed. */
   killed: string[];
+  /** Lets this process end while the fork lives. */
+  unref(): void;
   /** Lets go of a fork that has finished its job. */
   close(): void;
 }
@@ -24,7 +26,7 @@ export function forkAt(
   { guard, signal }: Pick<Surroundings, 'guard' | 'signal'>,
 ): Promise<Fork | undefined> {
   const [token, mark] = [randomUUID(), newMark('command')];
-  const socket = connect(address).unref();
+  const socket = connect(address);
   const write = (message: object): void => void socket.write(`${JSON.stringify(message)}\n`);
   // With no word from its server, a fork was killed along with it.
   let exit: Exit = { code: null, signal: 'SIGKILL' };
@@ -53,15 +55,18 @@ export function forkAt(
       listen: (listener) => (hear = listener),
       isAlive: () => alive,
       kill() {
+        // Whoever kills it waits for its end.
+        socket.ref();
         if (alive) sendSignal(group, 'SIGKILL');
       },
       ended: gone.then(async () => {
         if (!released) killed.push(...(await endLeftovers({ group, mark }, patience, signal())));
         return exit;
       }),
+      unref: () => void socket.unref(),
       close() {
         released = true;
-        socket.destroy();
+        socket.unref().destroy();
         output.destroy();
         guard?.cover(undefined);
       },

@@ -10,7 +10,13 @@ interface InFile {
 }
 
 /** A fork server's one job. With `only`, it imports those libraries in place of the file. */
-export type DescribePython = InFile & { type: 'describe'; only?: string[]; pinned?: string };
+export type DescribePython = InFile & {
+  type: 'describe';
+  socket: string;
+  variables: Record<string, string>;
+  only?: string[];
+  pinned?: string;
+};
 
 /** An exception, with the innermost of the user's lines. `file` is from the source folder. */
 export interface Raised {
@@ -56,6 +62,8 @@ export interface PythonWish extends Pick<PythonFunction, 'file'> {
   /** With none, the file is one of Airflow's, or their folder. */
   name?: string;
   variables: Record<string, string>;
+  /** A server that holds libraries which many files use. This file's server is forked from it, and need not import them. */
+  parent?: Pick<PythonWish, 'file' | 'variables'>;
 }
 
 /** Where a try finds the server that will fork for it. */
