@@ -12,7 +12,7 @@ test('the releases are listed, and a clear can keep the code that ran', async ()
   project.write('dags/x.ts', saying('second'));
   const page = await open(url);
   await page.goto('/operations/releases');
-  const listed = () => page.getByRole('table', { name: 'Releases' }).locator('code').allTextContents();
+  const listed = () => page.getByRole('region', { name: 'Releases' }).locator('code').allTextContents();
   await expect.poll(listed, { timeout: 60_000 }).toHaveLength(2);
   expect(await seriousFindings(page)).toEqual([]);
   const [newer, older] = await listed();
@@ -32,7 +32,7 @@ test('the releases are listed, and a clear can keep the code that ran', async ()
 test('a refresh is listed among the backfills, with its runs', async () => {
   const { project, url } = await startDev({ 'dags/x.ts': saying('first') });
   await project.run('run', 'x', '--id', 'r', '--url', url);
-  await project.run('mark', 'x', 'success', '--id', 'r', '--task', 'say', '--yes', '--url', url);
+  await project.run('mark', 'x', 'success', '--id', 'r', '--tasks', 'say', '--yes', '--url', url);
   expect((await project.run('refresh', '--yes', '--url', url)).code).toBe(0);
   const page = await open(url);
   await page.goto('/backfills');

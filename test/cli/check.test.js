@@ -105,27 +105,30 @@ test('neither of two DAGs with one id runs', async () => {
 test('names whatever looks like a DAG or a config, and is not loaded', async () => {
   const imports = `import { dag } from 'millrace';`;
   const waits = (id, other) => dagFile(id, `d.wait('w', { dag: '${other}' });`, `{ schedule: '@daily' }`);
-  const project = createProject({
-    'package.json': '{ "type": "module" }',
-    'millrace.config.ts': 'export const pools = {};',
-    'dags/ab.test.ts': good('ab'),
-    'dags/airflow.py': 'from airflow import DAG\nwith DAG("old"):\n  pass',
-    'dags/common.js': `const { dag } = require('millrace'); module.exports = dag('c', (d) => d.task('a', () => 1));`,
-    'dags/copy.ts': `${imports} export const named = dag('used', (d) => d.task('a', () => 1));`,
-    'dags/factory.ts': `${imports} export default (id) => dag(id, (d) => d.task('a', () => 1));`,
-    'dags/function.ts': `${imports} export default () => dag('f', (d) => d.task('a', () => 1));`,
-    'dags/millrace.config.ts': 'export default {};',
-    'dags/notepad.ts.txt': good('notepad'),
-    'dags/ping.ts': waits('ping', 'pong'),
-    'dags/pong.ts': waits('pong', 'ping'),
-    'dags/used.ts': `import make from './factory.ts'; export default make('used');`,
-  });
+  const project = createProject(
+    {
+      'package.json': '{ "type": "module" }',
+      'millrace.config.ts': 'export const pools = {};',
+      'dags/ab.test.ts': good('ab'),
+      'dags/airflows.py': 'from airflow import DAG\nwith DAG("old"):\n  pass',
+      'dags/common.js': `const { dag } = require('millrace'); module.exports = dag('c', (d) => d.task('a', () => 1));`,
+      'dags/copy.ts': `${imports} export const named = dag('used', (d) => d.task('a', () => 1));`,
+      'dags/factory.ts': `${imports} export default (id) => dag(id, (d) => d.task('a', () => 1));`,
+      'dags/function.ts': `${imports} export default () => dag('f', (d) => d.task('a', () => 1));`,
+      'dags/millrace.config.ts': 'export default {};',
+      'dags/notepad.ts.txt': good('notepad'),
+      'dags/ping.ts': waits('ping', 'pong'),
+      'dags/pong.ts': waits('pong', 'ping'),
+      'dags/used.ts': `import make from './factory.ts'; export default make('used');`,
+    },
+    { MILLRACE_PYTHON: 'python3' },
+  );
   const { value } = await project.json('check');
   expect(value.dags.map(({ dag }) => dag)).toEqual(['used']);
   expect(value.mistakes).toEqual([
     mistake('millrace.config.ts', undefined, 'export default defineConfig'),
     mistake('dags/ab.test.ts', undefined, 'Rename it'),
-    mistake('dags/airflow.py', undefined, 'an Airflow DAG'),
+    mistake('dags/airflows.py', undefined, 'the interpreter has no Airflow'),
     mistake('dags/common.js', undefined, 'module is not defined'),
     mistake('dags/copy.ts', 1, 'not exported'),
     mistake('dags/function.ts', undefined, 'Export the DAG itself'),

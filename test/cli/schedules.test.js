@@ -17,7 +17,7 @@ test('next shows a period and the one run of @once', async () => {
   expect((await project.run('next', 'setup')).stdout).toMatch(/once.* 2999-01-04 00:00Z/);
 });
 
-test('a command in a run from before a rename finds its input under the new id', async () => {
+test('a command in a run from before a rename finds its input under the id that its own code knows', async () => {
   const version = (id, options) =>
     dagFile(
       'main',
@@ -33,6 +33,8 @@ test('a command in a run from before a rename finds its input under the new id',
     run: 'once',
     tasks: { old: { state: 'success' } },
   });
+  expect((await project.run('logs', 'main', 'use')).stdout).toContain('"old":7');
+  expect((await project.run('clear', 'main', '--id', 'once', '--tasks', 'use', '--yes')).code).toBe(0);
   expect((await project.run('logs', 'main', 'use')).stdout).toContain('"new":7');
   expect((await project.run('logs', 'main', 'new')).stdout).toBe('made\n');
 });

@@ -18,7 +18,7 @@ test.each([
     start: () => (starts++, { result: Promise.resolve({ kind: 'succeeded' }), stop: () => undefined }),
   };
   const runner = createRunner(
-    { clock, table: { ...table, put }, blobs: memoryBlobs(), nudges, timing },
+    { clock, table: { ...table, put }, blobs: memoryBlobs(), nudges, timing, settings: {} },
     { owner: 'runner', sandbox, secrets: {}, onError: expect.unreachable },
   );
   const ref = { dag: 'd', run: 'r', task: 't' };

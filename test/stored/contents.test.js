@@ -13,6 +13,7 @@ const [items, blobs] = ['aws/table.jsonl', 'aws/blobs.jsonl'].map((file) =>
 
 /** No released version has stored these yet. */
 const UNRELEASED = [
+  partitions.variables,
   partitions.links,
   partitions.projects,
   partitions.releases,
