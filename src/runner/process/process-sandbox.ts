@@ -2,8 +2,9 @@ import { DamageError, messageOf } from '../../core/base/errors.ts';
 import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { missingCode, type Sandbox, type TryHooks, type TryRequest, type TryResult } from '../sandbox.ts';
 import type { Child } from '../wire/converse.ts';
-import type { PythonWish } from '../wire/python-jobs.ts';
 import { judgeOfExits } from '../wire/early-exit.ts';
+import type { ForkAddress, PythonWish } from '../wire/python-jobs.ts';
+import type { PythonLoan } from './fork-servers.ts';
 import type { Pool } from './pool.ts';
 
 /** Far longer than a file had when it was first loaded, as the machine may now be busy. */
@@ -43,11 +44,15 @@ export function processSandbox(findSite: FindSite): Sandbox {
     let outputTail = '';
     let loading: NodeJS.Timeout | 'done' | 'too slow' | undefined;
     const log = (text: string): void => hooks.log(text);
-    const python = pool.python.lend({ root: pool.root, pinned, interpreter: interpreter ?? request.python });
+    let loan: PythonLoan | undefined;
+    function python(wish: PythonWish): Promise<ForkAddress> {
+      loan ??= pool.python.lend({ root: pool.root, pinned, interpreter: interpreter ?? request.python });
+      return loan.address(wish, log);
+    }
     const ended = child.run(
       { type: 'call', source: bundle.path, holds: 'dags', request },
       {
-        services: { ...hooks.services, python: (wish: PythonWish) => python.address(wish, log) },
+        services: { python, ...hooks.services },
         began() {
           clearTimeout(loading);
           loading = 'done';
@@ -65,7 +70,7 @@ export function processSandbox(findSite: FindSite): Sandbox {
     }, LOAD_LIMIT);
     return ended.then((end) => {
       clearTimeout(loading);
-      python.release();
+      loan?.release();
       if (loading === 'too slow')
         return {
           kind: 'failed',

@@ -127,6 +127,7 @@ def warm_up() -> None:
     # It builds the same validator anew for each templated field.
     airflow("task_runner").TypeAdapter = functools.cache(airflow("TypeAdapter"))
     airflow("Metadata")
+    airflow("get_listener_manager")()
     now = datetime.now(timezone.utc)
     run_facts = {"dag_id": "-", "run_id": "-", "logical_date": now, "run_after": now, "start_date": now}
     run_facts.update(run_type="manual", state="running", consumed_asset_events=[])
