@@ -21,8 +21,8 @@ export class JobNeeds extends Construct {
     const needs = shared.packages.needs as Partial<Needs>[];
     const statements = statementsOf((allow) => {
       const granter = { allow, stack: Stack.of(this) };
-for (const kind of Object.keys(rights) as (keyof typeof rights)[])
- for (const need of needs) if (need[kind] !== undefined) rights[kind](need[kind] as never, granter);
+      for (const kind of Object.keys(rights) as (keyof typeof rights)[])
+        for (const need of needs) if (need[kind] !== undefined) rights[kind](need[kind] as never, granter);
 
       if (needs.some(({ athena }) => athena && athena.output === undefined)) {
         const { bucket } = shared.storage;

@@ -56,7 +56,12 @@ async function changesFor(
       const before = found?.value;
       if (!isBehind(before)) return undefined;
       const isNews = before?.spec !== spec || before.absent !== undefined;
-      const value = { ...deployed(before, { release, graph }, clock.now()), project, followed, unlinked: undefined };
+      const value = {
+        ...deployed(before, { release, graph }, clock.now()),
+        project,
+        followed,
+        unlinked: undefined,
+      };
       return { value, due: isNews ? clock.now() : found?.due };
     });
     if (stored?.due !== undefined && stored.due <= clock.now()) await nudge(engine, dagNudge(id));
