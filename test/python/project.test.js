@@ -97,7 +97,7 @@ test('a script that simulates Python ends by itself, even while a try sleeps', (
     const sim = await simulate([hourly], { now: '2024-01-01' });
     await sim.until('2024-01-01T01:30Z');
     console.log((await sim.runs('d')).map(({ tasks }) => tasks.a.output ?? tasks.a.state).join());`;
-  const options = { cwd: project.path('.'), encoding: 'utf8', input: script };
+  const options = { cwd: project.path('.'), encoding: 'utf8', input: script, timeout: 170_000 };
   expect(execFileSync(process.execPath, ['--input-type=module'], options)).toBe('1,running\n');
 });
 

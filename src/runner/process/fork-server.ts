@@ -60,8 +60,6 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string, paren
     const address = await parent?.socket().catch(() => undefined);
     const fork =
       address === undefined ? undefined : await forkAt(address, { signal: () => AbortSignal.abort() });
-    // An idle one must not keep a user's test from ending.
-    fork?.unref();
     if (fork) return fork;
     const program = createRequire(import.meta.url).resolve('#python');
     const env = { PYTHONUNBUFFERED: '1', ...process.env, ...variables };

@@ -14,8 +14,6 @@ import type { Surroundings } from './create-context.ts';
 export interface Fork extends Link {
   /** The names of the processes that it left running, and that had to be killed. */
   killed: string[];
-  /** Lets this process end while the fork lives. */
-  unref(): void;
   /** Lets go of a fork that has finished its job. */
   close(): void;
 }
@@ -41,6 +39,8 @@ export function forkAt(
     const fd = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
     unlinkSync(pipe);
     const output = new Socket({ fd, writable: false }).unref();
+    // A fork that idles, or sleeps on the virtual clock, must not keep a user's test from ending.
+    socket.unref();
     const killed: string[] = [];
     guard?.cover(group);
     return {
@@ -63,7 +63,6 @@ export function forkAt(
         if (!released) killed.push(...(await endLeftovers({ group, mark }, patience, signal())));
         return exit;
       }),
-      unref: () => void socket.unref(),
       close() {
         released = true;
         socket.unref().destroy();
