@@ -163,7 +163,7 @@ export const inputs = {
   mark: z.strictObject({ ...dag, ...someTasks, state: text.describe('success, failed or skipped') }),
 
   listBackfills: z.strictObject(page),
-  getBackfill: z.strictObject({ id: text }),
+  getBackfill: z.strictObject({ id: text, ...cursor }),
   previewBackfill: z.strictObject({ ...backfill, ...page }),
   confirmBackfill: z.strictObject({ ...backfill, token: text.describe("The preview's") }),
   previewRefresh: z.strictObject({ ...refresh, ...page }),

@@ -11,6 +11,12 @@ import { describeNotes, describeRun, stateWord } from './describe.ts';
 import { oneLine } from './terminal.ts';
 
 const INSTANCES_LISTED = 10;
+const FAILURES_LISTED = 10;
+
+function someOf(some: readonly string[], total: number): string {
+  const more = total - some.length;
+  return some.join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+}
 
 function facts(rows: [label: string, value: string | false][]): string[] {
   return rows.flatMap(([label, value]) => (value === false ? [] : `  ${label.padEnd(15)} ${value}`));
@@ -52,9 +58,7 @@ export function describePreview(preview: BackfillPreview): string {
   );
   const some = instances.items
     .slice(0, INSTANCES_LISTED)
-    .map((one) => [one.dag, one.date, one.task].filter(Boolean).join(' '));
-  const more =
-    taskInstances > some.length ? ` and ${(taskInstances - some.length).toLocaleString('en-US')} more` : '';
+    .map((one) => [one.dag, one.name, one.task].filter(Boolean).join(' '));
   const runs = taskInstances > 0;
   return [
     `${preview.refresh ? `Refresh: ${countOf(intervals, 'run')}` : `Backfill of ${dag}: ${countOf(intervals, 'interval')}`}, ${countOf(taskInstances, 'task instance')}`,
@@ -63,7 +67,7 @@ export function describePreview(preview: BackfillPreview): string {
       ['Release', preview.release ?? false],
       ['First interval', first !== '' && first],
       ['Last interval', last !== first && last],
-      ['Task instances', runs && some.join(', ') + more],
+      ['Task instances', runs && someOf(some, taskInstances)],
       [
         'At once',
         runs &&
@@ -84,7 +88,8 @@ export function describePreview(preview: BackfillPreview): string {
 export function describeProgress({ runs, secondsLeft }: BackfillSummary): string {
   const parts = [
     `${runs.succeeded}/${runs.total} runs succeeded`,
-    runs.failed > 0 && `${runs.failed} did not`,
+    runs.failed > 0 && `${runs.failed} failed`,
+    runs.cancelled > 0 && `${runs.cancelled} cancelled`,
     runs.active > 0 && `${runs.active} under way`,
     secondsLeft !== null && `about ${formatDuration(secondsLeft * SECOND)} left`,
   ];
@@ -92,7 +97,10 @@ export function describeProgress({ runs, secondsLeft }: BackfillSummary): string
 }
 
 export function describeBackfill(view: BackfillView): string {
-  const { id, dag, state, who, reason, failedRuns } = view;
+  const { id, dag, state, who, reason, runs, failures } = view;
+  const failed = failures.items
+    .slice(0, FAILURES_LISTED)
+    .map((one) => (view.refresh ? `${one.dag} ${one.name}` : one.name));
   const next =
     state === 'paused' ? `resume ${id}` : (state === 'failed' || state === 'cancelled') && `retry ${id}`;
   return [
@@ -101,7 +109,7 @@ export function describeBackfill(view: BackfillView): string {
     ...facts([
       ['Release', view.release ?? false],
       ['By', oneLine(who)],
-      ['Failed runs', failedRuns.length > 0 && listOf(failedRuns, 10)],
+      ['Failed runs', failed.length > 0 && someOf(failed, runs.failed)],
       ['Reason', reason !== null && oneLine(reason)],
     ]),
     ...describeNotes('UTC', view.notes),

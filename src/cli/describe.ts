@@ -5,7 +5,7 @@ import { withItem } from '../core/items/names.ts';
 import type { TaskState } from '../core/run/phase.ts';
 import type { RunState } from '../core/run/status.ts';
 import { formatDuration } from '../core/time/duration.ts';
-import { describeInterval } from '../core/time/select-intervals.ts';
+import { describeInterval } from '../core/time/names.ts';
 import { localTime } from '../core/time/zone.ts';
 import type { NoteView, RunLabel, RunSummary } from '../replies/parts.ts';
 import type { Explanation, RunView, TaskView } from '../replies/runs.ts';
@@ -36,10 +36,10 @@ export function timeIn(zone: string, iso: string): string {
   return localTime(zone, Date.parse(iso));
 }
 
-/** The date and both ends of a run's interval, or else its id. */
-export function describeRun({ run, date, interval, timezone: zone }: RunLabel): string {
-  if (!interval) return run;
-  return describeInterval({ start: Date.parse(interval.start), end: Date.parse(interval.end), zone }, date);
+/** A run's name, with both ends of its interval if it has one. */
+export function describeRun({ name, interval, timezone: zone }: RunLabel): string {
+  if (!interval) return name;
+  return describeInterval({ start: Date.parse(interval.start), end: Date.parse(interval.end), zone }, name);
 }
 
 export function took({ startedAt, endedAt }: { startedAt: string | null; endedAt: string | null }): string {
@@ -109,7 +109,7 @@ export function describeExplanation(explanation: Explanation): string {
     oneLine(reason),
     ...causes.map(
       (cause) =>
-        `  ${[cause.dag, cause.run, withItem(cause)].filter(Boolean).join(' ')} (${stateWord(cause.state)}): ${oneLine(cause.reason)}`,
+        `  ${[cause.dag, cause.name, withItem(cause)].filter(Boolean).join(' ')} (${stateWord(cause.state)}): ${oneLine(cause.reason)}`,
     ),
     ...describeNotes(explanation.timezone, explanation.notes),
   ].join('\n');

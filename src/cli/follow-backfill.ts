@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasBackfillEnded } from '../core/backfills/backfill.ts';
+import { withItem } from '../core/items/names.ts';
 import { refOfBackfill } from '../engine/records/subscriptions.ts';
 import type { BackfillView } from '../replies/backfills.ts';
 import { driveHere, type Driver } from './backfill-driver.ts';
@@ -26,7 +27,7 @@ export async function followBackfill(
   const { operations, local, isServed } = connection;
   const signal = invocation.interruption();
   const progress = showProgress(invocation, {
-    nameOf: ({ run, task }) => `${run} ${task}`,
+    nameOf: (one) => `${started.refresh ? `${one.dag} ` : ''}${one.runName} ${withItem(one)}`,
     listSuccesses: false,
   });
   let view = started;

@@ -1,11 +1,11 @@
 /** What a running engine shows on stderr: task logs, results, and on a terminal a bar that stays below them. */
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../core/base/words.ts';
-import type { MillraceEvent } from '../core/graph/events.ts';
+import { describeSubject, type MillraceEvent } from '../core/graph/events.ts';
 import { isIdle, runKey, type Run, type TaskRef } from '../core/run/run.ts';
 import type { Outcome } from '../core/task/task-record.ts';
 import { formatDuration, SECOND } from '../core/time/duration.ts';
-import type { TryWatcher } from '../runner/runner.ts';
+import type { ShownTask, TryWatcher } from '../runner/runner.ts';
 import type { Invocation } from './invocation.ts';
 import { progressBar } from './progress-bar.ts';
 import { oneLine, paint } from './terminal.ts';
@@ -27,7 +27,7 @@ export interface Progress {
 }
 
 export interface ProgressOptions {
-  nameOf: (ref: TaskRef) => string;
+  nameOf: (shown: ShownTask) => string;
   /** Whether each success gets a line. Failures always do. */
   listSuccesses: boolean;
 }
@@ -77,10 +77,10 @@ export function showProgress(invocation: Invocation, { nameOf, listSuccesses }: 
   const redraw = stderr.isTTY && process.env.TERM !== 'dumb' ? setInterval(draw, REDRAW_MS) : undefined;
   return {
     watcher: {
-      began(ref, _try, label, shownAs = ref) {
+      began(ref, _try, shown) {
         running.set(keyOf(ref), {
-          name: clip(label ?? nameOf(shownAs), NAME_CHARACTERS),
-          isItem: shownAs !== ref,
+          name: clip(typeof shown === 'string' ? shown : nameOf(shown), NAME_CHARACTERS),
+          isItem: typeof shown !== 'string' && shown.item !== undefined,
           since: Date.now(),
           unfinishedLine: '',
           echoed: 0,
@@ -114,12 +114,12 @@ export function showProgress(invocation: Invocation, { nameOf, listSuccesses }: 
       if (isIdle(run)) runs.delete(key);
       else if (redraw) runs.set(key, run);
     },
-    onAlert({ type, dag, run, task, reason, remediation }) {
+    onAlert(event) {
+      const { type, reason, remediation } = event;
       // A run's end is shown anyway.
       if (type === 'run.failed') return;
-      const about = [dag, run, task].filter(Boolean).join(' ');
       note(
-        `${paint('yellow', '!')} ${type} ${about}: ${oneLine([reason, remediation].filter(Boolean).join(' '))}`,
+        `${paint('yellow', '!')} ${type} ${describeSubject(event)}: ${oneLine([reason, remediation].filter(Boolean).join(' '))}`,
       );
     },
     note,

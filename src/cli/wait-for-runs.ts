@@ -1,10 +1,12 @@
 import { listOf } from '../core/base/words.ts';
 import { taskAt } from '../core/graph/graph.ts';
+import { withItem } from '../core/items/names.ts';
 import { isIdle, type RunRef } from '../core/run/run.ts';
 import { owedTeardowns } from '../core/run/teardown.ts';
 import type { Reader } from '../engine/context/engine.ts';
 import { why } from '../engine/queries/why.ts';
 import { readDag } from '../engine/reads/known-dag.ts';
+import { nameIn } from '../engine/reads/labels.ts';
 import { runRecords } from '../engine/records/runs.ts';
 import { loadGraph } from '../engine/records/specs.ts';
 import type { LoadedConfig } from '../local/code.ts';
@@ -30,9 +32,9 @@ export async function waitForRuns(
   { dag, runs, config, slots }: Wait,
 ): Promise<DriveEnd> {
   const workspace = await invocation.workspace();
-  const only = runs.length === 1 ? runs[0]?.run : undefined;
+  const only = runs.length === 1 ? runs[0] && nameIn(dag, runs[0].run) : undefined;
   const progress = showProgress(invocation, {
-    nameOf: ({ run, task }) => (run === only ? task : `${run} ${task}`),
+    nameOf: (one) => (one.runName === only ? withItem(one) : `${one.runName} ${withItem(one)}`),
     listSuccesses: dag.graph.spec.tasks.length * runs.length <= TASKS_LISTED,
   });
   const end = await drive(

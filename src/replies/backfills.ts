@@ -1,7 +1,7 @@
 /** Replies about backfills. */
 import { z } from 'zod';
 import { backfillStates } from '../core/backfills/backfill.ts';
-import { LeftStale, notes, pageSchema, RunLabel, text, time } from './parts.ts';
+import { LeftStale, notes, pageSchema, RunLabel, runName, text, time } from './parts.ts';
 
 export const RefreshView = z.object({
   of: text.optional().describe('The DAG that it was asked for'),
@@ -47,7 +47,14 @@ export const BackfillSummary = z.object({
   createdAt: time,
   endedAt: time.nullable(),
   reason: text.nullable().describe('Why it paused itself or was given up, and its first failure'),
-  runs: z.object({ total: z.int(), succeeded: z.int(), failed: z.int(), active: z.int(), waiting: z.int() }),
+  runs: z.object({
+    total: z.int(),
+    succeeded: z.int(),
+    failed: z.int(),
+    cancelled: z.int(),
+    active: z.int(),
+    waiting: z.int(),
+  }),
   secondsLeft: z.int().nullable(),
 });
 export type BackfillSummary = z.infer<typeof BackfillSummary>;
@@ -56,7 +63,10 @@ export const BackfillView = z.object({
   ...BackfillSummary.shape,
   ...BackfillOutline.shape,
   notes,
-  failedRuns: z.array(text).describe('The ids of the first hundred runs that failed'),
+  failedRuns: z.array(text).describe('The ids of the runs in `failures`'),
+  failures: pageSchema(z.object({ dag: text, run: text, name: runName })).describe(
+    'A page of the runs that failed',
+  ),
 });
 export type BackfillView = z.infer<typeof BackfillView>;
 
@@ -81,7 +91,13 @@ export const BackfillPreview = z.object({
   estimateSeconds: z.int().nullable().describe('Null if the DAG has no recent run to judge by'),
   notes: z.array(text),
   instances: pageSchema(
-    z.object({ dag: text.optional().describe('In a refresh'), run: text, date: z.iso.date(), task: text }),
+    z.object({
+      dag: text.optional().describe('In a refresh'),
+      run: text,
+      name: runName,
+      date: z.iso.date(),
+      task: text,
+    }),
   ),
 });
 export type BackfillPreview = z.infer<typeof BackfillPreview>;

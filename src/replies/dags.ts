@@ -10,6 +10,7 @@ import {
   label,
   next,
   RunLabel,
+  runName,
   RunSummary,
   spec,
   text,
@@ -33,6 +34,7 @@ export type ComingRun = z.infer<typeof ComingRun>;
 export const DeadlineView = z.object({
   ...ComingDeadline.shape,
   run: text,
+  name: runName,
   date: z.iso.date(),
   state: z.enum(['pending', 'at_risk', 'met', 'missed', 'recovered']),
   expectedAt: time.nullable().describe('Null once it is delivered, or if no forecast can be made'),

@@ -1,6 +1,6 @@
 /** Replies about datasets. */
 import { z } from 'zod';
-import { StaleBecause, IntervalView, text } from './parts.ts';
+import { StaleBecause, IntervalView, runName, text } from './parts.ts';
 
 const DatasetUser = z.object({ dag: text, task: text });
 
@@ -22,6 +22,7 @@ export const DatasetView = z.object({
       interval: IntervalView.nullable(),
       dag: text.optional(),
       run: text.optional(),
+      name: runName.optional(),
     })
     .nullable()
     .describe("Its newest partition, if one is among its writers' latest hundred runs"),
@@ -34,6 +35,7 @@ export type DatasetTouch = z.infer<typeof DatasetTouch>;
 export const StaleResult = z.object({
   dag: text,
   run: text,
+  name: runName,
   date: z.iso.date(),
   task: text,
   because: StaleBecause,

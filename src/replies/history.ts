@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { origins } from '../core/base/origin.ts';
 import { eventTypes } from '../core/graph/events.ts';
-import { IntervalView, logPage, text, time } from './parts.ts';
+import { IntervalView, logPage, runName, text, time } from './parts.ts';
 
 const event = z.object({
   id: text,
@@ -10,6 +10,7 @@ const event = z.object({
   at: time,
   dag: text.nullable(),
   run: text.nullable(),
+  runName: runName.optional(),
   task: text.nullable(),
   interval: IntervalView.nullable(),
   origin: z.enum(origins).nullable(),

@@ -16,9 +16,13 @@ export const runState = z.enum(runStates);
 export const IntervalView = z.object({ start: time, end: time });
 export type IntervalView = z.infer<typeof IntervalView>;
 
+export const runName = text.describe(
+  'How people call the run: by its date, by its local time if its interval is not whole days, or else by its id',
+);
 export const label = {
   dag: text,
   run: text,
+  name: runName,
   date: z.iso.date(),
   interval: IntervalView.nullable().describe('Null for a DAG with no schedule'),
   timezone: text,
@@ -66,14 +70,14 @@ export const logPage = {
 };
 
 export const StaleBecause = z
-  .object({ dag: text, run: text, task: text, dataset: text, date: z.iso.date() })
+  .object({ dag: text, run: text, name: runName, task: text, dataset: text, date: z.iso.date() })
   .partial()
   .describe('What has changed, or is stale itself: a task in a run, or a date of an external dataset');
 
 export const LeftStale = z.object({
   tasks: z.array(text).describe('Those of another DAG are named as `dag/task`'),
   taskInstances: z.int(),
-  runs: z.array(z.object({ dag: text, run: text, date: z.iso.date(), tasks: z.array(text) })),
+  runs: z.array(z.object({ dag: text, run: text, name: runName, date: z.iso.date(), tasks: z.array(text) })),
   more: z.boolean().optional().describe('There are more than it has followed and listed'),
 });
 export type LeftStale = z.infer<typeof LeftStale>;

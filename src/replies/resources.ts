@@ -1,9 +1,18 @@
 /** Replies about pools, workers, connections and spot prices. */
 import { z } from 'zod';
-import { next, text, time } from './parts.ts';
+import { next, runName, text, time } from './parts.ts';
 
 const poolUsers = z
-  .array(z.object({ dag: text, run: text, task: text, amount: z.number(), background: z.boolean() }))
+  .array(
+    z.object({
+      dag: text,
+      run: text,
+      name: runName,
+      task: text,
+      amount: z.number(),
+      background: z.boolean(),
+    }),
+  )
   .describe('The first hundred');
 
 export const PoolView = z.object({

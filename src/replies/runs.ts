@@ -14,6 +14,7 @@ import {
   optionalTime,
   outcome,
   outputBytes,
+  runName,
   runState,
   spec,
   taskState,
@@ -97,8 +98,9 @@ const Cause = z.object({
   item,
   state: taskState,
   reason: text,
-  dag: text.optional().describe('With `run` and `date`: where it is, if that is another run'),
+  dag: text.optional().describe('With `run`, `name` and `date`: where it is, if that is another run'),
   run: text.optional(),
+  name: runName.optional(),
   date: z.iso.date().optional(),
 });
 export type Cause = z.infer<typeof Cause>;

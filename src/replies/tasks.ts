@@ -11,6 +11,7 @@ import {
   logPage,
   next,
   optionalTime,
+  runName,
   taskState,
   text,
   time,
@@ -116,6 +117,6 @@ export const ShadowView = z.object({
   verifies: z.boolean(),
   streak: z.int().describe('Runs in a row, back from the latest, in which it passed its `verify`'),
   since: z.iso.date().nullable(),
-  lastFailure: z.object({ run: text, date: z.iso.date(), reason: text }).nullable(),
+  lastFailure: z.object({ run: text, name: runName, date: z.iso.date(), reason: text }).nullable(),
 });
 export type ShadowView = z.infer<typeof ShadowView>;

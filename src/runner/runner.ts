@@ -2,7 +2,7 @@
 import { DamageError, damageOf, messageOf } from '../core/base/errors.ts';
 import type { Payload } from '../core/base/payload.ts';
 import { withFields } from '../core/base/with-fields.ts';
-import { withItem } from '../core/items/names.ts';
+import { runName } from '../core/time/names.ts';
 import type { TaskRef } from '../core/run/run.ts';
 import type { ClaimRequest, Outcome } from '../core/task/task-record.ts';
 import { formatDuration } from '../core/time/duration.ts';
@@ -21,10 +21,18 @@ import { clearLeftovers, tryServices, type Resources } from './try-services.ts';
 import type { FreeSlot } from './workload-handler.ts';
 import { writePatiently, type AwaitRoom } from './write-patiently.ts';
 
+/** A task as people know it. An item is a part of its mapped task. */
+export interface ShownTask {
+  dag: string;
+  runName: string;
+  task: string;
+  item?: number;
+}
+
 /** Told of tries as they go, for a display. */
 export interface TryWatcher {
-  /** An item is `shownAs` a part of its mapped task. */
-  began?: (ref: TaskRef, tryNumber: number, label?: string, shownAs?: TaskRef) => void;
+  /** Work that is no task is `shown` by a label. */
+  began?: (ref: TaskRef, tryNumber: number, shown: ShownTask | string) => void;
   logged?: (ref: TaskRef, text: string) => void;
   ended?: (ref: TaskRef, tryNumber: number, outcome: Outcome) => void;
 }
@@ -91,13 +99,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
     if (!lease) return;
 
     const { number: tryNumber, log: extent } = lease.try;
-    const { run: runId, task, item } = request;
-    watcher?.began?.(
-      ref,
-      tryNumber,
-      assignment.label,
-      item && { ...ref, run: runId, task: withItem({ task, item: item.index }) },
-    );
+    watcher?.began?.(ref, tryNumber, assignment.label ?? shownTaskOf(assignment));
     const log = openTryLog(engine, {
       ref,
       tryNumber,
@@ -238,4 +240,10 @@ function withLastLines(result: TryResult, lines: string | undefined): TryResult 
 function damaged(reason: string, { record }: HeldLease, log: TryLog): TryResult {
   log.write(`${reason}\n`);
   return record.job === undefined ? { kind: 'failed', reason } : { kind: 'later', cause: 'error', reason };
+}
+
+function shownTaskOf({ request, task: setting }: Assignment): ShownTask {
+  const { dag, run, task, item } = request;
+  const name = setting ? runName({ id: run, interval: setting.interval }, setting.graph.spec) : run;
+  return { dag, runName: name, task, item: item?.index };
 }

@@ -4,6 +4,7 @@ import { findTask, taskAt, type Graph } from '../core/graph/graph.ts';
 import { itemTaskId, splitHash } from '../core/graph/slice-graph.ts';
 import { ownerOf } from '../core/run/mapping.ts';
 import type { RunRef, TaskRef } from '../core/run/run.ts';
+import type { Interval } from '../core/time/timeline.ts';
 import type { BlobReader } from '../engine/ports/blobs.ts';
 import { loadList } from '../engine/records/lists.ts';
 import { loadGraph } from '../engine/records/specs.ts';
@@ -12,6 +13,7 @@ import type { TaskWork } from '../engine/store/task-workload.ts';
 export interface TaskSetting {
   /** The run and the graph that users know, and the task's index there. */
   run: RunRef;
+  interval?: Interval;
   graph: Graph;
   task: number;
   item?: { index: number; json: string };
@@ -22,7 +24,7 @@ export interface TaskSetting {
 }
 
 export async function readSetting(blobs: BlobReader, work: TaskWork): Promise<TaskSetting> {
-  const { dag, generation, slice } = work;
+  const { dag, generation, interval, slice } = work;
   const own = await loadGraph(blobs, work.spec);
   const { id, itemOf } = taskAt(own, findTask(own, work.task));
   const graph = itemOf ? await loadGraph(blobs, splitHash(work.spec).own) : own;
@@ -35,10 +37,10 @@ export async function readSetting(blobs: BlobReader, work: TaskWork): Promise<Ta
       : { ...run, task: name };
   }
   const dispatchedAs = (other: number): number | undefined => own.indexOf.get(locate(other).task);
-  if (!itemOf) return { run, graph, task, locate, dispatchedAs };
+  if (!itemOf) return { run, interval, graph, task, locate, dispatchedAs };
   const list = await loadList(blobs, slice?.list);
   if (!Array.isArray(list))
     throw new DamageError('Its list is damaged. Clear the task that made it, and this one.');
   const item = { index: (slice?.first ?? 0) + itemOf.at, json: JSON.stringify(list[itemOf.at]) };
-  return { run, graph, task, locate, dispatchedAs, item };
+  return { run, interval, graph, task, locate, dispatchedAs, item };
 }

@@ -16,7 +16,7 @@ import type { DagSource, OfDag } from '../dag-source.ts';
 
 export interface BackfillOperations {
   listBackfills: (query: PageQuery) => Promise<Page<BackfillSummary>>;
-  getBackfill: (query: { id: string }) => Promise<BackfillView>;
+  getBackfill: (query: { id: string } & Pick<PageQuery, 'cursor'>) => Promise<BackfillView>;
   previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
   confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
   previewRefresh: (request: RefreshOptions & PageQuery) => Promise<BackfillPreview>;
@@ -27,7 +27,7 @@ export interface BackfillOperations {
 export function backfillOperations(engine: Engine, dags: DagSource): BackfillOperations {
   return {
     listBackfills: ({ cursor, limit = PAGE_SIZES.usual }) => listBackfills(engine, { cursor, limit }),
-    getBackfill: async ({ id }) => viewBackfill(engine, await readBackfill(engine.table, id)),
+    getBackfill: async ({ id, cursor }) => viewBackfill(engine, await readBackfill(engine.table, id), cursor),
     previewBackfill: async ({ dag, ...options }) => previewBackfill(engine, await dags.newest(dag), options),
     confirmBackfill: async ({ dag, ...options }) => confirmBackfill(engine, await dags.newest(dag), options),
     previewRefresh: (options) => previewRefresh(engine, options),

@@ -17,7 +17,7 @@ export async function datasets(
       view.name,
       view.external ? 'external' : listOf(view.writers.map(nameOf), most),
       listOf([...view.readers.map(nameOf), ...view.starts.map((dag) => `${dag} (scheduled on it)`)], most),
-      view.latest ? `${view.latest.date}${view.latest.run ? ` (${view.latest.run})` : ''}` : 'none',
+      view.latest?.name ?? view.latest?.date ?? 'none',
     ]);
     return rows.length > 0
       ? table(['DATASET', 'WRITERS', 'READERS', 'LATEST'], rows)

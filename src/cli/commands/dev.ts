@@ -4,12 +4,14 @@ import { noFiles } from '../../api/project-files.ts';
 import { builtConsole } from '../../api/site-paths.ts';
 import { messageOf } from '../../core/base/errors.ts';
 import { countOf, listOf } from '../../core/base/words.ts';
+import { withItem } from '../../core/items/names.ts';
 import type { Run } from '../../core/run/run.ts';
 import { hasEnded } from '../../core/run/status.ts';
-import { describeInterval } from '../../core/time/select-intervals.ts';
+import { runName } from '../../core/time/names.ts';
 import { startDev, type Dev } from '../../local/dev.ts';
 import { StateLostError } from '../../local/state-file.ts';
 import { formatMistake } from '../../runner/inspect/inspection.ts';
+import type { Project } from '../../runner/project/project.ts';
 import { s3OnDemand } from '../aws-on-demand.ts';
 import { stateWord } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
@@ -23,15 +25,17 @@ export async function dev(
   const interrupted = once(invocation.interruption(), 'abort');
   const code = invocation.code();
   const progress = showProgress(invocation, {
-    nameOf: ({ dag, run, task }) => `${dag} ${run} ${task}`,
+    nameOf: (one) => `${one.dag} ${one.runName} ${withItem(one)}`,
     listSuccesses: true,
   });
   const atWork = new Set<string>();
+  let dags: Project['dags'] = new Map();
 
   function onStep(run: Run): void {
     if (run.slice) return;
     progress.onStep(run);
-    const name = `${run.dag} ${run.interval ? describeInterval(run.interval, run.date) : run.id}`;
+    const spec = dags.get(run.dag)?.spec;
+    const name = `${run.dag} ${spec ? runName(run, spec) : run.id}`;
     const began = run.status.state === 'running' && !atWork.has(name);
     if (began) atWork.add(name);
     if (began || (hasEnded(run.status) && atWork.delete(name)))
@@ -74,8 +78,8 @@ export async function dev(
           pending.length > 0 ? ` Start "millrace dev" again for the change of ${pending.join(' and ')}.` : '';
         progress.note(`Reloaded the config.${rest}`);
       },
-      onProject({ dags, mistakes }, running) {
-        engine = running;
+      onProject({ dags: loaded, mistakes }, running) {
+        [engine, dags] = [running, loaded];
         files = { root: workspace.paths.root, dags, mistakes };
         for (const mistake of mistakes) progress.note(`${paint('red', '✗')} ${formatMistake(mistake)}`);
         progress.note(

@@ -1,5 +1,6 @@
 import type { Operations } from '../../api/operations.ts';
 import { clip } from '../../core/base/words.ts';
+import { describeSubject } from '../../core/graph/events.ts';
 import { itemsOf } from '../../engine/store/page.ts';
 import type { CallbackLog, Delivery } from '../../replies/history.ts';
 import { connect } from '../connect.ts';
@@ -30,12 +31,12 @@ export async function events(
     return exitCodes.done;
   }
   invocation.show(await itemsOf(operations.listEvents, limit), (views) => {
-    const rows = views.map(({ event: { at, type, dag, run, task, reason }, deliveries }) => [
-      timeIn('UTC', at),
-      type,
-      [dag, run, task].filter(Boolean).join(' '),
+    const rows = views.map(({ event, deliveries }) => [
+      timeIn('UTC', event.at),
+      event.type,
+      describeSubject(event),
       deliveries.map(describeDelivery).join(', '),
-      clip(oneLine(reason ?? ''), 100),
+      clip(oneLine(event.reason ?? ''), 100),
     ]);
     if (rows.length === 0) return 'There is no event yet.';
     const failing = views.flatMap((view) => view.deliveries).filter((one) => one.log && one.reason !== null);

@@ -15,7 +15,7 @@ export async function output(
   let page = await operations.getOutputText({ dag, date, id, task, item });
   if (page.text === '')
     throw new NotFoundError(
-      `In the run ${page.run}, ${withItem({ task, item })} has no output: it has not succeeded, or it returned nothing.`,
+      `In the run ${page.name}, ${withItem({ task, item })} has no output: it has not succeeded, or it returned nothing.`,
     );
   // Nothing is printed until all of it has been read, so that a failure leaves no half of a value.
   let { text } = page;

@@ -12,7 +12,7 @@ export async function pools(invocation: Invocation): Promise<number> {
       `${used} of ${size}${per ? ` per ${per}` : ''}`,
       String(waiting),
       listOf(
-        holders.map(({ dag, run, task }) => `${dag} ${run} ${task}`),
+        holders.map((one) => `${one.dag} ${one.name} ${one.task}`),
         3,
       ),
     ]);

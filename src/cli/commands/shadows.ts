@@ -21,7 +21,7 @@ export async function shadows(
       dag,
       task,
       verifies ? `${countOf(streak, 'run')}${since ? `, since ${since}` : ''}` : 'it has no verify',
-      lastFailure ? `${lastFailure.date}: ${clip(oneLine(lastFailure.reason), 80)}` : 'none',
+      lastFailure ? `${lastFailure.name}: ${clip(oneLine(lastFailure.reason), 80)}` : 'none',
     ]);
     return rows.length > 0
       ? table(['DAG', 'TASK', 'PASSED IN A ROW', 'LAST FAILURE'], rows)

@@ -17,10 +17,10 @@ export async function stale(
   const { operations } = await connect(invocation);
   invocation.show(await itemsOf(({ cursor }) => operations.listStale({ dag, from, to, cursor })), (all) => {
     if (all.length === 0) return 'Nothing is stale.';
-    const rows = all.slice(0, ROWS_LISTED).map((one) => [one.dag, one.date, one.run, one.task, one.reason]);
+    const rows = all.slice(0, ROWS_LISTED).map((one) => [one.dag, one.name, one.task, one.reason]);
     const runs = [...new Map(all.map((one) => [runKey(one), one])).values()];
     return [
-      table(['DAG', 'DATE', 'RUN', 'TASK', 'BECAUSE'], rows),
+      table(['DAG', 'RUN', 'TASK', 'BECAUSE'], rows),
       ...(all.length > rows.length
         ? [`… and ${countOf(all.length - rows.length, 'more', 'more')}, which --json lists.`]
         : []),

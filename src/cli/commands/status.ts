@@ -72,12 +72,12 @@ function describeTrouble({ dag, failed, stale, requests, timezone, pauseNote }: 
     ...describeNotes(timezone, [pauseNote]).map((note) => `${dag} is paused. ${note}`),
     ...(oldest
       ? [
-          `${dag} has ${more ? 'over ' : ''}${countOf(count, 'failed run')}, since ${oldest.date}. See "millrace status --failed".`,
+          `${dag} has ${more ? 'over ' : ''}${countOf(count, 'failed run')}, since ${oldest.name}. See "millrace status --failed".`,
         ]
       : []),
     ...(stale
       ? [
-          `${dag} has ${stale.more ? 'at least ' : ''}${countOf(stale.runs, 'stale run')}, since ${stale.oldest.date}. See "millrace stale".`,
+          `${dag} has ${stale.more ? 'at least ' : ''}${countOf(stale.runs, 'stale run')}, since ${stale.oldest.name}. See "millrace stale".`,
         ]
       : []),
     ...requests.map(
@@ -105,7 +105,7 @@ function describeDags(dags: DagView[]): string {
       dag.dag,
       scheduleOf(dag),
       nextOf(dag),
-      last ? `${last.date} ${stateWord(last.state)}` : 'none',
+      last ? `${last.name} ${stateWord(last.state)}` : 'none',
       ...(hasDeadlines ? [deadline ? describeDeadline(dag, deadline) : ''] : []),
     ];
   });
@@ -136,7 +136,7 @@ function describeDag(dag: DagView): string {
   return [
     `${dag.dag}: ${scheduleOf(dag)}. Next run: ${nextOf(dag)}. ${dag.absent ?? ''}`.trimEnd(),
     ...dag.deadlines.map(
-      (one) => `Deadline of ${one.task ?? 'the run'} for ${one.date}: ${describeDeadline(dag, one)}.`,
+      (one) => `Deadline of ${one.task ?? 'the run'} for ${one.name}: ${describeDeadline(dag, one)}.`,
     ),
     ...describeTrouble(dag),
     ...dag.gaps.map(({ start, end }) => `Gap: the schedule passed over ${time(start)} to ${time(end)}.`),

@@ -74,7 +74,10 @@ export interface Backfill extends Outline, HasNotes, BackfilledDag {
   pass: number;
   todo: Stretch[];
   active: number[];
+  /** What a retry takes up. */
   failed: Stretch[];
+  /** Those among `failed` that were cancelled, and did not fail by themselves. */
+  cancelled?: Stretch[];
   succeeded: number;
   /** A run of this pass has succeeded, or somebody has seen its first failures and wants it to go on. */
   trusted?: boolean;
@@ -126,9 +129,20 @@ export function joinStretches(stretches: readonly Stretch[]): Stretch[] {
 
 export const stretchAt = (position: number): Stretch => [position, position + 1];
 
+/** The positions that failed by themselves, from one on. */
+export function* failedPositions({ failed, cancelled = [] }: Backfill, first: number): Generator<number> {
+  for (const [from, to] of failed)
+    for (let at = Math.max(from, first); at < to; at++) if (!isAmong(cancelled, at)) yield at;
+}
+
+export function isAmong(stretches: readonly Stretch[], position: number): boolean {
+  return stretches.some(([from, to]) => from <= position && position < to);
+}
+
 /** What became of an admitted interval. One that is `withdrawn` had not begun when the backfill paused. */
 export type IntervalResult = { position: number } & (
-  { kind: 'succeeded' | 'holiday' | 'unneeded' | 'withdrawn' } | { kind: 'failed'; reason: string }
+  | { kind: 'succeeded' | 'holiday' | 'unneeded' | 'withdrawn' | 'cancelled' }
+  | { kind: 'failed'; reason: string }
 );
 
 export interface Admitting {
@@ -152,7 +166,8 @@ export function advanceBackfill(
     ...before,
     todo: joinStretches([...before.todo, ...those('withdrawn')]),
     active: before.active.filter((position) => !over.has(position)),
-    failed: joinStretches([...before.failed, ...those('failed')]),
+    failed: joinStretches([...before.failed, ...those('failed', 'cancelled')]),
+    cancelled: joinStretches([...(before.cancelled ?? []), ...those('cancelled')]),
     succeeded: before.succeeded + those('succeeded', 'holiday', 'unneeded').length,
     refresh: before.refresh && {
       ...before.refresh,

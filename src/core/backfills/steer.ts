@@ -48,6 +48,7 @@ function retried(backfill: Backfill, now: number): Backfill {
     todo: joinStretches([...failed, ...active.map(stretchAt), ...todo]),
     active: [],
     failed: [],
+    cancelled: [],
   };
   return runningAgain(
     { ...backfill, ...again, pass: pass + 1, reason: undefined, endedAt: undefined, trusted: undefined },

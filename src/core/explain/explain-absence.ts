@@ -4,6 +4,7 @@ import { lackOfIntervals, onceDueAt } from '../schedule/once.ts';
 import { explainExpiry } from '../schedule/retention.ts';
 import { comingIntervals } from '../schedule/schedule.ts';
 import { describeOnUpdates } from '../schedule/updates.ts';
+import { runNameOn } from '../time/names.ts';
 import { firstFrom, keyAt, type Interval } from '../time/timeline.ts';
 import { localTime } from '../time/zone.ts';
 import { whyQueued } from './explain-task.ts';
@@ -50,5 +51,6 @@ export function explainAbsence(
       : `The interval is older than the first that the schedule took up (catchup is "${catchup}"). ${BY_HAND}`;
   }
   if (state.paused) return 'The DAG is paused. "millrace resume" lets it catch up.';
-  return whyQueued({ holders, maxActiveRuns: spec.maxActiveRuns });
+  const names = holders.map((run) => runNameOn(state.timeline, run, spec));
+  return whyQueued({ holders: names, maxActiveRuns: spec.maxActiveRuns });
 }

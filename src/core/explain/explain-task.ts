@@ -15,13 +15,14 @@ import { heldInScopeBy, unfinishedInScope } from '../run/teardown.ts';
 import { judgeOf, type Judge } from '../run/verdicts.ts';
 import { reasonOf, type TaskRecord } from '../task/task-record.ts';
 import { formatDuration } from '../time/duration.ts';
+import { runName } from '../time/names.ts';
 import { localTime } from '../time/zone.ts';
 
 export interface ExplainFacts {
   run: Run;
   graph: Graph;
   heldByPast: ReadonlyMap<number, PastBlocker>;
-  /** The runs that hold the DAG's run slots. */
+  /** The names of the runs that hold the DAG's run slots. */
   holders: readonly string[];
   maxActiveRuns: number;
   now: number;
@@ -207,7 +208,7 @@ function whyHeld({ id: run, earlier, replacedBy, passed }: PastBlocker, id: stri
     phaseAt(earlier.run, earlier.graph.indexOf.get(idIn(earlier.graph, id, graph)) ?? -1),
   );
   const standing = state === 'queued' ? 'has not ended' : `is ${state === 'none' ? 'not asked for' : state}`;
-  return `${lead}, and in the run of ${earlier.run.date} (${run}) it ${replacedBy ? describeReplacer(replacedBy) : standing}.`;
+  return `${lead}, and in the run of ${runName(earlier.run, earlier.graph.spec)} it ${replacedBy ? describeReplacer(replacedBy) : standing}.`;
 }
 
 export function whyQueued({

@@ -25,6 +25,8 @@ export interface MillraceEvent {
   at: string;
   dag: string | null;
   run: string | null;
+  /** How people call the run, such as `2023-09-19`. */
+  runName?: string;
   task: string | null;
   interval: { start: string; end: string } | null;
   /** Who asked for the work. */
@@ -69,4 +71,9 @@ export function subjectOf({
   task,
 }: Pick<MillraceEvent, 'type' | 'dag' | 'run' | 'task'>): string {
   return JSON.stringify([type.split('.')[0], dag, run, task]);
+}
+
+/** Its DAG, run and task, as far as it has them. */
+export function describeSubject({ dag, run, runName, task }: MillraceEvent): string {
+  return [dag, runName ?? run, task].filter(Boolean).join(' ');
 }

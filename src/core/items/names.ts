@@ -20,20 +20,14 @@ export function withItem({ task, item }: { task: string; item?: number }): strin
 }
 
 /** Why a task of a run has no such item, if so. */
-export function itemMistake(
-  run: Pick<Run, 'id' | 'maps'>,
-  { id, map }: TaskSpec,
-  item: number,
-): Error | undefined {
+export function itemMistake(run: Pick<Run, 'maps'>, { id, map }: TaskSpec, item: number): Error | undefined {
   if (map === undefined) return new InputError(`${id} has no "each", and so no items. Leave --item out.`);
   const total = mappingOf(run, map)?.list?.total;
   if (total === undefined)
-    return new NotFoundError(`In the run ${run.id}, ${id} has no list yet, and so no item ${item}.`);
+    return new NotFoundError(`In this run, ${id} has no list yet, and so no item ${item}.`);
   if (Number.isInteger(item) && item >= 0 && item < total) return undefined;
   const range = total > 0 ? ` They are numbered from 0 to ${total - 1}.` : '';
-  return new NotFoundError(
-    `In the run ${run.id}, ${id} has ${countOf(total, 'item')}, and no item ${item}.${range}`,
-  );
+  return new NotFoundError(`In this run, ${id} has ${countOf(total, 'item')}, and no item ${item}.${range}`);
 }
 
 /** Where the tries of a task's own code are recorded: with the task, or with each of its items. */

@@ -3,9 +3,9 @@ import { InputError } from '../base/errors.ts';
 import { limits } from '../base/limits.ts';
 import { listOf } from '../base/words.ts';
 import { type Moment, spanOf } from './moment.ts';
+import { describeInterval, intervalName } from './names.ts';
 import {
   type DatedBy,
-  dateOf,
   firstFrom,
   type Interval,
   intervalBefore,
@@ -19,11 +19,6 @@ export interface Calendar {
   datedBy: DatedBy;
   /** Of several intervals on one date, the date alone names the one that is dated at its midnight. */
   hasLogicalDates?: boolean;
-}
-
-/** `2023-09-19 (2023-09-19 00:00Z to 2023-09-20 00:00Z)` */
-export function describeInterval(interval: Interval, date: string): string {
-  return `${date} (${localTime(interval.zone, interval.start)} to ${localTime(interval.zone, interval.end)})`;
 }
 
 /** Every interval whose boundary lies between two moments, each read in the zone then in force. */
@@ -47,7 +42,7 @@ function* between({ timeline, datedBy }: Calendar, from: Moment, to: Moment): Ge
 function offerNearest({ timeline, datedBy }: Calendar, moment: Moment): string {
   const after = firstFrom(timeline, spanOf(moment, timeline.at(-1)?.zone ?? 'UTC').first, datedBy);
   const [earlier, later] = [intervalBefore(timeline, after), after].map((interval) =>
-    describeInterval(interval, dateOf(interval, datedBy)),
+    describeInterval(interval, intervalName(interval, datedBy)),
   );
   return `Intervals are dated by their ${datedBy}. The nearest are ${earlier} and ${later}.`;
 }

@@ -12,6 +12,7 @@ import { blankRun, originOf, type Request } from '../../core/run/run.ts';
 import { hasEnded } from '../../core/run/status.ts';
 import { ONCE_RUN } from '../../core/schedule/once.ts';
 import { defaultInterval } from '../../core/schedule/schedule.ts';
+import { runName } from '../../core/time/names.ts';
 import { timedId } from '../../core/time/timeline.ts';
 import type { RunSummary } from '../../replies/parts.ts';
 import type { Engine } from '../context/engine.ts';
@@ -111,7 +112,7 @@ async function requireSameConf(
     const current = filledJson(newest.spec.conf, filledJson(graph.spec.conf, await loadJson(blobs, conf)));
     if (isDeepStrictEqual(JSON.parse(current), JSON.parse(json))) continue;
     throw new InputError(
-      `The run ${run.id} of ${run.dag} is running with another conf, ${clip(current, 200)}. To start it over, stop it with "millrace cancel ${run.dag} --id ${run.id}", and then ask again.`,
+      `The run ${runName(run, graph.spec)} of ${run.dag} is running with another conf, ${clip(current, 200)}. To start it over, stop it with "millrace cancel ${run.dag} --id ${run.id}", and then ask again.`,
     );
   }
 }

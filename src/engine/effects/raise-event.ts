@@ -57,7 +57,14 @@ export async function raiseEvent(
   audience: Audience = {},
 ): Promise<void> {
   const { type, key, at, page, graph, dag = null, run = null, task = null } = occurrence;
-  const { interval = null, origin = null, reason = null, remediation = null, startedAt } = occurrence;
+  const {
+    interval = null,
+    origin = null,
+    reason = null,
+    remediation = null,
+    startedAt,
+    runName,
+  } = occurrence;
   const id =
     subjectIdOf({ type, dag, run, task }) + hashOf(JSON.stringify([type, dag, run, task, key])).slice(0, 16);
   const url = engine.consoleUrl === undefined ? null : engine.consoleUrl + page;
@@ -70,6 +77,7 @@ export async function raiseEvent(
       at: isoOf(at),
       dag,
       run,
+      ...(runName && { runName }),
       task,
       interval,
       origin,

@@ -9,6 +9,7 @@ import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type PendingEvent, type Run } from '../../core/run/run.ts';
 import { hasEnded } from '../../core/run/status.ts';
 import type { ActionProgress } from '../../core/task/action.ts';
+import { runName } from '../../core/time/names.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { Engine } from '../context/engine.ts';
 import { intervalView } from '../reads/labels.ts';
@@ -90,6 +91,7 @@ async function aboutOf(
   return {
     dag: run.dag,
     run: id,
+    runName: runName({ id, interval: run.interval }, graph.spec),
     task,
     interval: run.interval && intervalView(run.interval),
     page: consolePath(run.dag, id, task),

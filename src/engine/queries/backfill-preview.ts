@@ -108,8 +108,8 @@ export async function previewBackfill(
       intervals.length,
       (at) => {
         const one = itemAt(intervals, at);
-        const { run, date } = labelFor(one);
-        return { run, date, tasks: one.plan.runs.map((task) => taskAt(graph, task).id) };
+        const { run, name, date } = labelFor(one);
+        return { run, name, date, tasks: one.plan.runs.map((task) => taskAt(graph, task).id) };
       },
       options,
     ),
@@ -206,7 +206,7 @@ function notesOn(preview: Omit<BackfillPreview, 'notes' | 'instances'>, expired:
 
 export async function pageOfInstances(
   count: number,
-  runAt: (at: number) => { dag?: string; run: string; date: string; tasks: readonly string[] },
+  runAt: (at: number) => { dag?: string; run: string; name: string; date: string; tasks: readonly string[] },
   { cursor = '0.0', limit = PAGE_SIZES.usual }: PageQuery,
 ): Promise<BackfillPreview['instances']> {
   const [, first, skipped] = /^(\d+)\.(\d+)$/.exec(cursor)?.map(Number) ?? [];
@@ -215,10 +215,10 @@ export async function pageOfInstances(
     from: number,
   ): Generator<{ cursor: string; instance: BackfillPreview['instances']['items'][number] }> {
     for (let at = from; at < count; at++) {
-      const { dag, run, date, tasks } = runAt(at);
+      const { dag, run, name, date, tasks } = runAt(at);
       for (const [index, task] of tasks.entries())
         if (at > from || index >= (skipped ?? 0))
-          yield { cursor: `${at}.${index}`, instance: { ...(dag && { dag }), run, date, task } };
+          yield { cursor: `${at}.${index}`, instance: { ...(dag && { dag }), run, name, date, task } };
     }
   }
   const { items, next } = await pageOf(all(first), limit, (one) => one.cursor);

@@ -1,6 +1,7 @@
 import {
   backfillReason,
   dagsOf,
+  failedPositions,
   timeLeft,
   totalLength,
   type Backfill,
@@ -8,7 +9,7 @@ import {
   type Refresh,
 } from '../../core/backfills/backfill.ts';
 import type { RefreshPlan } from '../../core/backfills/refresh-plan.ts';
-import { DamageError, damageOf } from '../../core/base/errors.ts';
+import { DamageError, damageOf, InputError } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { taskAt } from '../../core/graph/graph.ts';
 import { runKey } from '../../core/run/run.ts';
@@ -17,15 +18,13 @@ import { keyAt } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { BackfillOutline, BackfillSummary, BackfillView, RefreshView } from '../../replies/backfills.ts';
 import type { Reader } from '../context/engine.ts';
-import { isoOrNull } from '../reads/labels.ts';
+import { isoOrNull, namerOf } from '../reads/labels.ts';
 import { backfillRecords, loadPlan } from '../records/backfills.ts';
 import { viewJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { partitions } from '../store/keys.ts';
-import { idsWithin, newestRows, type Page, type Paging } from '../store/page.ts';
+import { idsWithin, newestRows, PAGE_SIZES, pageOf, type Page, type Paging } from '../store/page.ts';
 import { readNotes } from './notes.ts';
-
-const FAILURES_LISTED = 100;
 
 export function outlineView(
   outline: Outline & Pick<Backfill, 'dag' | 'maxRuns' | 'workers'>,
@@ -46,7 +45,7 @@ export function outlineView(
 }
 
 function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
-  const { id, dag, state, who, runs: total, succeeded, failed, active, todo } = backfill;
+  const { id, dag, state, who, runs: total, succeeded, failed, cancelled = [], active, todo } = backfill;
   const left = timeLeft(backfill, now);
   return {
     id,
@@ -63,7 +62,8 @@ function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
     runs: {
       total,
       succeeded,
-      failed: totalLength(failed),
+      failed: totalLength(failed) - totalLength(cancelled),
+      cancelled: totalLength(cancelled),
       active: active.length,
       waiting: totalLength(todo),
     },
@@ -71,9 +71,12 @@ function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
   };
 }
 
-export async function viewBackfill(reader: Reader, backfill: Backfill): Promise<BackfillView> {
-  const listed = await listedIn(reader, backfill).catch(damageOf);
-  const { tasks, ...rest } = listed instanceof DamageError ? { tasks: [], failedRuns: [] } : listed;
+/** `cursor` is that of its `failures`. */
+export async function viewBackfill(reader: Reader, backfill: Backfill, cursor = '0'): Promise<BackfillView> {
+  if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not the cursor of a page of failures.`);
+  const listed = await listedIn(reader, backfill, Number(cursor)).catch(damageOf);
+  const { tasks, ...rest } =
+    listed instanceof DamageError ? { tasks: [], failedRuns: [], failures: { items: [] } } : listed;
   return {
     ...backfillSummary(backfill, reader.clock.now()),
     ...outlineView(backfill, tasks, (await viewJson(reader.blobs, backfill.conf)).value),
@@ -85,18 +88,26 @@ export async function viewBackfill(reader: Reader, backfill: Backfill): Promise<
 async function listedIn(
   reader: Reader,
   backfill: Backfill,
-): Promise<Pick<BackfillView, 'tasks' | 'failedRuns' | 'refresh'>> {
+  from: number,
+): Promise<Pick<BackfillView, 'tasks' | 'failedRuns' | 'failures' | 'refresh'>> {
   const plan = await loadPlan(reader.blobs, backfill);
-  const failed: number[] = [];
-  for (const [from, to] of backfill.failed)
-    for (let at = from; at < to && failed.length < FAILURES_LISTED; at++) failed.push(at);
+  const { items, next } = await pageOf(failedPositions(backfill, from), PAGE_SIZES.usual, String);
+  const nameOf = namerOf(reader);
+  const named = items.map(async (at) => {
+    const { dag, run } =
+      'runs' in plan
+        ? itemAt(plan.runs, at)
+        : { dag: backfill.dag, run: keyAt(itemAt(plan.intervals, at)[0]) };
+    return { dag, run, name: await nameOf({ dag, run }) };
+  });
+  const failures = { items: await Promise.all(named), next };
   if ('runs' in plan) {
-    const failedRuns = failed.map((at) => runKey(itemAt(plan.runs, at)));
-    return { tasks: tasksOfRefresh(plan), failedRuns, refresh: refreshView(plan, backfill.refresh ?? {}) };
+    const refresh = refreshView(plan, backfill.refresh ?? {});
+    return { tasks: tasksOfRefresh(plan), failedRuns: failures.items.map(runKey), failures, refresh };
   }
   const graph = await loadGraph(reader.blobs, plan.spec);
   const tasks = [...new Set(plan.sets.flat())].sort((a, b) => a - b).map((task) => taskAt(graph, task).id);
-  return { tasks, failedRuns: failed.map((at) => keyAt(itemAt(plan.intervals, at)[0])) };
+  return { tasks, failedRuns: failures.items.map(({ run }) => run), failures };
 }
 
 export function tasksOfRefresh({ runs, sets }: RefreshPlan): string[] {

@@ -11,7 +11,7 @@ import type { ComingRun, DagView } from '../../replies/dags.ts';
 import type { RunSummary } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
-import { intervalView, labelOf } from '../reads/labels.ts';
+import { intervalView, labelOf, nameIn } from '../reads/labels.ts';
 import { failedRunsOf } from '../records/failures.ts';
 import { newestRuns, positionOf, runRecords } from '../records/runs.ts';
 import { PAGE_SIZES, pageOf, pageWithin, type Page, type Paging } from '../store/page.ts';
@@ -109,8 +109,8 @@ export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: numbe
     failed: await countFailed(reader, dag),
     requests: (state.requests ?? []).map(({ action, first, last, done, total }) => ({
       action,
-      first,
-      last,
+      first: nameIn(dag, first),
+      last: nameIn(dag, last),
       done,
       total,
     })),

@@ -9,7 +9,7 @@ import { spanOfRun } from '../../core/waits/awaited.ts';
 import type { DatasetView } from '../../replies/datasets.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
-import { intervalView } from '../reads/labels.ts';
+import { intervalView, nameIn } from '../reads/labels.ts';
 import type { DatasetWriter } from '../reads/lookup.ts';
 import { writtenRuns } from '../reads/partitions.ts';
 import { touchRecords } from '../records/touches.ts';
@@ -87,14 +87,20 @@ async function latestWritten(
   reader: Reader,
   writers: readonly DatasetWriter[],
 ): Promise<DatasetView['latest']> {
-  let latest: Run | undefined;
+  let latest: { run: Run; dag: KnownDag } | undefined;
   for (const writer of writers) {
     for await (const { run } of writtenRuns(reader, writer, RUNS_SEARCHED)) {
-      if (!latest || spanOfRun(run).end > spanOfRun(latest).end) latest = run;
+      if (!latest || spanOfRun(run).end > spanOfRun(latest.run).end) latest = { run, dag: writer.dag };
       break;
     }
   }
   if (!latest) return null;
-  const { dag, id: run, date, interval } = latest;
-  return { dag, run, date, interval: interval ? intervalView(interval) : null };
+  const { dag, id: run, date, interval } = latest.run;
+  return {
+    dag,
+    run,
+    name: nameIn(latest.dag, run),
+    date,
+    interval: interval ? intervalView(interval) : null,
+  };
 }

@@ -3,6 +3,7 @@ import { itemAt } from '../../core/base/item-at.ts';
 import { isUndecided, hasOpenDeadline } from '../../core/deadlines/armed.ts';
 import { deadlinesOf, hasDeadlines, taskIdOf, deadlineTime } from '../../core/graph/deadline.ts';
 import type { Graph } from '../../core/graph/graph.ts';
+import { runName } from '../../core/time/names.ts';
 import { keyAt, type Interval } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
 import type { ComingDeadline, DeadlineView } from '../../replies/dags.ts';
@@ -51,6 +52,7 @@ function viewsOf({ graph, run, dag, begun, facts, informed }: DeadlineStatus): D
     const isExpected = informed && moves && outlook === 'open' && deliveredAt === undefined;
     return {
       run: run.id,
+      name: runName(run, graph.spec),
       date: run.date,
       task: taskIdOf(graph, itemAt(deadlinesOf(graph), index)) ?? null,
       at: isoOf(time),

@@ -6,6 +6,7 @@ import { withItem } from '../../core/items/names.ts';
 import { isUnfinished, stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type Run, type TaskRef } from '../../core/run/run.ts';
 import type { Try } from '../../core/task/task-record.ts';
+import { runName } from '../../core/time/names.ts';
 import type { LogPage } from '../../replies/tasks.ts';
 import type { Reader } from '../context/engine.ts';
 import { findTries, readRunOfTask } from '../reads/find-tries.ts';
@@ -85,7 +86,7 @@ async function mostTellingItem(
   const states = ((await itemReader(reader, run, graph)(task)) ?? []).map(stateOf);
   if (states.length === 0)
     throw new NotFoundError(
-      `In the run ${run.id}, ${id} has no items, so it has no log. Ask "millrace why".`,
+      `In the run ${runName(run, graph.spec)}, ${id} has no items, so it has no log. Ask "millrace why".`,
     );
   const telling = (['failed', 'retrying', 'queued', 'waiting', 'success'] as const).find((state) =>
     states.includes(state),

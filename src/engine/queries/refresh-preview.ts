@@ -82,7 +82,10 @@ export async function previewRefresh(
     ].filter((note) => typeof note === 'string'),
     instances: await pageOfInstances(
       plan.runs.length,
-      (at) => ({ ...itemAt(plan.runs, at), tasks: taskIdsAt(plan, at) }),
+      (at) => {
+        const { run, graph } = itemAt(runs, at).known;
+        return { ...labelOf(run, graph), tasks: taskIdsAt(plan, at) };
+      },
       options,
     ),
   };

@@ -1,6 +1,7 @@
 import { findTask, taskAt } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
 import { phaseAt } from '../../core/run/run.ts';
+import { runName } from '../../core/time/names.ts';
 import type { ShadowView } from '../../replies/tasks.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
@@ -45,7 +46,7 @@ export async function viewShadows(
       if (phaseOf(view) !== 'succeeded') {
         const reason =
           phaseOf(view) === 'failed' && outcome && 'reason' in outcome ? outcome.reason : 'Marked failed.';
-        view.lastFailure = { run: run.id, date: run.date, reason };
+        view.lastFailure = { run: run.id, name: runName(run, own.spec), date: run.date, reason };
         counting.delete(view);
       } else if (outcome?.kind === 'succeeded' && outcome.verified) {
         view.streak++;

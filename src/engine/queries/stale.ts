@@ -2,6 +2,7 @@
 import { InputError } from '../../core/base/errors.ts';
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
 import { blankRun } from '../../core/run/run.ts';
+import { runName } from '../../core/time/names.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
 import type { DagView } from '../../replies/dags.ts';
 import type { StaleResult } from '../../replies/datasets.ts';
@@ -40,6 +41,7 @@ function resultOf(stale: Stale): StaleResult {
   return {
     dag: run.dag,
     run: run.id,
+    name: runName(run, graph.spec),
     date: run.date,
     task,
     because: stale.because,
@@ -101,7 +103,13 @@ export function runsOfStale(stale: readonly Stale[]): LeftStale['runs'] {
   }
   return [...byRun]
     .sort(([a], [b]) => spanOfRun(a.run).end - spanOfRun(b.run).end)
-    .map(([{ run }, tasks]) => ({ dag: run.dag, run: run.id, date: run.date, tasks }));
+    .map(([{ run, graph }, tasks]) => ({
+      dag: run.dag,
+      run: run.id,
+      name: runName(run, graph.spec),
+      date: run.date,
+      tasks,
+    }));
 }
 
 export function leftStaleOf(own: string, runs: LeftStale['runs'], more: boolean): LeftStale {

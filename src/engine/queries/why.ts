@@ -13,7 +13,7 @@ import type { Cause, Explanation } from '../../replies/runs.ts';
 import type { Reader } from '../context/engine.ts';
 import { explainRun } from '../reads/explain-run.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
-import { labelOf } from '../reads/labels.ts';
+import { labelOf, nameIn } from '../reads/labels.ts';
 import {
   findRun,
   noSuchRun,
@@ -93,8 +93,9 @@ async function otherTrouble(reader: Reader, dag: KnownDag, shown: string): Promi
   return [
     oldest &&
       (count > 1 || oldest.run !== shown) &&
-      `${more ? 'Over ' : ''}${countOf(count, 'run')} failed and ${count === 1 ? 'was' : 'were'} not repaired, the oldest for ${oldest.date} (--id ${oldest.run}). "millrace status --failed" lists them.`,
-    waiting.length > 0 && `Earlier runs have not ended: ${listOf(waiting)}. Ask with --id.`,
+      `${more ? 'Over ' : ''}${countOf(count, 'run')} failed and ${count === 1 ? 'was' : 'were'} not repaired, the oldest for ${oldest.name} (--id ${oldest.run}). "millrace status --failed" lists them.`,
+    waiting.length > 0 &&
+      `Earlier runs have not ended: ${listOf(waiting.map((run) => nameIn(dag, run)))}. Ask with ${dag.graph.spec.schedule ? '--date' : '--id'}.`,
   ].filter((sentence) => typeof sentence === 'string');
 }
 
@@ -128,7 +129,7 @@ async function followLinks(
     const isOwnPast = link.dag.state.id === at.run.dag && link.reason !== '';
     for (const cause of there.causes.length > 0 ? there.causes : [own]) {
       const reason = isOwnPast ? `${cause.reason} ${link.reason}` : cause.reason;
-      chain.push({ ...cause, reason, dag: there.dag, run: there.run, date: there.date });
+      chain.push({ ...cause, reason, dag: there.dag, run: there.run, name: there.name, date: there.date });
     }
     if (!theirs) break;
     at = { dag: link.dag, run: theirs, explanation: there };

@@ -4,8 +4,7 @@ import { idIn } from '../../core/graph/renames.ts';
 import { describeReplacer, type Replacer } from '../../core/run/past.ts';
 import type { Run } from '../../core/run/run.ts';
 import { mayHaveExpired } from '../../core/schedule/retention.ts';
-import { describeInterval } from '../../core/time/select-intervals.ts';
-import { dateOf } from '../../core/time/timeline.ts';
+import { describeInterval, intervalName } from '../../core/time/names.ts';
 import { awaitedState, whyUnmet } from '../../core/waits/awaited.ts';
 import { readRuns } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
@@ -74,7 +73,7 @@ export function describeAwaited(
   { target: { interval }, short = '' }: AwaitedRun,
 ): string {
   const which = interval
-    ? `for ${describeInterval(interval, dateOf(interval, graph.spec.datedBy))}`
+    ? `for ${describeInterval(interval, intervalName(interval, graph.spec.datedBy))}`
     : 'runs once and';
   const lead = dataset === undefined ? 'It waits' : `It reads ${dataset}, and waits`;
   return `${lead} for ${nameOfAwaited(state.id, task)}, which ${which} ${short}.`;

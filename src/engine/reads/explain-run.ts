@@ -15,7 +15,7 @@ import { loadGraph } from '../records/specs.ts';
 import { readTask } from '../records/tasks.ts';
 import { explainWaiting } from './explain-waiting.ts';
 import type { KnownDag } from './known-dag.ts';
-import { labelOf } from './labels.ts';
+import { labelOf, nameIn } from './labels.ts';
 import { findItem, itemReader } from './read-items.ts';
 import { readPastOf } from './read-past.ts';
 import { taskStateOf } from './task-state.ts';
@@ -36,7 +36,9 @@ async function explainerFor(reader: Reader, dag: KnownDag, run: Run, graph: Grap
     run,
     graph,
     heldByPast: await readPastOf(reader, run, graph),
-    holders: dag.state.runSlots.map((slot) => slot.run).filter((holder) => holder !== ownerOf(run.id)),
+    holders: dag.state.runSlots
+      .filter((slot) => slot.run !== ownerOf(run.id))
+      .map((slot) => nameIn(dag, slot.run)),
     maxActiveRuns: dag.graph.spec.maxActiveRuns,
     now: reader.clock.now(),
   };

@@ -15,6 +15,7 @@ import { runRecords } from '../records/runs.ts';
 import { readTask } from '../records/tasks.ts';
 import { hashOf } from '../store/format.ts';
 import { findDag, type KnownDag } from './known-dag.ts';
+import { nameIn } from './labels.ts';
 import { targetAt, type Target } from './select-runs.ts';
 
 const HASH_CHARACTERS = 8;
@@ -78,7 +79,7 @@ export async function lookAtTrigger(
   const start = { dag, by, choice: asked?.kind === 'later' ? asked.starts : undefined };
   const ref = { dag: id, run: (await targetOf(reader, run, start)).run };
   const theirs = (await runRecords.read(reader.table, ref))?.value;
-  const name = `the run ${ref.run} of ${id}`;
+  const name = `the run ${nameIn(dag, ref.run)} of ${id}`;
   const standing = standingOf(theirs, by);
   if (standing === 'busy')
     return {

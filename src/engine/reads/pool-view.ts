@@ -9,7 +9,7 @@ import type { Reader } from '../context/engine.ts';
 import { poolRecords } from '../records/pools.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
-import { isoOrNull } from './labels.ts';
+import { isoOrNull, namerOf } from './labels.ts';
 
 const LISTED = 100;
 
@@ -20,6 +20,7 @@ export async function viewPool(reader: Reader, name: string): Promise<PoolView> 
     (await poolRecords.read(table, name))?.value ?? emptyPool,
     limits,
   );
+  const nameOf = namerOf(reader);
   const users = async (all: readonly (RunRef & ShareRequest)[]): Promise<PoolView['holders']> => {
     const some = all.slice(0, LISTED);
     const runs = await runRecords.readMany(table, some);
@@ -29,6 +30,7 @@ export async function viewPool(reader: Reader, name: string): Promise<PoolView> 
       return {
         dag,
         run: ownerOf(run),
+        name: await nameOf({ dag, run: ownerOf(run) }),
         task: spec ? withItem(publicName(found, spec)) : '?',
         amount,
         background,
@@ -50,7 +52,9 @@ export async function viewPool(reader: Reader, name: string): Promise<PoolView> 
 
 export function describePool({ name, size, per, used, waiting, slowUntil, holders }: PoolView): string {
   const by = listOf(
-    holders.map(({ dag, run, task, amount }) => `${dag} ${run} ${task}${amount === 1 ? '' : ` (${amount})`}`),
+    holders.map(
+      ({ dag, name, task, amount }) => `${dag} ${name} ${task}${amount === 1 ? '' : ` (${amount})`}`,
+    ),
   );
   const state = slowUntil
     ? `a service asked for a pause until ${slowUntil}`

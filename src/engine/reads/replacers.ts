@@ -1,6 +1,6 @@
 /** A result is not final while a backfill, a clear or a mark that will replace it is on its way there. */
 
-import type { Backfill } from '../../core/backfills/backfill.ts';
+import { isAmong, type Backfill } from '../../core/backfills/backfill.ts';
 import { listedTasks, positionIn } from '../../core/backfills/plan.ts';
 import { positionOfRun, refreshedTasks } from '../../core/backfills/refresh-plan.ts';
 import { isProduction, taskAt, type Graph } from '../../core/graph/graph.ts';
@@ -54,9 +54,7 @@ async function tasksAhead(
 ): Promise<Iterable<number>> {
   const plan = await loadPlan(reader.blobs, backfill);
   const position = 'runs' in plan ? positionOfRun(plan, refOf(run)) : positionIn(plan, run.interval?.start);
-  const isAhead =
-    backfill.active.includes(position) ||
-    backfill.todo.some(([from, to]) => from <= position && position < to);
+  const isAhead = backfill.active.includes(position) || isAmong(backfill.todo, position);
   if (!isAhead || backfillStatus(run, graph, requestIdOf(backfill)) !== 'absent') return [];
   if ('runs' in plan) return refreshedTasks(plan, position, graph);
   const listed = listedTasks(plan, position, await loadGraph(reader.blobs, plan.spec), graph);

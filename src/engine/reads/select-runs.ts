@@ -6,8 +6,9 @@ import { lackOfIntervals } from '../../core/schedule/once.ts';
 import { explainExpiry } from '../../core/schedule/retention.ts';
 import { datedRunId } from '../../core/time/dated-runs.ts';
 import { parseMoment, spanOf } from '../../core/time/moment.ts';
-import { describeInterval, selectOne, selectRange, type Calendar } from '../../core/time/select-intervals.ts';
-import { dateOf, intervalsFrom, isIntervalKey, keyAt, type Interval } from '../../core/time/timeline.ts';
+import { describeInterval, intervalName } from '../../core/time/names.ts';
+import { selectOne, selectRange, type Calendar } from '../../core/time/select-intervals.ts';
+import { intervalsFrom, isIntervalKey, keyAt, type Interval } from '../../core/time/timeline.ts';
 import { localTime } from '../../core/time/zone.ts';
 import type { Reader } from '../context/engine.ts';
 import { collect, type Clock } from '../ports/clock.ts';
@@ -96,7 +97,7 @@ function targetNamed({ state }: KnownDag, id: string): Target {
 }
 
 function describeTarget({ graph }: KnownDag, { run, interval }: Target): string {
-  return interval ? describeInterval(interval, dateOf(interval, graph.spec.datedBy)) : `"${run}"`;
+  return interval ? describeInterval(interval, intervalName(interval, graph.spec.datedBy)) : `"${run}"`;
 }
 
 export function requireEnded(dag: KnownDag, target: Target, now: number): void {

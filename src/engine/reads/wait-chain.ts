@@ -6,6 +6,7 @@ import { awaitedDagOf } from '../../core/graph/spec.ts';
 import { verdictOfPast } from '../../core/run/past.ts';
 import { isUnfinished } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
+import { runName } from '../../core/time/names.ts';
 import { localTime } from '../../core/time/zone.ts';
 import type { Reader } from '../context/engine.ts';
 import { runsOf } from '../records/runs.ts';
@@ -87,7 +88,7 @@ export async function linkToPast(
       reason: '',
     };
   let [count, end] = [0, first.interval?.end];
-  const lastDate = first.date;
+  const lastName = runName(first, graph.spec);
   for await (const earlier of runsOf(reader.table, run.dag, { to: first.id, newestFirst: true })) {
     const own = await loadGraph(reader.blobs, earlier.spec);
     const verdict = verdictOfPast(earlier, own, idIn(own, id, graph), false);
@@ -99,7 +100,7 @@ export async function linkToPast(
   }
   const reason =
     count > 1
-      ? `${id} has not succeeded in ${countOf(count, 'interval')} in a row, from ${first.date} to ${lastDate}.`
+      ? `${id} has not succeeded in ${countOf(count, 'interval')} in a row, from ${runName(first, graph.spec)} to ${lastName}.`
       : '';
   return { dag, target: { run: first.id, interval: first.interval }, task: id, reason };
 }

@@ -7,6 +7,7 @@ import { isUnfinished } from '../../core/run/phase.ts';
 import { phaseAt } from '../../core/run/run.ts';
 import { heirsOf, onlyRelays } from '../../core/run/versions.ts';
 import { inDependencyOrder } from '../../core/staleness/order.ts';
+import { runName } from '../../core/time/names.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
 import type { TableReader } from '../ports/table.ts';
 import { allChanges, changesIn, type Change } from '../records/changes.ts';
@@ -94,7 +95,7 @@ async function listedChanges(table: TableReader, scope: Scope | undefined): Prom
 }
 
 function becauseOf({ known: { run, graph }, task }: Dependent): Because {
-  return { dag: run.dag, run: run.id, task: taskAt(graph, task).id };
+  return { dag: run.dag, run: run.id, name: runName(run, graph.spec), task: taskAt(graph, task).id };
 }
 
 async function spread(

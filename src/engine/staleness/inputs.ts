@@ -8,6 +8,7 @@ import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import { versionOf, wholeVersionOf } from '../../core/run/versions.ts';
 import { rangesOf, versionIn } from '../../core/staleness/ranges.ts';
+import { runName } from '../../core/time/names.ts';
 import { intervalBefore, keyAt, type Interval } from '../../core/time/timeline.ts';
 import { coveredDates, eachDate, timeOfRun, type RunTime } from '../../core/waits/coverage.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
@@ -15,7 +16,8 @@ import { coveredTargets, sourcesOf, type Source } from '../reads/sources.ts';
 import type { History, KnownRun } from './history.ts';
 
 /** What has changed: a task or a whole run, or a date of an external dataset. */
-export type Because = { dag: string; run: string; task?: string } | { dataset: string; date: string };
+export type Because =
+  { dag: string; run: string; name: string; task?: string } | { dataset: string; date: string };
 
 interface Partition {
   id: string;
@@ -46,7 +48,13 @@ function partitionOf(id: string, known: KnownRun | undefined, named: string | un
       : versionOf(known.run, task ?? -1, phaseAt(known.run, task ?? -1));
   function because(): Because {
     const revised = known?.run.revisions?.versions.findLastIndex((version) => version > 1);
-    return { dag: known?.run.dag ?? '', run: id, task: known?.graph.spec.tasks[task ?? revised ?? -1]?.id };
+    const name = known ? runName(known.run, known.graph.spec) : id;
+    return {
+      dag: known?.run.dag ?? '',
+      run: id,
+      name,
+      task: known?.graph.spec.tasks[task ?? revised ?? -1]?.id,
+    };
   }
   return { id, version: own && own + (known?.run.generation ?? 0), isRevised: own > 1, because };
 }

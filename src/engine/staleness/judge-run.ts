@@ -7,6 +7,7 @@ import { phaseAt } from '../../core/run/run.ts';
 import { judgeOf } from '../../core/run/verdicts.ts';
 import { versionOf } from '../../core/run/versions.ts';
 import { isSuperseded } from '../../core/schedule/latest-only.ts';
+import { runName } from '../../core/time/names.ts';
 import type { History, KnownRun } from './history.ts';
 import { inputReader, movedInput, type Because } from './inputs.ts';
 
@@ -42,7 +43,7 @@ export async function outdatedIn(history: History, known: KnownRun): Promise<Map
     const because =
       by === undefined
         ? movedInput(await inputsOf(task), run.basis?.madeFrom[task])
-        : { dag: run.dag, run: run.id, task: graph.spec.tasks[by]?.id };
+        : { dag: run.dag, run: run.id, name: runName(run, graph.spec), task: graph.spec.tasks[by]?.id };
     if (because) outdated.set(task, because);
   }
   return outdated;

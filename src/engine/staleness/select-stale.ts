@@ -71,6 +71,6 @@ export async function staleInRun(reader: Reader, run: Run, graph: Graph): Promis
 
 export function describeBecause({ because, isIndirect }: Pick<Stale, 'because' | 'isIndirect'>): string {
   if ('dataset' in because) return `${because.dataset} was touched for ${because.date}`;
-  const { dag, run, task } = because;
-  return `${task === undefined ? dag : `${task} in ${dag}`} (${run}) ${isIndirect ? 'is stale' : 'has changed'}`;
+  const { dag, name, task } = because;
+  return `${task === undefined ? dag : `${task} in ${dag}`} (${name}) ${isIndirect ? 'is stale' : 'has changed'}`;
 }

@@ -1,8 +1,7 @@
-import type { MillraceEvent } from '../../core/graph/events.ts';
+import { describeSubject, type MillraceEvent } from '../../core/graph/events.ts';
 
-export function headlineOf({ type, dag, run, task }: MillraceEvent): string {
-  const about = [dag, run, task].filter(Boolean).join(' ');
-  return about ? `${type}: ${about}` : type;
+export function headlineOf(event: MillraceEvent): string {
+  return [event.type, describeSubject(event)].filter(Boolean).join(': ');
 }
 
 export function linksOf({ url, runbook }: MillraceEvent): { href: string; text: string }[] {

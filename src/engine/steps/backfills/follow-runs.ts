@@ -125,8 +125,10 @@ async function resultOf(
   if (!run) return undefined;
   if (status === 'active' && backfill.state === 'cancelling') {
     const isOver = await cancelIn(engine, backfill, run);
-    return isOver ? { position, kind: 'failed', reason: 'It was cancelled.' } : undefined;
+    return isOver ? { position, kind: 'cancelled' } : undefined;
   }
+  if (status === 'failed' && backfill.state === 'cancelling' && run.status.state === 'cancelled')
+    return { position, kind: 'cancelled' };
   const isStuck = async (): Promise<boolean> =>
     (await isBlockedForGood(engine, run)) || (status === 'active' && course.isStuck(run));
   if (status !== 'failed' && (follows || !(await isStuck()))) return undefined;
@@ -172,10 +174,10 @@ async function isBlockedForGood(engine: Engine, run: Run): Promise<boolean> {
 }
 
 async function whyFailed(engine: Engine, { refresh }: Backfill, run: Run): Promise<string> {
-  const { reason, causes } = await explainRun(engine, await readDag(engine, run.dag), run, undefined);
+  const { name, reason, causes } = await explainRun(engine, await readDag(engine, run.dag), run, undefined);
   const [cause] = causes;
   return clip(
-    `${refresh ? `In ${run.dag} on` : 'On'} ${run.date}${cause ? `, ${cause.task}: ${cause.reason}` : `: ${reason}`}`,
+    `${refresh ? `In ${run.dag} on` : 'On'} ${name}${cause ? `, ${cause.task}: ${cause.reason}` : `: ${reason}`}`,
     REASON_CHARACTERS,
   );
 }

@@ -1,10 +1,5 @@
 /** The course of a refresh. A run begins once those that it is made from have ended, and only if it is still stale then. */
-import {
-  dagsOf,
-  type Backfill,
-  type IntervalResult,
-  type Stretch,
-} from '../../../core/backfills/backfill.ts';
+import { dagsOf, isAmong, type Backfill, type IntervalResult } from '../../../core/backfills/backfill.ts';
 import { refreshedTasks, type RefreshedRun, type RefreshPlan } from '../../../core/backfills/refresh-plan.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
 import { withNotes } from '../../../core/base/notes.ts';
@@ -18,6 +13,7 @@ import { isIdle, originOf, phaseAt, type Run } from '../../../core/run/run.ts';
 import type { Engine } from '../../context/engine.ts';
 import { awaitedRuns, describeAwaited } from '../../reads/awaited-runs.ts';
 import { loadCode, readDag } from '../../reads/known-dag.ts';
+import { namerOf } from '../../reads/labels.ts';
 import { lookupOf, type Lookup } from '../../reads/lookup.ts';
 import { readPast } from '../../reads/read-past.ts';
 import { sourcesOf, type Source } from '../../reads/sources.ts';
@@ -36,21 +32,20 @@ export async function refreshCourse(engine: Engine, backfill: Backfill, plan: Re
     [...new Set(backfill.active.map((one) => at(one).dag))].map((id) => lookup.dag(id)),
   );
   const absent = dags.find((dag) => dag?.state.absent)?.state;
-  const holds = (stretches: readonly Stretch[], position: number): boolean =>
-    stretches.some(([from, to]) => from <= position && position < to);
+  const nameOf = namerOf(engine);
   const active = new Set(backfill.active);
 
   async function review(position: number, stored: Run | undefined): ReturnType<Course['review']> {
-    const { dag: id, date, after } = at(position);
-    const failed = (why: string): IntervalResult => ({
+    const { dag: id, after } = at(position);
+    const failed = async (why: string): Promise<IntervalResult> => ({
       position,
       kind: 'failed',
-      reason: `In ${id} on ${date}: ${why}`,
+      reason: `In ${id} on ${await nameOf(at(position))}: ${why}`,
     });
-    if (after.some((one) => active.has(one) || holds(backfill.todo, one))) return 'later';
-    const lacking = after.find((one) => holds(backfill.failed, one));
+    if (after.some((one) => active.has(one) || isAmong(backfill.todo, one))) return 'later';
+    const lacking = after.find((one) => isAmong(backfill.failed, one));
     if (lacking !== undefined)
-      return failed(`It needs ${at(lacking).dag} for ${at(lacking).date}, which was not refreshed.`);
+      return failed(`It needs ${at(lacking).dag} for ${await nameOf(at(lacking))}, which was not refreshed.`);
     const dag = await lookup.dag(id);
     // Retention has deleted it.
     if (!stored || !dag) return { position, kind: 'unneeded' };

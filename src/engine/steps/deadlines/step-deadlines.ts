@@ -8,6 +8,7 @@ import { taskAt, type Graph } from '../../../core/graph/graph.ts';
 import { closeDraft } from '../../../core/run/draft.ts';
 import { isIdle, type Run, type RunRef } from '../../../core/run/run.ts';
 import { hasEnded } from '../../../core/run/status.ts';
+import { intervalName } from '../../../core/time/names.ts';
 import { dateOf } from '../../../core/time/timeline.ts';
 import type { Engine } from '../../context/engine.ts';
 import { takeStep, type Decision } from '../../context/step.ts';
@@ -78,6 +79,7 @@ async function raiseDeadlineEvents(engine: Engine, { dag, run }: RunRef, armed: 
       ...event,
       dag,
       run,
+      runName: intervalName(armed.interval, graph.spec.datedBy),
       key: owner ? 'task' : 'dag',
       origin: 'schedule' as const,
       interval: intervalView(armed.interval),
