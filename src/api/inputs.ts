@@ -99,7 +99,15 @@ export const inputs = {
     runs: count.min(1).max(50).optional().describe('Recent runs of each. Default: 1'),
   }),
   getDag: z.strictObject(dag),
-  getGraph: z.strictObject({ ...dag, ...cursor }),
+  getGraph: z.strictObject({
+    ...dag,
+    ...cursor,
+    spec: z
+      .string()
+      .regex(/^[0-9a-f]{24}$/, "Expected a graph's hash")
+      .optional()
+      .describe("A run's own graph, as the grid names it. Default: the deployed one"),
+  }),
   matchTasks: z.strictObject({ ...dag, tasks: text.optional() }),
   checkRange: z.strictObject({ ...dag, from: backfill.from, to: backfill.to }),
   listComing: z.strictObject({ ...dag, ...page }),
@@ -109,7 +117,11 @@ export const inputs = {
   listRuns: z.strictObject({ ...dag, ...page }),
   listFailed: z.strictObject({ ...dag, ...page }),
   getRun: z.strictObject({ ...dag, ...oneRun, ...cursor }),
-  getGrid: z.strictObject({ ...dag, ...page }),
+  getGrid: z.strictObject({
+    ...dag,
+    ...page,
+    id: text.optional().describe('In place of a page: only this run, with the tasks of its own graph'),
+  }),
   getCalendar: z.strictObject({ ...dag, ...cursor, year: count.min(1900).max(2999) }),
   getTimeline: z.strictObject({ ...dag, ...oneRun, ...cursor }),
   why: z.strictObject({ ...dag, ...oneRun, task: text.optional(), ...item }),

@@ -79,12 +79,15 @@ export type DagView = z.infer<typeof DagView>;
 
 export const GraphTask = z.object({
   id: text,
+  renamedFrom: z.array(text).optional(),
   kind: z.enum(taskKinds),
   after,
   rule: text.describe('A name, or the JSON of a custom rule'),
   teardown: z.array(z.int()).optional().describe('The setups that it undoes, named as in `after`'),
   retries: z.int(),
-  timeout: text,
+  timeout: text
+    .optional()
+    .describe("Of one try, or of a sensor's or a wait's whole time. A wait may have none."),
   shadow: flag,
   allowFailure: flag,
   dependsOnPast: flag,

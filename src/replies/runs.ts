@@ -1,5 +1,6 @@
 /** Replies about runs. */
 import { z } from 'zod';
+import { origins } from '../core/base/origin.ts';
 import {
   StaleBecause,
   after,
@@ -38,16 +39,25 @@ export const TaskView = z.object({
 });
 export type TaskView = z.infer<typeof TaskView>;
 
+export const staleCause = text
+  .optional()
+  .describe('Present if a result is stale: the change at the root of that');
+
 export const CalendarDay = z.object({
   date: z.iso.date(),
   runs: z.partialRecord(runState, z.int()),
   missing: z.int().describe('Intervals that have ended and have no run'),
-  run: text.optional(),
+  run: text.optional().describe('Its first failed run, or else its last'),
+  stale: staleCause,
 });
 export type CalendarDay = z.infer<typeof CalendarDay>;
 
 export const TrySpan = z.object({
   try: z.int(),
+  origin: z.enum(origins),
+  request: text,
+  state: taskState,
+  timedOut: flag,
   queuedAt: time.nullable(),
   startedAt: time,
   endedAt: time.nullable(),
@@ -60,26 +70,47 @@ export type TrySpan = z.infer<typeof TrySpan>;
 export const TimelineTask = z.object({
   id: text,
   after,
+  afterAny: z.array(taskState).optional().describe('Its rule lets it begin once any one parent has ended so'),
+  hasInputs: flag.describe('It also waits for a dataset, another DAG or its own past'),
   state: taskState,
+  marked: flag,
+  stale: staleCause,
   shadow: flag,
   deadline: optionalTime,
-  tries: z.array(TrySpan),
+  tries: z.array(TrySpan).describe('With that of a wait or a mapped task which is under way'),
 });
 export type TimelineTask = z.infer<typeof TimelineTask>;
 
-const states = text.describe(
-  "For each task of the graph, its state's index in `legend`, as a digit in base 36",
-);
+const states = text.describe("For each row, its state's index in `legend`, as a digit in base 36");
 
 export const RunPage = z.object({ ...head, notes, tasks: z.record(text, TaskView), next });
 export type RunPage = z.infer<typeof RunPage>;
 export type RunView = Omit<RunPage, 'next'>;
 
+const rows = z.array(z.int());
+
+const GridRun = z.object({
+  ...head,
+  spec: text.describe("The hash of the run's own graph"),
+  position: text.describe(
+    'Positions sort by time. As a `cursor`, it leads to a page that begins with this run.',
+  ),
+  states,
+  marked: rows.describe('The rows to which a person gave their state'),
+  stale: z.array(z.object({ reason: text, tasks: rows })).describe('By the change at their root'),
+  mapped: z
+    .array(z.object({ task: z.int(), items: ItemCounts }))
+    .describe('Only the total is given if all went well, or if the page has counted enough'),
+});
+export type GridRun = z.infer<typeof GridRun>;
+
 export const Grid = z.object({
-  spec,
+  spec: spec.describe('The graph whose tasks are the first rows'),
+  former: z.array(text).describe('The further rows: tasks that only runs on this page have'),
   legend: z.array(taskState),
-  items: z.array(z.object({ ...head, states })),
+  items: z.array(GridRun),
   next,
+  previous: text.optional().describe('Unless this is the first page: the `cursor` of the newer runs'),
 });
 export type Grid = z.infer<typeof Grid>;
 
@@ -90,7 +121,14 @@ export const CalendarPage = z.object({
 });
 export type CalendarPage = z.infer<typeof CalendarPage>;
 
-export const RunTimeline = z.object({ ...head, deadline: optionalTime, items: z.array(TimelineTask), next });
+export const RunTimeline = z.object({
+  ...head,
+  createdAt: time,
+  askedAt: z.record(text, time).describe('When its latest requests were made, by their ids'),
+  deadline: optionalTime,
+  items: z.array(TimelineTask),
+  next,
+});
 export type RunTimeline = z.infer<typeof RunTimeline>;
 
 const Cause = z.object({

@@ -1,6 +1,5 @@
 /** Replies about tasks: their tries, logs, outputs and trends. */
 import { z } from 'zod';
-import { origins } from '../core/base/origin.ts';
 import { taskKinds } from '../core/graph/spec.ts';
 import {
   head,
@@ -16,19 +15,19 @@ import {
   text,
   time,
 } from './parts.ts';
-import { TaskView, TrySpan } from './runs.ts';
+import { staleCause, TaskView, TrySpan } from './runs.ts';
 
 export const TaskResult = z.object({
   tries: z.int(),
   seconds: z.number().nullable().describe('Of the latest try, if it succeeded'),
-  landedAt: time.nullable(),
+  landedAt: time.nullable().describe('When it first succeeded or was marked so. A rerun does not move it.'),
+  marked: z.boolean().optional(),
+  stale: staleCause,
   deadline: optionalTime,
 });
 export type TaskResult = z.infer<typeof TaskResult>;
 
 const TryView = TrySpan.extend({
-  origin: z.enum(origins),
-  request: text,
   conf: z.unknown().describe('Null if the stored value is damaged'),
   release: text.nullable().describe('Null for a try from before releases'),
   code: text.nullable().describe('The version of its code: its release, if it has one'),
@@ -104,6 +103,7 @@ export const Trends = z.object({
     z.object({
       ...head,
       deadline: optionalTime,
+      landedAt: time.nullable().describe("When it first had what the DAG's deadline asks for"),
       results: z.array(TaskResult).describe('One for each of `tasks`'),
     }),
   ),

@@ -3,7 +3,6 @@ import { type ReactNode, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Timeline, TimelineTask } from '../api/types.ts';
 import { hrefOf, type Place } from '../shell/address.ts';
-import { stateOfTry } from '../task/try-state.ts';
 import { DAY, formatSpan, formatTime, MINUTE, roundTicks } from '../time/format.ts';
 import { useNow } from '../time/time.tsx';
 import { useZone } from '../time/zone.ts';
@@ -131,7 +130,7 @@ function TryBar({ one, scale, now, critical, last }: TryBarProps): ReactNode {
     left: `${scale(a)}%`,
     width: `${scale(b) - scale(a)}%`,
   });
-  const state = stateOfTry(one);
+  const { state } = one;
   const took = formatSpan(ended - started);
   const again = one.reschedules > 0 ? `, rescheduled ${countOf(one.reschedules, 'time')}` : '';
   return (

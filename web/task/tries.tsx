@@ -13,7 +13,6 @@ import { Items } from './items.tsx';
 import { Log } from './log.tsx';
 import { remoteFacts } from './remote-facts.tsx';
 import { TaskOutput } from './task-output.tsx';
-import { stateOfTry } from './try-state.ts';
 
 const TABS = [
   ['', 'Log'],
@@ -43,7 +42,7 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
               aria-pressed={one === shown}
               onClick={() => setTry(one === tries.at(-1) ? '' : String(one.try))}
             >
-              <Mark state={stateOfTry(one)} /> Try {one.try}
+              <Mark state={one.state} /> Try {one.try}
             </button>
           ))}
         </div>
@@ -111,7 +110,7 @@ function Settings({ of: task }: { of: GraphTask }): ReactNode {
         Kind: task.kind,
         Rule: <code>{task.rule}</code>,
         Retries: task.retries,
-        Timeout: task.timeout,
+        Timeout: task.timeout ?? 'None',
         Deadline: task.deadline,
         Pools: Object.entries(task.pools ?? {})
           .map(([pool, amount]) => `${amount} of ${pool}`)

@@ -17,8 +17,13 @@ export function inConsoleWords(message: string): string {
   return message.replace(/--[a-z-]+/g, (flag) => CONTROLS[flag] ?? flag);
 }
 
+/** Whether the text has every word that was typed, in any order. */
 export function contains(text: string, typed: string): boolean {
-  return text.toLowerCase().includes(typed.trim().toLowerCase());
+  const lower = text.toLowerCase();
+  return typed
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
 }
 
 /** Such as `load[3]`. */

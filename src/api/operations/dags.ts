@@ -1,7 +1,7 @@
 import { setPaused } from '../../engine/commands/deploy.ts';
 import type { Engine } from '../../engine/context/engine.ts';
 import { comingRuns, listedDag, viewDag } from '../../engine/queries/dag-view.ts';
-import { matchTasks, viewGraph } from '../../engine/queries/graph-view.ts';
+import { matchTasks, readGraph, viewGraph } from '../../engine/queries/graph-view.ts';
 import { checkRange } from '../../engine/queries/range-check.ts';
 import { countStale } from '../../engine/queries/stale.ts';
 import type { NoteOption } from '../../engine/records/audit.ts';
@@ -19,7 +19,7 @@ interface Paused extends OfDag {
 export interface DagOperations {
   listDags: (query: PageQuery & { runs?: number }) => Promise<Page<DagView>>;
   getDag: (query: OfDag) => Promise<DagView>;
-  getGraph: (query: OfDag & Pick<PageQuery, 'cursor'>) => Promise<GraphPage>;
+  getGraph: (query: OfDag & { spec?: string } & Pick<PageQuery, 'cursor'>) => Promise<GraphPage>;
   matchTasks: (query: OfDag & { tasks?: string }) => Promise<TaskMatches>;
   checkRange: (query: OfDag & { from: string; to: string }) => Promise<RangeCheck>;
   listComing: (query: OfDag & PageQuery) => Promise<Page<ComingRun>>;
@@ -51,7 +51,8 @@ export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
       return pageWithin(views, ({ dag }) => dag, next);
     },
     getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
-    getGraph: async ({ dag, cursor }) => viewGraph((await dags.deployed(dag)).graph, cursor),
+    getGraph: async ({ dag, spec, cursor }) =>
+      viewGraph(await readGraph(engine, await dags.deployed(dag), spec), cursor),
     matchTasks: async ({ dag, tasks }) => matchTasks(engine, (await dags.deployed(dag)).graph, tasks),
     checkRange: async ({ dag, from, to }) => checkRange(engine, await dags.deployed(dag), from, to),
     listComing: async ({ dag, cursor, limit = PAGE_SIZES.usual }) =>

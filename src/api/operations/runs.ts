@@ -4,7 +4,7 @@ import { trigger, type TriggerOptions } from '../../engine/commands/trigger.ts';
 import type { Engine } from '../../engine/context/engine.ts';
 import { viewCalendar, type CalendarQuery } from '../../engine/queries/calendar.ts';
 import { listFailed, listRuns } from '../../engine/queries/dag-view.ts';
-import { viewGrid } from '../../engine/queries/grid.ts';
+import { viewGrid, type GridQuery } from '../../engine/queries/grid.ts';
 import { viewTimeline } from '../../engine/queries/run-timeline.ts';
 import { viewRunPage } from '../../engine/queries/run-view.ts';
 import { why, type WhyQuery } from '../../engine/queries/why.ts';
@@ -18,7 +18,7 @@ export interface RunOperations {
   listRuns: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
   listFailed: (query: OfDag & PageQuery) => Promise<Page<RunSummary>>;
   getRun: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunPage>;
-  getGrid: (query: OfDag & PageQuery) => Promise<Grid>;
+  getGrid: (query: OfDag & Partial<GridQuery>) => Promise<Grid>;
   getCalendar: (query: OfDag & CalendarQuery) => Promise<CalendarPage>;
   getTimeline: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunTimeline>;
   why: (query: OfDag & WhyQuery) => Promise<Explanation>;
@@ -35,11 +35,13 @@ export function runOperations(engine: Engine, dags: DagSource): RunOperations {
       listFailed(engine, await dags.deployed(dag), { cursor, limit }),
     getRun: async ({ dag, cursor, ...run }) =>
       viewRunPage(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
-    getGrid: async ({ dag, cursor, limit = PAGE_SIZES.usual }) =>
-      viewGrid(engine, await dags.deployed(dag), { cursor, limit }),
+    getGrid: async ({ dag, limit = PAGE_SIZES.usual, ...query }) =>
+      viewGrid(engine, await dags.deployed(dag), { ...query, limit }),
     getCalendar: async ({ dag, ...query }) => viewCalendar(engine, await dags.deployed(dag), query),
-    getTimeline: async ({ dag, cursor, ...run }) =>
-      viewTimeline(engine, await readRun(engine, await dags.deployed(dag), run), cursor),
+    async getTimeline({ dag: id, cursor, ...run }) {
+      const dag = await dags.deployed(id);
+      return viewTimeline(engine, dag, await readRun(engine, dag, run), cursor);
+    },
     why: async ({ dag, ...query }) => why(engine, await dags.deployed(dag), query),
     trigger: async ({ dag, ...options }) => trigger(engine, await dags.newest(dag), options),
     signal: async ({ dag, name, ...options }) => signal(engine, await dags.deployed(dag), name, options),

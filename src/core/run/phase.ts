@@ -131,6 +131,11 @@ export function isDone(phase: Phase): boolean {
   return state === 'success' || (state === 'skipped' && phase !== 'softFailed' && phase !== 'skippedByDate');
 }
 
+/** A person gave it its result. */
+export function isMarked(phase: Phase): boolean {
+  return phase === 'markedSuccess' || phase === 'markedFailed' || phase === 'markedSkipped';
+}
+
 /** `clear --failed` runs it again. */
 export function isSpoilt(phase: Phase): boolean {
   return hasFailed(phase) || stateOf(phase) === 'cancelled';

@@ -4,6 +4,7 @@ import { itemAt } from '../../core/base/item-at.ts';
 import { countItems } from '../../core/items/result.ts';
 import type { Run } from '../../core/run/run.ts';
 import { reasonOf, type Remote, type Try } from '../../core/task/task-record.ts';
+import type { TrySpan } from '../../replies/runs.ts';
 import type { TaskHistory, TryView } from '../../replies/tasks.ts';
 import type { Reader } from '../context/engine.ts';
 import { findTries, type OneTask } from '../reads/find-tries.ts';
@@ -14,7 +15,7 @@ import { viewJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { pageWithin } from '../store/page.ts';
 import { viewItems } from './items.ts';
-import { trySpan } from './run-timeline.ts';
+import { trySpan } from './try-spans.ts';
 
 export async function viewTask(reader: Reader, run: Run, query: OneTask): Promise<TaskHistory> {
   const graph = await loadGraph(reader.blobs, run.spec);
@@ -24,7 +25,9 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
   const index = graph.indexOf.get(task) ?? -1;
   const { kind = 'task' } = graph.spec.tasks[index] ?? {};
   const phases = index < 0 ? undefined : await itemReader(reader, run, graph)(index);
-  const newestFirst = await Promise.all(record.tries.toReversed().map((one) => tryView(reader, one)));
+  const newestFirst = await Promise.all(
+    record.tries.toReversed().map((one) => tryView(reader, one, trySpan(one, record.tries, found))),
+  );
   const tries = pageWithin(newestFirst, (one) => String(one.try)).items.reverse();
   const history = {
     ...labelOf(run, graph),
@@ -41,16 +44,14 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
   return { ...history, item, value, state };
 }
 
-async function tryView({ blobs }: Reader, one: Try): Promise<TryView> {
-  const { origin, request, release = null, code = release, outcome } = one;
+async function tryView({ blobs }: Reader, one: Try, span: TrySpan): Promise<TryView> {
+  const { release = null, code = release, outcome } = one;
   return {
-    ...trySpan(one),
-    origin,
-    request,
+    ...span,
     conf: one.conf ? ((await viewJson(blobs, one.conf)).value ?? null) : {},
     release,
     code,
-    reason: reasonOf(outcome) || null,
+    reason: span.timedOut ? 'It timed out.' : reasonOf(outcome) || null,
     remote: one.remote ? remoteView(one.remote) : null,
   };
 }
