@@ -55,11 +55,10 @@ export function createApp({
     api.on(method, path.replace(PATH_PARAMETER, ':$1'), async (c) => {
       requireRight(c.get('caller'), method, pushes);
       const given = await fieldsOf(c, method);
-      const { name: actor, role } = c.get('caller');
+      const { name: actor, role, mayPush } = c.get('caller');
       const own = { ...engine(), actor };
-      const operation = operationsOn(own, deployedDags(own), { role, files: files(), checks, releases })[
-        name
-      ];
+      const dags = deployedDags(own, method === 'GET' ? noFiles : files());
+      const operation = operationsOn(own, dags, { role, mayPush, files: files(), checks, releases })[name];
       return c.json(await operation(readInput(name, given) as never));
     });
   }

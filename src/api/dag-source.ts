@@ -1,6 +1,7 @@
 import type { Engine } from '../engine/context/engine.ts';
 import { type KnownDag, knownDags, readDag } from '../engine/reads/known-dag.ts';
 import type { Page, Paging } from '../engine/store/page.ts';
+import { noFiles, requireLoaded } from './project-files.ts';
 
 /** The input of every operation that is about one DAG. */
 export interface OfDag {
@@ -16,7 +17,12 @@ export interface DagSource {
   list(query: Paging): Promise<Page<KnownDag>>;
 }
 
-export function deployedDags(engine: Engine): DagSource {
+export function deployedDags(engine: Engine, files = noFiles): DagSource {
   const read = (id: string): Promise<KnownDag> => readDag(engine, id);
-  return { deployed: read, newest: read, list: (query) => knownDags(engine, query) };
+  async function newest(id: string): Promise<KnownDag> {
+    const dag = await read(id);
+    requireLoaded(files, dag.state.id);
+    return dag;
+  }
+  return { deployed: read, newest, list: (query) => knownDags(engine, query) };
 }

@@ -10,6 +10,10 @@ import { PARTS_AT_ONCE } from './operations/releases.ts';
 
 const text = z.string().max(2_000);
 const count = z.coerce.number().int();
+const flagInQuery = z
+  .stringbool()
+  .meta({ override: { type: 'boolean' } })
+  .optional();
 const dag = { dag: text };
 const note = {
   note: z.string().optional().describe('Why. It is kept in the audit log, and shown with what it changed.'),
@@ -42,8 +46,13 @@ const someRuns = {
   to: text.optional().describe('The date of the last interval'),
   dryRun: z.boolean().optional().describe('Only say what would be touched'),
 };
+const token = {
+  token: text.optional().describe("A preview's. If that no longer holds, nothing is changed."),
+};
+const earlier = { token: text.optional().describe("An earlier preview's. It is kept if it still holds.") };
 const someTasks = {
   ...someRuns,
+  ...token,
   tasks: z
     .union([z.string(), z.array(z.string())])
     .optional()
@@ -98,7 +107,10 @@ export const inputs = {
     ...page,
     runs: count.min(1).max(50).optional().describe('Recent runs of each. Default: 1'),
   }),
-  getDag: z.strictObject(dag),
+  getDag: z.strictObject({
+    ...dag,
+    deadlines: count.min(1).max(PAGE_SIZES.most).optional().describe('How many to list. Default: 20'),
+  }),
   getGraph: z.strictObject({
     ...dag,
     ...cursor,
@@ -130,6 +142,8 @@ export const inputs = {
     ...dag,
     ...oneRun,
     conf: z.unknown().optional().describe('A JSON object, which tasks see as ctx.conf'),
+    dryRun: z.boolean().optional().describe('Only say which run it means, and what would become of that'),
+    ...token,
   }),
   signal: z.strictObject({
     ...note,
@@ -151,17 +165,14 @@ export const inputs = {
       .enum(taskStates)
       .optional()
       .describe('Only these. As in the counts, `queued` takes in `running`.'),
+    search: text.optional().describe('Only those whose value holds all these words, or whose index this is'),
     order: z.enum(itemOrders).optional().describe('Default: `index`'),
   }),
   getLog: z.strictObject({
     ...oneTask,
     try: count.min(1).optional().describe('Default: the latest'),
     chunk: count.min(0).optional().describe('The `next` of the page before'),
-    coming: z
-      .stringbool()
-      .meta({ override: { type: 'boolean' } })
-      .optional()
-      .describe('Prefer a try that is yet to begin to one that has ended'),
+    coming: flagInQuery.describe('Prefer a try that is yet to begin to one that has ended'),
   }),
   getOutput: z.strictObject(oneTask),
   getOutputText: z.strictObject({ ...oneTask, ...cursor }),
@@ -176,9 +187,9 @@ export const inputs = {
 
   listBackfills: z.strictObject(page),
   getBackfill: z.strictObject({ id: text, ...cursor }),
-  previewBackfill: z.strictObject({ ...backfill, ...page }),
+  previewBackfill: z.strictObject({ ...backfill, ...page, ...earlier }),
   confirmBackfill: z.strictObject({ ...backfill, token: text.describe("The preview's") }),
-  previewRefresh: z.strictObject({ ...refresh, ...page }),
+  previewRefresh: z.strictObject({ ...refresh, ...page, ...earlier }),
   confirmRefresh: z.strictObject({ ...refresh, token: text.describe("The preview's") }),
   steerBackfill: z.strictObject({
     ...note,
@@ -197,7 +208,16 @@ export const inputs = {
     to: text.optional().describe('The last'),
   }),
   listStale: z.strictObject({ ...staleSelection, ...cursor }),
-  listEvents: z.strictObject(page),
+  listEvents: z.strictObject({
+    ...page,
+    dag: text.optional().describe('Only those of this DAG'),
+    type: text
+      .optional()
+      .describe('Only those of a type, such as `run.failed`, or of a kind, such as `deadline`'),
+    failing: flagInQuery.describe(
+      'Only those with a callback or an alert that is failing, or has been given up',
+    ),
+  }),
   getCallbackLog: z.strictObject({
     id: text.describe("The `log` of one of an event's deliveries"),
     try: count.min(1).optional().describe('Default: the latest that has ended'),
@@ -222,6 +242,10 @@ export const inputs = {
   getSavings: z.strictObject({ ...dag, ...page }),
 
   listReleases: z.strictObject({ ...page, project: text.optional().describe('Default: every project') }),
+  compareReleases: z.strictObject({
+    from: text.describe('The older release: its id, or the start of that'),
+    to: text.optional().describe('The newer. Default: the current one of its project'),
+  }),
   getTarget: z.strictObject({}),
   findUploads: z.strictObject({ project: text, parts: z.array(part).max(PARTS_AT_ONCE) }),
   push: z.strictObject({
@@ -239,6 +263,9 @@ export const inputs = {
   rollback: z.strictObject({
     ...change,
     release: text.optional().describe('Its id, or the start of that. Default: the one before'),
+    replaces: release
+      .optional()
+      .describe("The plan's. If another release is current by now, the rollback is refused."),
   }),
 
   checkStack: z.strictObject({ only: z.enum(checkNames).optional().describe('Make just this check') }),
@@ -247,5 +274,8 @@ export const inputs = {
   getCode: z.strictObject({
     ...dag,
     file: text.optional().describe("One of `files`. Default: the DAG's own"),
+    release: release
+      .optional()
+      .describe('Default: the current one. Only a stack keeps the sources of others.'),
   }),
 } satisfies Inputs;

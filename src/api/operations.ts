@@ -30,12 +30,12 @@ export function operationsOn(
   surroundings: Surroundings = { role: 'operator', files: noFiles },
 ): Operations {
   return {
-    ...dagOperations(engine, dags),
+    ...dagOperations(engine, dags, surroundings.files),
     ...runOperations(engine, dags),
     ...taskOperations(engine, dags),
     ...backfillOperations(engine, dags),
     ...datasetOperations(engine, dags),
-    ...historyOperations(engine),
+    ...historyOperations(engine, dags),
     ...resourceOperations(engine, dags),
     ...checkOperations(surroundings.checks),
     ...releaseOperations(engine, surroundings.releases),

@@ -1,10 +1,10 @@
 /** What each operation returns, for the OpenAPI document. */
 import { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
 import { z } from 'zod';
-import { PushTarget, ReleasePlan, ReleaseView, Upload } from '../replies/releases.ts';
+import { PushTarget, ReleaseDiff, ReleasePlan, ReleaseView, Upload } from '../replies/releases.ts';
 import { checkStates } from '../core/base/check.ts';
 import { BackfillPreview, BackfillSummary, BackfillView } from '../replies/backfills.ts';
-import { ComingRun, DagView, GraphPage, RangeCheck, TaskMatches } from '../replies/dags.ts';
+import { ComingRun, DagView, FileMistake, GraphPage, RangeCheck, TaskMatches } from '../replies/dags.ts';
 import { AuditEntry, CallbackLog, EventView } from '../replies/history.ts';
 import { Amendment, pageSchema, RunSummary, text } from '../replies/parts.ts';
 import {
@@ -16,7 +16,15 @@ import {
   WorkersView,
   ZoneRank,
 } from '../replies/resources.ts';
-import { CalendarPage, Explanation, Grid, RunPage, RunTimeline, Signalled } from '../replies/runs.ts';
+import {
+  CalendarPage,
+  Explanation,
+  Grid,
+  RunPage,
+  RunTimeline,
+  Signalled,
+  Triggered,
+} from '../replies/runs.ts';
 import {
   ItemView,
   LogPage,
@@ -32,13 +40,6 @@ import type { Operations } from './operations.ts';
 
 const paused = z.object({ dag: text, paused: z.boolean() });
 const check = z.object({ name: text, state: z.enum(checkStates), found: text, advice: text.optional() });
-const mistake = z.object({
-  file: text.optional(),
-  line: z.int().optional(),
-  dag: text.optional(),
-  task: text.optional(),
-  message: text,
-});
 
 /** The compiler holds each schema to what its operation returns. */
 export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType<Operations[Name]>>> } = {
@@ -57,7 +58,7 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   getCalendar: CalendarPage,
   getTimeline: RunTimeline,
   why: Explanation,
-  trigger: RunSummary,
+  trigger: Triggered,
   signal: Signalled,
   cancel: Amendment,
   getTask: TaskHistory,
@@ -92,13 +93,14 @@ export const outputs: { [Name in keyof Operations]: z.ZodType<Awaited<ReturnType
   rankZones: pageSchema(ZoneRank),
   getSavings: Savings,
   listReleases: pageSchema(ReleaseView),
+  compareReleases: ReleaseDiff,
   getTarget: PushTarget,
   findUploads: z.object({ uploads: z.array(Upload) }),
   push: ReleasePlan,
   rollback: ReleasePlan,
-  listMistakes: pageSchema(mistake),
+  listMistakes: pageSchema(FileMistake),
   checkStack: z.object({ checks: z.array(check) }),
-  getCaller: z.object({ name: text, role: z.enum(['viewer', 'operator']) }),
+  getCaller: z.object({ name: text, role: z.enum(['viewer', 'operator']), mayPush: z.boolean() }),
   getCode: z.object({ files: z.array(text), file: text, text, cut: z.boolean() }),
 };
 

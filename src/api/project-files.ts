@@ -2,23 +2,21 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { NotFoundError } from '../core/base/errors.ts';
+import { InputError, NotFoundError } from '../core/base/errors.ts';
+import { clip } from '../core/base/words.ts';
 import { PAGE_CHARACTERS } from '../engine/store/page.ts';
+import type { FileMistake } from '../replies/dags.ts';
 
 const FILES_LISTED = 500;
-
-export interface FileMistake {
-  file?: string;
-  line?: number;
-  dag?: string;
-  task?: string;
-  message: string;
-}
+const MISTAKES_OF_DAG = 3;
+const MISTAKE_CHARACTERS = 2_000;
 
 /** A DAG's own file, and what that imports. */
 export interface DagFiles {
   file: string;
   inputs: readonly string[];
+  /** Why it no longer loads, while its last good version stays. */
+  mistakes?: readonly FileMistake[];
 }
 
 export interface ProjectFiles {
@@ -37,6 +35,23 @@ export interface SourceView {
 }
 
 export const noFiles: ProjectFiles = { root: '', dags: new Map(), mistakes: [] };
+
+export function shownMistake({ file, line, dag, task, message }: FileMistake): FileMistake {
+  return { file, line, dag, task, message: clip(message, MISTAKE_CHARACTERS) };
+}
+
+/** The first few. */
+export function mistakesOf({ dags }: ProjectFiles, dag: string): FileMistake[] | undefined {
+  return dags.get(dag)?.mistakes?.slice(0, MISTAKES_OF_DAG).map(shownMistake);
+}
+
+/** Whoever asks for work means the code that they have just saved, and not the last version that loaded. */
+export function requireLoaded(project: ProjectFiles, dag: string): void {
+  const [mistake] = mistakesOf(project, dag) ?? [];
+  if (!mistake) return;
+  const place = [mistake.file, mistake.line].filter(Boolean).join(':');
+  throw new InputError(`The file of ${dag} does not load, so mend that first. ${place}: ${mistake.message}`);
+}
 
 /**
  * A DAG's files that may be shown, as paths from the root. Only the project's own code is: imported

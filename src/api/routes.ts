@@ -147,6 +147,7 @@ export const routes: Record<keyof Operations, Route> = {
   },
 
   listReleases: { method: 'GET', path: '/releases', summary: 'List the releases, newest first' },
+  compareReleases: { method: 'GET', path: '/releases/diff', summary: 'Say how two releases differ' },
   getTarget: {
     method: 'GET',
     path: '/target',

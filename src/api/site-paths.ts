@@ -9,6 +9,7 @@ export const pagePaths = [
   '/dags/{proxy+}',
   '/backfills',
   '/backfills/{proxy+}',
+  '/datasets',
   '/operations',
   '/operations/{proxy+}',
 ];

@@ -1,4 +1,4 @@
-import type { DagChange, ReleasePlan } from '../replies/releases.ts';
+import type { DagChange, ReleaseDiff, ReleasePlan } from '../replies/releases.ts';
 import { formatMistake } from '../runner/inspect/inspection.ts';
 import { timeIn } from './describe.ts';
 import { paint } from './terminal.ts';
@@ -39,6 +39,18 @@ export function describePlan({ project, release, replaces, dags, brokenWaits }: 
     ...(dags.length > 0 ? dags.flatMap(describeChange) : ["  No DAG's graph or bundle changes."]),
     ...(brokenWaits.length > 0 ? ['These would break:'] : []),
     ...brokenWaits.map((mistake) => `  ${paint('red', '✗')} ${formatMistake(mistake)}`),
+  ].join('\n');
+}
+
+export function describeDiff({ from, to, dags, layers, settings }: ReleaseDiff): string {
+  const [older, newer] = [from, to].map(({ release, commit }) =>
+    commit ? `${release} (commit ${commit})` : release,
+  );
+  return [
+    `From ${older} to ${newer}`,
+    ...(dags.length > 0 ? dags.flatMap(describeChange) : ["  No DAG's graph or bundle differs."]),
+    ...(layers.length > 0 ? [`  Other contents that differ: ${layers.join(', ')}`] : []),
+    ...(settings.length > 0 ? [`  Settings that differ: ${settings.join(', ')}`] : []),
   ].join('\n');
 }
 

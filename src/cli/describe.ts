@@ -87,7 +87,9 @@ export function describeTasks(run: RunView, most = Infinity): string {
       : all.filter(([, task]) => task.state === 'failed' || task.items?.failed).slice(0, most);
   const rows = listed.map(([id, task]) => [
     task.shadow ? `${id} (shadow)` : id,
-    task.stale ? `${stateWord(task.state)}, ${paint('yellow', 'stale')}` : stateWord(task.state),
+    [stateWord(task.state), task.marked && 'marked', task.stale && paint('yellow', 'stale')]
+      .filter(Boolean)
+      .join(', '),
     String(task.tries),
     took(task),
     clip(oneLine(resultOf(task)), 100),

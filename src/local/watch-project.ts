@@ -171,5 +171,11 @@ export async function watchProject(
 /** A bad edit does not take a running DAG down: its last good version stays until the file is mended. */
 function withLastGood(next: LoadedFile, last: LoadedFile | undefined): LoadedFile {
   if (next.mistakes.length === 0 || !last || last.specs.length === 0) return next;
-  return { ...next, bundle: last.bundle, specs: last.specs, inputs: [...next.inputs, ...last.inputs] };
+  return {
+    ...next,
+    isOutdated: true,
+    bundle: last.bundle,
+    specs: last.specs,
+    inputs: [...next.inputs, ...last.inputs],
+  };
 }

@@ -1,7 +1,7 @@
 /** Replies about backfills. */
 import { z } from 'zod';
 import { backfillStates } from '../core/backfills/backfill.ts';
-import { LeftStale, notes, pageSchema, RunLabel, runName, text, time } from './parts.ts';
+import { LeftStale, notes, pageSchema, RunLabel, runName, TaskTally, text, time } from './parts.ts';
 
 export const RefreshView = z.object({
   of: text.optional().describe('The DAG that it was asked for'),
@@ -70,14 +70,12 @@ export const BackfillView = z.object({
 });
 export type BackfillView = z.infer<typeof BackfillView>;
 
-export const TaskTally = z.object({ tasks: z.array(text), taskInstances: z.int() });
-export type TaskTally = z.infer<typeof TaskTally>;
-
 export const BackfillPreview = z.object({
   ...BackfillOutline.shape,
   state: z.literal('preview'),
   release: BackfillSummary.shape.release,
   token: text.describe('Confirm with it, and the same request'),
+  started: text.optional().describe('The id of the backfill, if the `token` that was given has started it'),
   ends: z.array(RunLabel).describe('The first and the last interval'),
   upstream: TaskTally.describe('Taken along because they have not succeeded'),
   stale: LeftStale.describe('Dependents in any DAG that have succeeded, and are not run again'),

@@ -42,6 +42,15 @@ export const DeadlineView = z.object({
 });
 export type DeadlineView = z.infer<typeof DeadlineView>;
 
+export const FileMistake = z.object({
+  file: text.optional(),
+  line: z.int().optional(),
+  dag: text.optional(),
+  task: text.optional(),
+  message: text,
+});
+export type FileMistake = z.infer<typeof FileMistake>;
+
 export const DagView = z.object({
   dag: text,
   spec: text.describe('The hash of its graph'),
@@ -53,14 +62,27 @@ export const DagView = z.object({
   paused: z.boolean(),
   pauseNote: NoteView.optional(),
   absent: text.optional().describe('Why its code is not deployed'),
+  mistakes: z
+    .array(FileMistake)
+    .optional()
+    .describe('Present if its file no longer loads. Its schedule then runs the last version that did.'),
   owner: text.optional(),
   description: text.optional(),
   doc: doc.describe('Its runbook, in Markdown. A list of DAGs leaves it out.'),
   tags: z.array(text),
   tasks: z.int(),
   jobs: z.int().describe('How many of its tasks are remote jobs'),
+  signals: z.array(text).describe('The first few that its tasks wait for'),
+  waitsFor: z.array(text).describe('The DAGs that its tasks wait for'),
+  triggers: z.array(text).describe('The DAGs that its tasks start'),
   next: ComingRun.nullable(),
-  deadlines: z.array(DeadlineView).describe('Of the latest intervals that have ended'),
+  deadlines: z
+    .array(DeadlineView)
+    .describe('Of the latest interval that has ended, and those still open of the latest hundred'),
+  openDeadlines: z.int().describe('How many are missed or undecided in those hundred, listed or not'),
+  blocked: RunLabel.optional().describe(
+    'A run that `dependsOnPast` holds up, while no earlier run is at work',
+  ),
   gaps: z.array(IntervalView).describe('The latest stretches that the schedule passed over'),
   expiredUntil: text.optional().describe('Retention has deleted runs of intervals up to this time'),
   failed: z

@@ -44,6 +44,7 @@ export const AuditEntry = z.object({
   action: text,
   dag: text,
   details: z.record(text, z.unknown()),
+  summary: text.describe('The same in words, with runs by their names'),
   note: text.optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;

@@ -82,8 +82,16 @@ export const LeftStale = z.object({
 });
 export type LeftStale = z.infer<typeof LeftStale>;
 
+export const TaskTally = z.object({ tasks: z.array(text), taskInstances: z.int() });
+export type TaskTally = z.infer<typeof TaskTally>;
+
+export const token = text
+  .optional()
+  .describe('In a preview. Sent with the same request, it does only what was shown, and only once.');
+
 export const Amendment = z.object({
   state: z.enum(['preview', 'done']),
+  token,
   dag: text,
   runs: z.array(z.object({ ...label, taskInstances: z.int() })),
   tasks: z
@@ -92,6 +100,7 @@ export const Amendment = z.object({
       'The tasks touched in any of the runs, as many as fit a reply. One item is named as `load[3]`.',
     ),
   taskInstances: z.int(),
+  freed: TaskTally.optional().describe('Those among them that a mark does not mark, but lets run'),
   releases: z.array(text).describe('The releases that the tasks which it opens will run'),
   stale: LeftStale.optional().describe(
     'The results that become stale once those tasks have new ones, if there are any',

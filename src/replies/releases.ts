@@ -43,6 +43,15 @@ export const ReleasePlan = z.object({
 });
 export type ReleasePlan = z.infer<typeof ReleasePlan>;
 
+export const ReleaseDiff = z.object({
+  from: ReleaseView,
+  to: ReleaseView,
+  dags: z.array(DagChange).describe('Those whose graph or bundle differs. A schedule lists no `next` here.'),
+  layers: z.array(text).describe('The other kinds of content that differ, such as `python` or `node`'),
+  settings: z.array(text).describe("The config's settings that differ"),
+});
+export type ReleaseDiff = z.infer<typeof ReleaseDiff>;
+
 export const Upload = z.object({
   sha256: text,
   url: text.describe('PUT the part there'),

@@ -21,6 +21,8 @@ export const PoolView = z.object({
   per: text.nullable().describe('For a rate: its period, such as `1m`'),
   used: z.number(),
   waiting: z.int().describe('How many runs stand in line'),
+  holding: z.int().describe('How many tasks hold it'),
+  waitingTasks: z.int().describe('How many tasks wait for it, in the first hundred of those runs'),
   slowUntil: time.nullable(),
   holders: poolUsers,
   line: poolUsers,

@@ -17,16 +17,19 @@ import {
   outputBytes,
   runName,
   runState,
+  RunSummary,
   spec,
   taskState,
   text,
   time,
   times,
+  token,
 } from './parts.ts';
 
 export const TaskView = z.object({
   ...times,
   state: taskState,
+  marked: flag.describe('A person gave it that state'),
   tries: z.int(),
   release: text.optional().describe('What its latest try ran or, until it has ended, what it runs'),
   items: ItemCounts.optional(),
@@ -157,6 +160,16 @@ export const Explanation = z.object({
   unfinished: z.boolean().describe('Whether more will happen by itself, as long as an engine runs'),
 });
 export type Explanation = z.infer<typeof Explanation>;
+
+export const Triggered = RunSummary.extend({
+  effect: z
+    .enum(['start', 'join', 'rerun'])
+    .describe(
+      'It makes the run, leaves one at work to go on, or runs all the tasks of one that has ended again',
+    ),
+  token,
+});
+export type Triggered = z.infer<typeof Triggered>;
 
 export const Signalled = z.object({
   ...label,

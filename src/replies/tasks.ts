@@ -57,6 +57,8 @@ export const TaskHistory = z.object({
   value: valuePreview.optional(),
   kind: z.enum(taskKinds),
   state: taskState,
+  marked: TaskView.shape.marked,
+  signal: text.optional().describe('The signal that it waits for'),
   items: ItemCounts.optional(),
   tries: z.array(TryView).describe('The latest that fit a reply, oldest first'),
   templates: z
@@ -87,6 +89,7 @@ export const ItemView = TaskView.pick({
   endedAt: true,
   reason: true,
   release: true,
+  marked: true,
 }).extend({
   index: z.int(),
   value: valuePreview,

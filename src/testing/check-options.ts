@@ -49,6 +49,7 @@ const amend = {
   downstream: flag,
   failed: flag,
   item,
+  token: text,
 } satisfies ShapeOf<Omit<AmendOptions, 'sameCode'>>;
 
 const stale = { dag: text, from: time, to: time } satisfies ShapeOf<StaleSelection>;
@@ -79,7 +80,7 @@ const shapes = {
   pause: note,
   resume: note,
   rollback: note,
-  trigger: { ...oneRun, ...note, conf: json } satisfies ShapeOf<TriggerOptions>,
+  trigger: { ...oneRun, ...note, conf: json, dryRun: flag, token: text } satisfies ShapeOf<TriggerOptions>,
   signal: { ...oneRun, ...note, payload: json } satisfies ShapeOf<SignalOptions>,
   why: { ...oneRun, task: text, item } satisfies ShapeOf<WhyQuery>,
   cancel,

@@ -32,6 +32,7 @@ import { listFailed, viewDag } from '../engine/queries/dag-view.ts';
 import { listDatasets } from '../engine/queries/datasets.ts';
 import { listEvents } from '../engine/queries/list-events.ts';
 import { previewRefresh, type RefreshOptions } from '../engine/queries/refresh-preview.ts';
+import { compareReleases } from '../engine/queries/release-diff.ts';
 import { listReleases } from '../engine/queries/releases.ts';
 import { viewRun } from '../engine/queries/run-view.ts';
 import { viewShadows } from '../engine/queries/shadows.ts';
@@ -48,8 +49,8 @@ import type { BackfillPreview, BackfillView } from '../replies/backfills.ts';
 import type { DagView } from '../replies/dags.ts';
 import type { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
 import type { Amendment, RunSummary } from '../replies/parts.ts';
-import type { ReleaseView } from '../replies/releases.ts';
-import type { Explanation, RunView, Signalled } from '../replies/runs.ts';
+import type { ReleaseDiff, ReleaseView } from '../replies/releases.ts';
+import type { Explanation, RunView, Signalled, Triggered } from '../replies/runs.ts';
 import type { ShadowView } from '../replies/tasks.ts';
 import { checked } from './check-options.ts';
 import { prepareCode, releaseOfCode, requireStubbedTasks, type Stubs, type TestCode } from './test-code.ts';
@@ -83,11 +84,13 @@ export interface Simulation {
   deploy(dags: readonly Dag[]): Promise<void>;
   /** Oldest first. */
   releases(): Promise<ReleaseView[]>;
+  /** How the DAGs of a release differ from those of an older one. The newer is by default the current one. */
+  diff(from: string, to?: string): Promise<ReleaseDiff>;
   /** Makes an earlier release current, by default the one before. */
   rollback(release?: string, options?: NoteOption): Promise<void>;
   pause(dag: string, options?: NoteOption): Promise<void>;
   resume(dag: string, options?: NoteOption): Promise<void>;
-  trigger(dag: string, options?: TriggerOptions): Promise<RunSummary>;
+  trigger(dag: string, options?: TriggerOptions): Promise<Triggered>;
   clear(dag: string, options: AmendOptions): Promise<Amendment>;
   mark(
     dag: string,
@@ -184,6 +187,7 @@ export async function simulate(dags: readonly Dag[], options: SimulateOptions = 
     deploy: async (next) =>
       deployCode(await withPythonChecked(prepareCode(next, stubs, options.config), secrets)),
     releases: async () => (await listReleases(engine, { limit: Infinity })).items.reverse(),
+    diff: (from, to) => compareReleases(engine, { from, to }),
     async rollback(release, request = {}) {
       const asked = { ...checked('rollback', request), release };
       await rollBack(engine, await findRollback(engine, asked), asked);

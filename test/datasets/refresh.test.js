@@ -48,6 +48,7 @@ test('it runs each stale result once, in order, as a backfill', async () => {
   expect(preview.instances.items[0]).toEqual({
     dag: 'm',
     run: '20240102T0000Z',
+    name: '2024-01-02',
     date: '2024-01-02',
     task: 't',
   });

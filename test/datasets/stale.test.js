@@ -250,7 +250,12 @@ describe('across runs', () => {
       await redo(sim, 'r', 1, { tasks: 'wait' });
       await redo(sim, 'w', 2);
       expect(await staleIn(sim)).toEqual(['r 2 wait', 'r 2 t']);
-      expect((await sim.stale())[0].because).toEqual({ dag: 'w', run: '20240102T0000Z', task: 't' });
+      expect((await sim.stale())[0].because).toEqual({
+        dag: 'w',
+        run: '20240102T0000Z',
+        name: '2024-01-02',
+        task: 't',
+      });
       await redo(sim, 'r', 2, { tasks: 'wait' });
       expect(await staleIn(sim)).toEqual(['r 2 t']);
     },

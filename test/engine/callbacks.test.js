@@ -26,6 +26,7 @@ test('a callback gets the whole event, and only the last try is a failure', asyn
     startedAt: '2024-01-02T00:00:30.000Z',
     dag: 'd',
     run: '20240101T0000Z',
+    runName: '2024-01-01',
     task: 'a',
     interval: { start: '2024-01-01T00:00:00.000Z', end: '2024-01-02T00:00:00.000Z' },
     origin: 'schedule',

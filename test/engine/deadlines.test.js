@@ -110,7 +110,7 @@ describe('a miss names its cause', () => {
       daily({ deadline: '2h', maxActiveRuns: 1 }, (d) => d.task('a', { timeout: '3d' }, takes('2d'))),
     );
     await sim.until('2024-01-03T03:00Z');
-    expect((await misses(sim))[1].reason).toContain('maxActiveRuns is 1, held by 20240101T0000Z');
+    expect((await misses(sim))[1].reason).toContain('maxActiveRuns is 1, held by 2024-01-01');
   });
 
   test('a DAG that is no longer deployed', async () => {

@@ -29,7 +29,9 @@ test('a full pool holds up only its own tasks', async () => {
     config: { pools: { warehouse: { slots: 1 } } },
   });
   expect(await taskStates(sim)).toEqual({ a: 'running', b: 'pending', c: 'pending', free: 'success' });
-  expect((await sim.why('d', { task: 'b' })).reason).toMatch(/pool "warehouse": 1 of 1 are held, by d \w+ a/);
+  expect((await sim.why('d', { task: 'b' })).reason).toMatch(
+    /pool "warehouse": 1 of 1 are held, by d 2024-01-01 a/,
+  );
   await sim.until('2024-01-02 01:00');
   expect((await firstRun(sim)).endedAt).toBe('2024-01-02T00:03:00.000Z');
 });

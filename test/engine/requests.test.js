@@ -37,7 +37,8 @@ describe('clear', () => {
     const preview = await sim.clear('d', { ...FIRST, ...selection, dryRun: true });
     expect(preview).toMatchObject({ state: 'preview', tasks, taskInstances: tasks.length });
     expect(await sim.runs('d')).toEqual(before);
-    expect(await sim.clear('d', { ...FIRST, ...selection })).toEqual({ ...preview, state: 'done' });
+    const { token, ...shown } = preview;
+    expect(await sim.clear('d', { ...FIRST, ...selection, token })).toEqual({ ...shown, state: 'done' });
     await sim.until(sim.now());
     const again = Object.entries((await firstRun(sim)).tasks).filter(([, { tries }]) => tries === 2);
     expect(again.map(([id]) => id)).toEqual(tasks);

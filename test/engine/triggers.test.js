@@ -65,7 +65,7 @@ test.each(['00:02', '00:30'])(
 
 test("a scheduled DAG runs the trigger's interval, once the schedule's own pass is over", async () => {
   const { sim, seen } = await play({ conf: { mine: true } }, { childOptions: { schedule: '@daily' } });
-  expect(await reasonOf(sim)).toMatch(/waits to start the run 20240101T0000Z of child/);
+  expect(await reasonOf(sim)).toMatch(/waits to start the run 2024-01-01 of child/);
   await sim.until('2024-01-02 01:00');
   expect(seen).toEqual([{}, { mine: true }]);
   await sim.backfill('d', { from: '2023-12-01', to: '2023-12-01' });

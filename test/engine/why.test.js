@@ -31,8 +31,8 @@ const catchUp = { catchup: 'all', start: '2023-12-31' };
 
 test.each([
   ['maxActiveTasks is 1', { maxActiveTasks: 1 }],
-  ['maxActiveRuns is 1, held by 20231231T0000Z', { ...catchUp, maxActiveRuns: 1 }],
-  ['run of 2023-12-31 (20231231T0000Z) it has not ended', { ...catchUp, defaults: { dependsOnPast: true } }],
+  ['maxActiveRuns is 1, held by 2023-12-31', { ...catchUp, maxActiveRuns: 1 }],
+  ['run of 2023-12-31 it has not ended', { ...catchUp, defaults: { dependsOnPast: true } }],
   ['skipDates', { skipDates: ['2024-01-01'] }],
   ['paused', { startPaused: true }],
   ["before the DAG's start", { start: '2024-02-01' }],
@@ -69,7 +69,7 @@ test('a task that nobody asked for, a run in line, and a missing past are named 
   expect(await reasonOf(sim)).toContain('previous interval has no run');
   await sim.trigger('d', { date: '2023-11-01' });
   await sim.until(sim.now());
-  expect(await reasonOf(sim, { task: undefined })).toContain('held by 20231101T0000Z');
+  expect(await reasonOf(sim, { task: undefined })).toContain('held by 2023-11-01');
 });
 
 test("a run's timeout is named for the run and for each task", async () => {

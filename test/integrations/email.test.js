@@ -115,7 +115,7 @@ test("a simulation sends nothing, and a callback of the config finds the DAG's o
     { config },
   );
   expect(await sim.emails()).toMatchObject([
-    { to: ['ada@example.com'], subject: 'Millrace: run.failed: d 20240101T0000Z' },
+    { to: ['ada@example.com'], subject: 'Millrace: run.failed: d 2024-01-01' },
   ]);
   expect(got).toEqual([]);
 });

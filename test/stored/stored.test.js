@@ -21,7 +21,7 @@ import { readHistory } from './history.js';
 
 const OPENED_AT = Date.parse('2024-03-05T03:00Z');
 /** These read no stored record, but an AWS account, EC2's prices and the project's files. */
-const NOT_STORED = ['getTarget', 'checkStack', 'rankZones', 'getCode', 'listItems'];
+const NOT_STORED = ['compareReleases', 'getTarget', 'checkStack', 'rankZones', 'getCode', 'listItems'];
 
 /** Each look is a call of the API, so it looks less often than a test of files does. */
 const until = (check) => vi.waitUntil(check, { timeout: 90_000, interval: 250 });

@@ -4,7 +4,7 @@ import type { Dag } from '../api/types.ts';
 import { Action } from './action.tsx';
 import { AmendDialog, type AmendProps } from './amend-dialog.tsx';
 
-interface Props extends Pick<AmendProps, 'run' | 'task' | 'item' | 'failed'> {
+interface Props extends Omit<AmendProps, 'action' | 'dag' | 'onClose'> {
   dag: Dag;
   cancellable?: boolean;
 }

@@ -1,69 +1,105 @@
 /** Clear, mark and cancel. Each shows the server's own list of what it would touch. */
-import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/call.ts';
-import { useChange } from '../api/queries.ts';
-import type { Output } from '../api/types.ts';
-import { Check, Segments } from '../ui/controls.tsx';
+import { useConfirm, usePreview } from '../api/queries.ts';
+import { Check, Field, Segments } from '../ui/controls.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { useSettled } from '../ui/use-settled.ts';
 import { countOf, withItem } from '../ui/words.ts';
+import { allPages, type Amendment, AmendPreview, countOwn } from './amend-preview.tsx';
 import { NoteField } from './note-field.tsx';
 
 const VERBS = { clear: 'Clear', mark: 'Mark', cancel: 'Cancel' };
 const EFFECTS = { clear: 'run again', mark: 'be marked', cancel: 'be stopped' };
 
+export interface Range {
+  from?: string;
+  to?: string;
+  tasks?: string;
+}
+
 export interface AmendProps {
   action: keyof typeof VERBS;
   dag: string;
-  run: string;
+  /** With no run, it asks for a `range`. */
+  run?: { run: string; name: string };
+  range?: Range;
   /** Default: the whole run. */
   task?: string;
   /** Default: all the items of a mapped task. */
   item?: number;
   /** The run or some of the task's items have failed, so its failures are the likely target. */
   failed?: boolean;
+  /** The signal that the task waits for. */
+  signal?: string;
   onClose: () => void;
 }
 
-export function AmendDialog({ action, dag, run, task, item, onClose, ...initial }: AmendProps): ReactNode {
+export function AmendDialog({
+  action,
+  dag,
+  run,
+  task,
+  item,
+  signal,
+  onClose,
+  ...initial
+}: AmendProps): ReactNode {
+  const [range, setRange] = useState(initial.range ?? {});
   const [state, setState] = useState('success');
   const [upstream, setUpstream] = useState(false);
   const [downstream, setDownstream] = useState(action === 'clear');
   const [failed, setFailed] = useState(initial.failed ?? false);
   const [sameCode, setSameCode] = useState(false);
   const [note, setNote] = useState('');
-  const selection = { dag, id: run, failed, ...(task && { tasks: task, item, upstream, downstream }) };
+  const runs = { dag, ...(run ? { id: run.run } : { from: range.from, to: range.to }) };
+  const tasks = task ?? range.tasks?.trim();
+  const selection = { ...runs, failed, ...(tasks && { tasks, item, upstream, downstream }) };
 
-  function send(dryRun: boolean): Promise<Output<'clear'>> {
-    const how = dryRun ? { dryRun } : { note };
-    if (action === 'cancel') return call(action, { dag, id: run, ...how });
-    return action === 'mark'
-      ? call(action, { ...selection, state, ...how })
-      : call(action, { ...selection, sameCode, ...how });
+  function send(how: { dryRun?: boolean; note?: string }, token?: string): Promise<Amendment[]> {
+    return allPages((cursor) => {
+      if (action === 'cancel') return call(action, { ...runs, ...how, cursor });
+      const request = { ...selection, ...how, token, cursor };
+      return action === 'mark' ? call(action, { ...request, state }) : call(action, { ...request, sameCode });
+    });
   }
-  const preview = useQuery({
-    queryKey: [action, selection, state, sameCode],
-    queryFn: () => send(true),
-    gcTime: 0,
+  const isWhole = run !== undefined || Boolean(range.from && range.to);
+  const isSettled = useSettled(JSON.stringify(range)) === JSON.stringify(range);
+  const preview = usePreview(
+    [action, selection, state, sameCode],
+    isWhole && isSettled ? () => send({ dryRun: true }) : undefined,
+  );
+  const amend = useConfirm(preview, ([shown]) => send({ note }, shown?.token).then(onClose));
+  const count = countOwn(preview.data ?? []);
+  const field = (name: keyof Range): { value: string; onChange: (text: string) => void } => ({
+    value: range[name] ?? '',
+    onChange: (text) => setRange({ ...range, [name]: text }),
   });
-  const amend = useChange(() => send(false).then(onClose));
-  const count = preview.data?.taskInstances;
 
   return (
     <Dialog
-      title={`${VERBS[action]} ${task ? withItem({ task, item }) : `the run ${run}`}`}
-      action={count ? `${VERBS[action]} ${countOf(count, 'task')}` : VERBS[action]}
-      ready={Boolean(count) && !amend.isPending}
-      error={amend.error}
-      onConfirm={amend.mutate}
+      title={`${VERBS[action]} ${task ? withItem({ task, item }) : run ? `the run ${run.name}` : `runs of ${dag}`}`}
+      action={count > 0 ? `${VERBS[action]} ${countOf(count, 'task')}` : VERBS[action]}
+      ready={count > 0}
+      change={amend}
       onClose={onClose}
     >
+      {!run && (
+        <>
+          <Field label="Start" {...field('from')} placeholder="YYYY-MM-DD" />
+          <Field label="End" {...field('to')} placeholder="YYYY-MM-DD" hint="Included." />
+          {action !== 'cancel' && <Field label="Tasks" {...field('tasks')} placeholder="Every task" />}
+        </>
+      )}
       {action === 'mark' && (
         <Segments
           label="Mark as"
           value={state}
-          onChange={setState}
+          onChange={(chosen) => {
+            setState(chosen);
+            amend.reset();
+          }}
           options={[
             ['success', 'Success'],
             ['failed', 'Failed'],
@@ -71,10 +107,16 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
           ]}
         />
       )}
+      {action === 'mark' && state === 'success' && signal && (
+        <p className="callout" data-state="at_risk">
+          A mark gives the wait no output. If a later task needs the payload, send the signal “{signal}”
+          instead.
+        </p>
+      )}
       {action !== 'cancel' && (
         <div className="row wide">
-          {task && <Check label="Upstream" value={upstream} onChange={setUpstream} />}
-          {task && <Check label="Downstream" value={downstream} onChange={setDownstream} />}
+          {tasks && <Check label="Upstream" value={upstream} onChange={setUpstream} />}
+          {tasks && <Check label="Downstream" value={downstream} onChange={setDownstream} />}
           <Check label="Only what failed" value={failed} onChange={setFailed} />
           {action === 'clear' && (
             <Check label="Same code as before" value={sameCode} onChange={setSameCode} />
@@ -82,25 +124,11 @@ export function AmendDialog({ action, dag, run, task, item, onClose, ...initial 
         </div>
       )}
       <div className="preview stack">
-        <Loaded query={preview}>
-          {({ tasks, releases, runs: [touched] }) =>
-            touched ? (
-              <>
-                <p>
-                  In the run of {touched.date}, {countOf(tasks.length, 'task')} will {EFFECTS[action]}:
-                </p>
-                <pre className="text" role="region" aria-label="Tasks that will be touched" tabIndex={0}>
-                  {tasks.join('\n')}
-                </pre>
-                {releases.length > 0 && (
-                  <p className="muted">They will run the release {releases.join(', ')}.</p>
-                )}
-              </>
-            ) : (
-              <p className="muted">This would touch no task.</p>
-            )
-          }
-        </Loaded>
+        {isWhole && (
+          <Loaded query={preview}>
+            {(pages) => <AmendPreview pages={pages} effect={EFFECTS[action]} />}
+          </Loaded>
+        )}
       </div>
       <NoteField value={note} onChange={setNote} />
     </Dialog>

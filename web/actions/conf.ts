@@ -1,16 +1,20 @@
 import { CallError, TypedJson } from '../api/call.ts';
 
-/** Reads a typed `conf`. Nothing typed is no mistake. */
-export function readConf(typed: string): { conf?: TypedJson; mistake?: string } {
+/** Nothing typed is no mistake. */
+export function readJson(typed: string): { json?: TypedJson; mistake?: string } {
   if (typed.trim() === '') return {};
   try {
-    const conf: unknown = JSON.parse(typed.trim());
-    if (typeof conf === 'object' && conf !== null && !Array.isArray(conf))
-      return { conf: new TypedJson(typed.trim()) };
-    return { mistake: 'It must be a JSON object, such as {"region": "eu"}.' };
+    JSON.parse(typed.trim());
+    return { json: new TypedJson(typed.trim()) };
   } catch (error) {
     return { mistake: `This is not JSON. ${(error as Error).message}` };
   }
+}
+
+export function readConf(typed: string): { conf?: TypedJson; mistake?: string } {
+  const { json, mistake } = readJson(typed);
+  if (!json || json.text.startsWith('{')) return { conf: json, mistake };
+  return { mistake: 'It must be a JSON object, such as {"region": "eu"}.' };
 }
 
 /** Whether the server refused a request for its `conf`, which is the only JSON that a form sends as typed. */

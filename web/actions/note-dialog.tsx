@@ -9,16 +9,20 @@ interface NoteDialogProps {
   /** What the change does. */
   effect: string;
   send: (note: string) => Promise<unknown>;
+  ready?: boolean;
   onClose: () => void;
+  /** Its other fields. */
+  children?: ReactNode;
 }
 
-/** Asks before a change that takes nothing but a note. */
-export function NoteDialog({ effect, send, ...dialog }: NoteDialogProps): ReactNode {
+/** Asks before a change that needs no preview. */
+export function NoteDialog({ effect, send, children, ...dialog }: NoteDialogProps): ReactNode {
   const [note, setNote] = useState('');
   const change = useChange(() => send(note).then(dialog.onClose));
   return (
-    <Dialog {...dialog} ready={!change.isPending} error={change.error} onConfirm={change.mutate}>
+    <Dialog {...dialog} change={change}>
       <p>{effect}</p>
+      {children}
       <NoteField value={note} onChange={setNote} />
     </Dialog>
   );

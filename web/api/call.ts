@@ -1,6 +1,14 @@
 import { authorized } from '../sign-in/session.ts';
+import { signalOf } from '../ui/signal.ts';
 import { type Name, routes } from './routes.ts';
 import type { ErrorBody, Input, Output } from './types.ts';
+
+/** A request that takes longer is owned up to, and one that outlasts API Gateway's own limit is given up. */
+const OVERDUE_MS = 5_000;
+const TIMEOUT_MS = 35_000;
+
+/** How many requests have waited long for their answer. */
+export const overdue = signalOf(0);
 
 type Fields = NonNullable<ErrorBody['error']['fields']>;
 
@@ -43,6 +51,21 @@ export async function call<N extends Name>(
   input: Input<N>,
   signal?: AbortSignal,
 ): Promise<Output<N>> {
+  let counted = 0;
+  const timer = setTimeout(() => overdue.set(overdue.get() + ++counted), OVERDUE_MS);
+  try {
+    return await send(
+      name,
+      input,
+      AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+    );
+  } finally {
+    clearTimeout(timer);
+    overdue.set(overdue.get() - counted);
+  }
+}
+
+async function send<N extends Name>(name: N, input: Input<N>, signal: AbortSignal): Promise<Output<N>> {
   const [method, template = ''] = routes[name].split(' ');
   const given = new Map<string, unknown>(Object.entries(input).filter(([, value]) => value !== undefined));
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) =>
@@ -58,7 +81,8 @@ export async function call<N extends Name>(
       signal,
     }),
   ).catch(() => {
-    throw new CallError(0, 'Millrace cannot be reached.');
+    const doubt = method === 'POST' ? ' It may have had the request all the same.' : '';
+    throw new CallError(0, `Millrace did not answer.${doubt}`);
   });
   const body: unknown = await response.json().catch(() => undefined);
   if (response.ok && body) return body as Output<N>;

@@ -8,7 +8,7 @@ import {
   useQuery,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { call, callAll, isPassing, type PagedName } from './call.ts';
+import { call, callAll, CallError, isPassing, type PagedName } from './call.ts';
 import type { Name } from './routes.ts';
 import type { Input, Output } from './types.ts';
 
@@ -70,6 +70,37 @@ export function useChange<Result, Given = void>(
   change: (given: Given) => Promise<Result>,
 ): UseMutationResult<Result, Error, Given> {
   return useMutation({ mutationFn: change, onSettled: () => void queryClient.invalidateQueries() });
+}
+
+/** What a change would do. It stands still while a person decides, so that the confirmation is of what they saw. */
+export function usePreview<Data>(
+  key: unknown[],
+  read: (() => Promise<Data>) | undefined,
+  initialData?: Data,
+): UseQueryResult<Data> {
+  return useQuery({
+    queryKey: ['preview', ...key],
+    queryFn: read ?? skipToken,
+    initialData,
+    staleTime: 'static',
+    gcTime: 0,
+  });
+}
+
+/** Confirms a preview. If that no longer holds, the server does nothing, and it is made anew. */
+export function useConfirm<Data>(
+  preview: UseQueryResult<Data>,
+  confirm: (shown: Data) => Promise<unknown>,
+): UseMutationResult<unknown, Error, void> {
+  return useChange(async () => {
+    try {
+      if (preview.data !== undefined) await confirm(preview.data);
+    } catch (error) {
+      if (!(error instanceof CallError) || error.status !== 409) throw error;
+      await preview.refetch();
+      throw new CallError(409, error.message.replace(/: [^:]*again\.$/, '. The preview is now up to date.'));
+    }
+  });
 }
 
 export function useMayAct(): boolean {

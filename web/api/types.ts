@@ -22,3 +22,4 @@ export type Try = Output<'getTask'>['tries'][number];
 export type BackfillSummary = Output<'listBackfills'>['items'][number];
 export type BackfillPreview = Output<'previewBackfill'>;
 export type ItemCounts = Output<'listMapped'>['items'][number]['items'];
+export type Dataset = Output<'listDatasets'>['items'][number];

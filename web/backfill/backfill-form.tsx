@@ -102,7 +102,20 @@ export function BackfillForm({
           mistake={mistakes.conf}
           refusal={mistakes.conf ? error : null}
         />
-        <Field label="Runs at once" {...text('maxRuns')} placeholder="16" hint="Live runs always go first." />
+        <div className="stack">
+          <Field
+            label="Runs at once"
+            {...text('maxRuns')}
+            placeholder="16"
+            hint="Live runs always go first."
+          />
+          <Field
+            label="Workers to borrow"
+            {...text('workers')}
+            placeholder="0"
+            hint="On a stack, beyond the pool’s max."
+          />
+        </div>
       </div>
       <Refusal error={error && !fieldOf(error) ? error : null} />
       <div className="row end">

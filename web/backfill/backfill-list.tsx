@@ -54,6 +54,7 @@ export function BackfillList(): ReactNode {
                       <small>
                         {runs.succeeded} of {runs.total} succeeded
                         {runs.failed > 0 && `, ${runs.failed} failed`}
+                        {runs.cancelled > 0 && `, ${runs.cancelled} cancelled`}
                       </small>
                       <Progress runs={runs} />
                     </>

@@ -1,35 +1,71 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
+/** The preview of a backfill or a refresh. Its token is kept in the address, so that a reload cannot start it twice. */
 import { ArrowLeft } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { NoteField } from '../actions/note-field.tsx';
-import { call } from '../api/call.ts';
-import { useChange } from '../api/queries.ts';
-import type { BackfillPreview, Input } from '../api/types.ts';
+import { useConfirm, usePreview } from '../api/queries.ts';
+import type { BackfillPreview } from '../api/types.ts';
+import { setParameters, useParameter } from '../shell/address.ts';
 import { formatSpan } from '../time/format.ts';
 import { Card, Figures } from '../ui/layout.tsx';
-import { Empty, Refusal } from '../ui/loaded.tsx';
+import { Empty, Loaded, Refusal } from '../ui/loaded.tsx';
+import { More } from '../ui/more.tsx';
 import { Table } from '../ui/table.tsx';
 import { countOf, inConsoleWords } from '../ui/words.ts';
 import { Parameters } from './parameters.tsx';
 
-interface Previewed {
-  request: Input<'previewBackfill'>;
-  preview: BackfillPreview;
+interface ConfirmationProps {
+  preview: (more: { token?: string; cursor?: string; limit?: number }) => Promise<BackfillPreview>;
+  confirm: (more: { token: string; note: string }) => Promise<{ id: string }>;
+  /** A preview that has just been made. */
+  fresh?: BackfillPreview;
+  onEdit: () => void;
 }
 
-export function Confirmation({ request, preview, onBack }: Previewed & { onBack: () => void }): ReactNode {
-  const { token, intervals, taskInstances, atOnce, estimateSeconds, notes } = preview;
-  const [typedNote, setNote] = useState('');
-  const confirm = useChange(async () => {
-    const { id } = await call('confirmBackfill', { ...request, token, note: typedNote });
-    navigate(`/backfills/${id}`);
+export function Confirmation({ preview, confirm, fresh, onEdit }: ConfirmationProps): ReactNode {
+  const [kept] = useParameter('token');
+  const [note, setNote] = useState('');
+  const query = usePreview(['backfill'], () => preview({ token: kept || undefined }), fresh);
+  const { token, started, taskInstances = 0 } = query.data ?? {};
+  useEffect(() => {
+    if (started) navigate(`/backfills/${started}`, { replace: true });
+    else if (token) setParameters({ token });
+  }, [token, started]);
+  const start = useConfirm(query, async (shown) => {
+    const { id } = await confirm({ token: shown.token, note });
+    navigate(`/backfills/${id}`, { replace: true });
   });
+  return (
+    <>
+      <Loaded query={query}>{(shown) => <Preview shown={shown} preview={preview} />}</Loaded>
+      <NoteField value={note} onChange={setNote} />
+      <Refusal error={start.error} />
+      <div className="row end">
+        <button className="button" autoFocus onClick={onEdit}>
+          <ArrowLeft size={14} /> Edit
+        </button>
+        <button
+          className="button primary"
+          disabled={taskInstances === 0 || start.isPending}
+          onClick={() => start.mutate()}
+        >
+          Run {countOf(taskInstances, 'task instance')}
+        </button>
+      </div>
+    </>
+  );
+}
+
+function Preview({
+  shown,
+  preview,
+}: { shown: BackfillPreview } & Pick<ConfirmationProps, 'preview'>): ReactNode {
+  const { token, intervals, taskInstances, atOnce, estimateSeconds, notes, refresh, instances } = shown;
   return (
     <>
       <Figures
         figures={{
-          Intervals: intervals.toLocaleString('en-US'),
+          [refresh ? 'Runs' : 'Intervals']: intervals.toLocaleString('en-US'),
           'Task instances': taskInstances.toLocaleString('en-US'),
           'Runs at once': atOnce.runs,
           Estimate: estimateSeconds === null ? 'Unknown' : formatSpan(estimateSeconds * 1_000),
@@ -41,61 +77,35 @@ export function Confirmation({ request, preview, onBack }: Previewed & { onBack:
         </p>
       ))}
       <div className="pair">
-        <Parameters of={preview} />
-        <Instances request={request} preview={preview} />
-      </div>
-      <NoteField value={typedNote} onChange={setNote} />
-      <Refusal error={confirm.error} />
-      <div className="row end">
-        <button className="button" autoFocus onClick={onBack}>
-          <ArrowLeft size={14} /> Edit
-        </button>
-        <button
-          className="button primary"
-          disabled={taskInstances === 0 || confirm.isPending}
-          onClick={() => confirm.mutate()}
-        >
-          Run {countOf(taskInstances, 'task instance')}
-        </button>
+        <Parameters of={shown} limits={atOnce.limits} />
+        <Card title="Task instances">
+          <More
+            key={token}
+            of={['instances', token]}
+            fixed={instances}
+            total={taskInstances}
+            read={async (cursor) => (await preview({ cursor, limit: 500 })).instances}
+          >
+            {(rows) => (
+              <div className="short">
+                {rows.length === 0 ? (
+                  <Empty title="There is nothing to run" />
+                ) : (
+                  <Table
+                    label="Task instances"
+                    rows={rows}
+                    columns={{
+                      DAG: refresh && (({ dag }) => dag),
+                      Run: ({ name }) => name,
+                      Task: ({ task }) => task,
+                    }}
+                  />
+                )}
+              </div>
+            )}
+          </More>
+        </Card>
       </div>
     </>
-  );
-}
-
-function Instances({ request, preview }: Previewed): ReactNode {
-  const pages = useInfiniteQuery({
-    queryKey: ['previewBackfill', preview.token],
-    queryFn: async ({ pageParam }) =>
-      (await call('previewBackfill', { ...request, cursor: pageParam, limit: 500 })).instances,
-    initialPageParam: '',
-    initialData: { pages: [preview.instances], pageParams: [''] },
-    getNextPageParam: ({ next }) => next,
-    staleTime: 'static',
-  });
-  const rows = pages.data.pages.flatMap(({ items }) => items);
-  const more = pages.hasNextPage && (
-    <button className="button" disabled={pages.isFetching} onClick={() => void pages.fetchNextPage()}>
-      Show more than these {rows.length}
-    </button>
-  );
-  return (
-    <Card title="Task instances" aside={more}>
-      <Refusal error={pages.error} />
-      <div className="short">
-        {rows.length === 0 ? (
-          <Empty title="There is nothing to run" />
-        ) : (
-          <Table
-            label="Task instances"
-            rows={rows}
-            columns={{
-              Date: ({ date }) => date,
-              Run: ({ run }) => <code>{run}</code>,
-              Task: ({ task }) => task,
-            }}
-          />
-        )}
-      </div>
-    </Card>
   );
 }

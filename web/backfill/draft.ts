@@ -14,6 +14,7 @@ const FIELDS = [
   'rerun',
   'conf',
   'maxRuns',
+  'workers',
 ] as const;
 
 /** Longer text stays with the tab, as API Gateway refuses a long address. */
@@ -42,24 +43,21 @@ export function useDraft(): [Draft, (change: Partial<Draft>) => void] {
   return [draft, (change) => setDraft((before) => ({ ...before, ...change }))];
 }
 
-export function requestOf({
-  dag,
-  from,
-  to,
-  tasks,
-  conf,
-  maxRuns,
-  ...flags
-}: Draft): Input<'previewBackfill'> {
+export function capacityOf({ maxRuns, workers }: Draft): { maxRuns?: number; workers?: number } {
+  const numberOf = (text: string): number | undefined => (text.trim() ? Number(text) : undefined);
+  return { maxRuns: numberOf(maxRuns), workers: numberOf(workers) };
+}
+
+export function requestOf(draft: Draft): Input<'previewBackfill'> {
   return {
-    dag: dag.trim(),
-    from,
-    to,
-    tasks: tasks.trim() || undefined,
-    ignoreDependencies: flags.ignoreDependencies !== '',
-    downstream: flags.downstream !== '',
-    rerun: flags.rerun !== '',
-    conf: readConf(conf).conf,
-    maxRuns: maxRuns.trim() ? Number(maxRuns) : undefined,
+    dag: draft.dag.trim(),
+    from: draft.from,
+    to: draft.to,
+    tasks: draft.tasks.trim() || undefined,
+    ignoreDependencies: draft.ignoreDependencies !== '',
+    downstream: draft.downstream !== '',
+    rerun: draft.rerun !== '',
+    conf: readConf(draft.conf).conf,
+    ...capacityOf(draft),
   };
 }

@@ -9,6 +9,10 @@ function asMistake(error: unknown): string {
   return (error as Error).message;
 }
 
+export function countMistake(typed: string): string | undefined {
+  return /^\s*\d*\s*$/.test(typed) ? undefined : 'Give a whole number.';
+}
+
 function whyNot({ dag, schedule, absent }: Dag): string | undefined {
   return hasIntervals({ schedule })
     ? absent
@@ -20,7 +24,8 @@ export async function findMistakes(draft: Draft): Promise<Mistakes> {
   const dag = draft.dag.trim();
   const mistakes: Mistakes = {
     conf: readConf(draft.conf).mistake,
-    maxRuns: /^\s*\d*\s*$/.test(draft.maxRuns) ? undefined : 'Give a whole number.',
+    maxRuns: countMistake(draft.maxRuns),
+    workers: countMistake(draft.workers),
     dag: dag ? await call('getDag', { dag }).then(whyNot, asMistake) : 'Choose a DAG.',
   };
   if (mistakes.dag) return mistakes;

@@ -1,50 +1,64 @@
 import { useMutation } from '@tanstack/react-query';
+import { omit } from 'es-toolkit/object';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/call.ts';
-import { useRead } from '../api/queries.ts';
-import { Page } from '../ui/layout.tsx';
-import { Empty } from '../ui/loaded.tsx';
+import { useParameter } from '../shell/address.ts';
 import { BackfillForm } from './backfill-form.tsx';
 import { Confirmation } from './confirmation.tsx';
-import { type Mistakes, requestOf, useDraft } from './draft.ts';
+import { type Draft, type Mistakes, requestOf, useDraft } from './draft.ts';
 import { fieldOf, findMistakes } from './find-mistakes.ts';
+import { OperatorsPage } from './operators-page.tsx';
+
+/** The fields whose mistakes an edit of another may have mended. */
+const JUDGED_WITH: Partial<Record<keyof Draft, (keyof Draft)[]>> = {
+  dag: ['from', 'to', 'tasks', 'conf'],
+  from: ['to'],
+  to: ['from'],
+};
 
 export function NewBackfill(): ReactNode {
-  const role = useRead('getCaller', {}, { every: false }).data?.role;
   const [draft, change] = useDraft();
+  const [token, setToken] = useParameter('token');
   const [mistakes, setMistakes] = useState<Mistakes>({});
+  const request = requestOf(draft);
   const preview = useMutation({
     async mutationFn() {
       const found = await findMistakes(draft);
       setMistakes(found);
-      if (Object.values(found).some(Boolean)) return null;
-      const request = requestOf(draft);
-      return { request, preview: await call('previewBackfill', request) };
+      return Object.values(found).some(Boolean) ? null : call('previewBackfill', request);
     },
     onError(error) {
       const field = fieldOf(error);
       if (field) setMistakes({ [field]: error.message });
     },
   });
+  const isPreviewed = Boolean(token || preview.data);
   return (
-    <Page title={preview.data ? 'Confirm the backfill' : 'New backfill'}>
-      {role === 'viewer' && <Empty title="Only an operator can start a backfill" />}
-      {role === 'operator' &&
-        (preview.data ? (
-          <Confirmation {...preview.data} onBack={preview.reset} />
-        ) : (
-          <BackfillForm
-            draft={draft}
-            mistakes={mistakes}
-            busy={preview.isPending}
-            error={preview.error}
-            onSubmit={preview.mutate}
-            onChange={(field, text) => {
-              change({ [field]: text });
-              setMistakes({ ...mistakes, [field]: undefined });
-            }}
-          />
-        ))}
-    </Page>
+    <OperatorsPage title={isPreviewed ? 'Confirm the backfill' : 'New backfill'}>
+      {isPreviewed ? (
+        <Confirmation
+          fresh={preview.data ?? undefined}
+          preview={(more) => call('previewBackfill', { ...request, ...more })}
+          confirm={(more) => call('confirmBackfill', { ...request, ...more })}
+          onEdit={() => {
+            preview.reset();
+            setToken('');
+          }}
+        />
+      ) : (
+        <BackfillForm
+          draft={draft}
+          mistakes={mistakes}
+          busy={preview.isPending}
+          error={preview.error}
+          onSubmit={preview.mutate}
+          onChange={(field, text) => {
+            change({ [field]: text });
+            setMistakes(omit(mistakes, [field, ...(JUDGED_WITH[field] ?? [])]));
+            preview.reset();
+          }}
+        />
+      )}
+    </OperatorsPage>
   );
 }

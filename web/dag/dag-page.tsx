@@ -13,6 +13,7 @@ import { Loaded } from '../ui/loaded.tsx';
 import { CodeView } from './code-view.tsx';
 import { DagHeader } from './dag-header.tsx';
 import { Details } from './details.tsx';
+import { History } from './history.tsx';
 import { Runbook } from './runbook.tsx';
 import { useGraph } from './use-graph.ts';
 import { useGrid } from './use-runs.ts';
@@ -24,6 +25,7 @@ const views: Record<DagView, (props: ViewProps) => ReactNode> = {
   gantt: GanttView,
   charts: ChartsView,
   calendar: CalendarView,
+  history: History,
   details: Details,
   runbook: Runbook,
   code: CodeView,

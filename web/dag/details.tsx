@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { pace, useRead } from '../api/queries.ts';
+import { pace, useRead, useReadAll } from '../api/queries.ts';
 import { hrefOf } from '../shell/address.ts';
 import { hasIntervals, scheduleInWords } from '../time/schedule.ts';
 import { Interval, Time } from '../time/time.tsx';
@@ -51,11 +51,16 @@ function Coming({ dag }: { dag: string }): ReactNode {
             label="Coming runs"
             rows={items}
             columns={{
-              Date: ({ date }) => date,
+              Run: ({ name }) => name,
               Interval: (run) => <Interval of={run} />,
-              Runs: ({ runsAt, timezone, skipped }) =>
+              Starts: ({ runsAt, timezone, skipped }) =>
                 skipped ? 'Skipped' : <Time at={runsAt} zone={timezone} />,
-              Deadline: ({ deadlines: [first], timezone }) => first && <Time at={first.at} zone={timezone} />,
+              Deadlines: ({ deadlines, timezone }) =>
+                deadlines.map(({ task, at }) => (
+                  <div key={task}>
+                    {task ?? 'The run'}: <Time at={at} zone={timezone} />
+                  </div>
+                )),
             }}
           />
         )}
@@ -67,7 +72,7 @@ function Coming({ dag }: { dag: string }): ReactNode {
 function Shadows({ dag }: { dag: string }): ReactNode {
   return (
     <Card title="Shadow tasks">
-      <Loaded query={useRead('listShadows', { dag }, { every: false })}>
+      <Loaded query={useReadAll('listShadows', { dag }, { every: false })}>
         {({ items }) => (
           <Table
             label="Shadow tasks"
@@ -80,7 +85,7 @@ function Shadows({ dag }: { dag: string }): ReactNode {
                 last && (
                   <>
                     <Link href={hrefOf({ dag, run: last.run, task })} className="name">
-                      {last.date}
+                      {last.name}
                     </Link>{' '}
                     {last.reason}
                   </>

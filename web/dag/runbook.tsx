@@ -1,11 +1,10 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { hrefOf } from '../shell/address.ts';
 import { Card } from '../ui/layout.tsx';
 import { Empty } from '../ui/loaded.tsx';
+import { Markdown } from '../ui/markdown.tsx';
 import type { ViewProps } from './view-props.ts';
-
-const Markdown = lazy(async () => ({ default: (await import('../ui/markdown.tsx')).Markdown }));
 
 /** The chosen task's runbook, then the DAG's, and then links to the other tasks'. */
 export function Runbook({ dag, graph, place }: ViewProps): ReactNode {
@@ -16,18 +15,16 @@ export function Runbook({ dag, graph, place }: ViewProps): ReactNode {
     return <Empty title="This DAG has no runbook">Give it, or one of its tasks, a “doc” in Markdown.</Empty>;
   return (
     <div className="page">
-      <Suspense>
-        {chosen?.doc && (
-          <Card title={`Runbook of the task ${chosen.id}`}>
-            <Markdown text={chosen.doc} />
-          </Card>
-        )}
-        {dag.doc && (
-          <Card title={`Runbook of ${dag.dag}`}>
-            <Markdown text={dag.doc} />
-          </Card>
-        )}
-      </Suspense>
+      {chosen?.doc && (
+        <Card title={`Runbook of the task ${chosen.id}`}>
+          <Markdown text={chosen.doc} />
+        </Card>
+      )}
+      {dag.doc && (
+        <Card title={`Runbook of ${dag.dag}`}>
+          <Markdown text={dag.doc} />
+        </Card>
+      )}
       {others.length > 0 && (
         <Card title="Tasks with a runbook">
           <div className="chips padded">

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { PauseSwitch } from '../actions/pause-switch.tsx';
 import type { Dag } from '../api/types.ts';
+import { StaleBadge } from '../datasets/stale-badge.tsx';
 import { hrefOf } from '../shell/address.ts';
 import { scheduleInWords } from '../time/schedule.ts';
 import { Relative, Time } from '../time/time.tsx';
@@ -9,7 +10,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Chips } from '../ui/layout.tsx';
 import { looks } from '../ui/states.ts';
 import { Table } from '../ui/table.tsx';
-import { worstDeadline } from './troubles.ts';
+import { worstDeadline } from './troubles.tsx';
 
 export function DagTable({ dags }: { dags: readonly Dag[] }): ReactNode {
   return (
@@ -18,13 +19,15 @@ export function DagTable({ dags }: { dags: readonly Dag[] }): ReactNode {
       rows={dags}
       keyOf={({ dag }) => dag}
       columns={{
-        DAG: ({ dag, tags, owner }) => (
+        DAG: ({ dag, tags, owner, stale, mistakes }) => (
           <>
             <div className="row">
               <Link className="name" href={hrefOf({ dag })}>
                 {dag}
               </Link>
               <Chips names={tags} />
+              {stale && <StaleBadge stale={stale} />}
+              {mistakes && <Badge state="failed">No longer loads</Badge>}
             </div>
             <small>{owner}</small>
           </>
@@ -51,13 +54,13 @@ function RecentRuns({ dag: { dag, runs } }: { dag: Dag }): ReactNode {
   if (runs.length === 0) return <small>None yet</small>;
   return (
     <div className="strip">
-      {runs.toReversed().map(({ run, date, state }, at) => (
+      {runs.toReversed().map(({ run, name, state }, at) => (
         <Link
           key={run}
           className="mark"
           data-state={state}
           href={hrefOf({ dag, run })}
-          title={`${date}: ${looks[state].label}`}
+          title={`${name}: ${looks[state].label}`}
           // One tab stop for each DAG is enough: its grid leads to the others.
           tabIndex={at === runs.length - 1 ? 0 : -1}
         />

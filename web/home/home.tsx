@@ -9,14 +9,14 @@ import { isAtWork } from '../ui/states.ts';
 import { contains } from '../ui/words.ts';
 import { Attention } from './attention.tsx';
 import { DagTable } from './dag-table.tsx';
-import { troublesOf } from './troubles.ts';
+import { troublesOf } from './troubles.tsx';
 import { useDags } from './use-dags.ts';
 
 const AT_A_TIME = 100;
 
 const filters = {
   All: () => true,
-  Attention: (dag) => troublesOf(dag).length > 0,
+  Attention: (dag) => troublesOf(dag).length > 0 || dag.mistakes !== undefined,
   Running: (dag) => dag.runs.some(({ state }) => isAtWork(state)),
   Paused: (dag) => dag.paused,
 } satisfies Record<string, (dag: Dag) => boolean>;

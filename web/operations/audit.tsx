@@ -2,16 +2,10 @@ import type { ReactNode } from 'react';
 import { useRead } from '../api/queries.ts';
 import { Time } from '../time/time.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Markdown } from '../ui/markdown.tsx';
 import { Pager, useCursor } from '../ui/pager.tsx';
 import { Table } from '../ui/table.tsx';
 import { PlaceLink } from './place-link.tsx';
-
-function describe(details: Record<string, unknown>): string {
-  return Object.entries(details)
-    .filter(([, value]) => value !== false)
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join(' · ');
-}
 
 export function Audit(): ReactNode {
   const query = useRead('listAudit', { cursor: useCursor() });
@@ -31,9 +25,13 @@ export function Audit(): ReactNode {
                   Who: ({ who }) => who,
                   Action: ({ action }) => <span className="chip">{action}</span>,
                   DAG: ({ dag }) => dag && <PlaceLink dag={dag} />,
-                  Details: ({ details, note }) => (
-                    <small className="long">{describe({ ...details, ...(note && { note }) })}</small>
-                  ),
+                  Details: ({ summary }) => <small className="long">{summary}</small>,
+                  Note: ({ note }) =>
+                    note && (
+                      <div className="notes">
+                        <Markdown text={note} />
+                      </div>
+                    ),
                 }}
               />
             )

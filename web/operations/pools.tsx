@@ -6,6 +6,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Table } from '../ui/table.tsx';
+import { countOf } from '../ui/words.ts';
 import { PlaceLink } from './place-link.tsx';
 
 export function Pools(): ReactNode {
@@ -32,6 +33,9 @@ function Pool({
   slowUntil,
   holders,
   line,
+  holding,
+  waiting,
+  waitingTasks,
 }: Output<'listPools'>['items'][number]): ReactNode {
   const rows = [
     ...holders.map((one) => ({ ...one, holds: true })),
@@ -64,11 +68,17 @@ function Pool({
             State: ({ holds }) =>
               holds ? <Badge state="running">Holds</Badge> : <Badge state="queued">In line</Badge>,
             Task: (user) => <PlaceLink {...user} />,
-            Run: ({ run }) => <code>{run}</code>,
+            Run: (user) => user.name,
             Amount: ({ amount }) => amount,
             Work: ({ background }) => (background ? 'Backfill or shadow' : 'Live'),
           }}
         />
+      )}
+      {(holding > holders.length || waitingTasks > line.length || waiting > line.length) && (
+        <p className="padded muted">
+          These are the first of each. It is held by {countOf(holding, 'task')}, and at least{' '}
+          {countOf(Math.max(waitingTasks, waiting), 'task')} of {countOf(waiting, 'run')} stand in line.
+        </p>
       )}
     </Card>
   );

@@ -8,6 +8,7 @@ export const dagViews = [
   'gantt',
   'charts',
   'calendar',
+  'history',
   'details',
   'runbook',
   'code',

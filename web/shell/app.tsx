@@ -4,7 +4,9 @@ import { useRead } from '../api/queries.ts';
 import { BackfillList } from '../backfill/backfill-list.tsx';
 import { BackfillPage } from '../backfill/backfill-page.tsx';
 import { NewBackfill } from '../backfill/new-backfill.tsx';
+import { NewRefresh } from '../backfill/new-refresh.tsx';
 import { DagPage } from '../dag/dag-page.tsx';
+import { Datasets } from '../datasets/datasets.tsx';
 import { Home } from '../home/home.tsx';
 import { Operations } from '../operations/operations.tsx';
 import { Lapsed } from '../sign-in/lapsed.tsx';
@@ -44,8 +46,10 @@ function Pages(): ReactNode {
     <Switch>
       <Route path="/" component={Home} />
       <Route path={DAG_PATH}>{(place) => <DagPage key={place.dag} {...(place as unknown as Place)} />}</Route>
+      <Route path="/datasets" component={Datasets} />
       <Route path="/backfills" component={BackfillList} />
       <Route path="/backfills/new" component={NewBackfill} />
+      <Route path="/backfills/refresh" component={NewRefresh} />
       <Route path="/backfills/:id">{({ id }) => <BackfillPage key={id} id={id} />}</Route>
       <Route path="/operations/:section?">{({ section }) => <Operations section={section} />}</Route>
       <Route>

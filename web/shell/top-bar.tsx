@@ -2,6 +2,7 @@ import { LogOut } from 'lucide-react';
 import { type ReactNode, useSyncExternalStore } from 'react';
 import { notifyManager } from '@tanstack/react-query';
 import { Link, useLocation } from 'wouter';
+import { overdue } from '../api/call.ts';
 import { queryClient } from '../api/queries.ts';
 import type { Output } from '../api/types.ts';
 import { hasSignIn, signOut } from '../sign-in/session.ts';
@@ -14,6 +15,7 @@ import { themeChoice } from './theme.ts';
 
 const SECTIONS = [
   { name: 'DAGs', href: '/', paths: /^\/(dags|$)/ },
+  { name: 'Datasets', href: '/datasets', paths: /^\/datasets/ },
   { name: 'Backfills', href: '/backfills', paths: /^\/backfills/ },
   { name: 'Operations', href: '/operations', paths: /^\/operations/ },
 ];
@@ -23,7 +25,7 @@ const followCache = (listener: () => void): (() => void) =>
   cache.subscribe(notifyManager.batchCalls(listener));
 
 /** Something in view could not be read again. An old page must not pass for a current one. */
-function isStale(): boolean {
+function hasFailedRead(): boolean {
   return cache
     .getAll()
     .some((query) => query.isActive() && query.state.error && query.state.data !== undefined);
@@ -31,7 +33,8 @@ function isStale(): boolean {
 
 export function TopBar({ caller }: { caller?: Output<'getCaller'> }): ReactNode {
   const [path] = useLocation();
-  const stale = useSyncExternalStore(followCache, isStale);
+  const isBehind = useSyncExternalStore(followCache, hasFailedRead);
+  const isWaiting = useSignal(overdue) > 0;
   return (
     <header className="top-bar">
       <Link href="/" className="brand">
@@ -44,7 +47,13 @@ export function TopBar({ caller }: { caller?: Output<'getCaller'> }): ReactNode 
           </Link>
         ))}
       </nav>
-      <span role="status">{stale && <Badge state="at_risk">Not up to date. Trying again…</Badge>}</span>
+      <span role="status">
+        {(isBehind || isWaiting) && (
+          <Badge state="at_risk">
+            Not up to date. {isWaiting ? 'Waiting for an answer…' : 'Trying again…'}
+          </Badge>
+        )}
+      </span>
       <Select
         label="Time zone"
         value={useSignal(zoneChoice)}

@@ -15,8 +15,11 @@ export function useMapped(
   return useReadAll('listMapped', input, { every, version: run?.state }).data?.items;
 }
 
-/** The states that have an item, the most urgent first. */
-export function statesIn(counts: ItemCounts): { state: TaskState; words: string }[] {
+/** Of items or of tasks, by state. */
+type Counts = Partial<Record<string, number>>;
+
+/** The states that have a count, the most urgent first. */
+export function statesIn(counts: Counts): { state: TaskState; words: string }[] {
   return (Object.keys(counts).filter((key) => key !== 'total') as TaskState[])
     .sort(byUrgency)
     .map((state) => ({
@@ -25,7 +28,7 @@ export function statesIn(counts: ItemCounts): { state: TaskState; words: string 
     }));
 }
 
-export function ItemChips({ counts }: { counts: ItemCounts }): ReactNode {
+export function CountChips({ counts }: { counts: Counts }): ReactNode {
   return (
     <span className="chips">
       {counts.total === 0 && 'No items'}

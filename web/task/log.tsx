@@ -1,5 +1,6 @@
 import { Download } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { call } from '../api/call.ts';
 import type { Input } from '../api/types.ts';
 import { Badge } from '../ui/badge.tsx';
 import { download } from '../ui/download.ts';
@@ -12,15 +13,29 @@ const SHOWN_CHARACTERS = 200_000;
 // eslint-disable-next-line no-control-regex -- Programs colour their output with these.
 const TERMINAL_CODES = /\u001b\[[\d;?]*[a-zA-Z]/g;
 
-export function Log({ of }: { of: Input<'getLog'> }): ReactNode {
+export function TryLog({ of }: { of: Input<'getLog'> }): ReactNode {
   const name = `${[of.dag, of.id, withItem(of), of.try].join('-')}.log`;
-  return <Loaded query={useLog(of)}>{(log) => <LogText {...log} name={name} />}</Loaded>;
+  const query = useLog(of, (chunk, signal) => call('getLog', { ...of, chunk }, signal));
+  return <Loaded query={query}>{(log) => <LogText {...log} name={name} />}</Loaded>;
+}
+
+export function CallbackLog({ of }: { of: Input<'getCallbackLog'> }): ReactNode {
+  const query = useLog(of, (chunk, signal) => call('getCallbackLog', { ...of, chunk }, signal));
+  return <Loaded query={query}>{(log) => <LogText {...log} name="callback.log" />}</Loaded>;
+}
+
+/** A terminal would draw over a line at a carriage return, as progress bars want. Here each gets a line. */
+function readable(text: string): string {
+  return text
+    .slice(-SHOWN_CHARACTERS)
+    .replace(TERMINAL_CODES, '')
+    .replace(/\r+\n?/g, '\n');
 }
 
 function LogText({ text, ended, name }: LogSoFar & { name: string }): ReactNode {
   const box = useRef<HTMLPreElement>(null);
   const [following, setFollowing] = useState(true);
-  const shown = useMemo(() => text.slice(-SHOWN_CHARACTERS).replace(TERMINAL_CODES, ''), [text]);
+  const shown = useMemo(() => readable(text), [text]);
   useLayoutEffect(() => {
     if (following) box.current?.scrollTo({ top: box.current.scrollHeight });
   }, [shown, following]);

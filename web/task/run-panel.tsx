@@ -9,12 +9,13 @@ import { Elapsed, Interval, Time } from '../time/time.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { Notes } from '../ui/notes.tsx';
 import { looks } from '../ui/states.ts';
 import { DeadlineNote } from './deadline-note.tsx';
-import { ItemChips, useMapped } from './item-counts.tsx';
+import { CountChips, useMapped } from './item-counts.tsx';
 import { Panel } from './panel.tsx';
+import { RunTasks } from './run-tasks.tsx';
 import { Why } from './why.tsx';
-import { Notes } from '../ui/notes.tsx';
 
 export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }): ReactNode {
   const query = useRead(
@@ -33,7 +34,7 @@ export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }
     <Panel
       label="Run"
       over="Run"
-      title={known?.interval ? known.date : run}
+      title={known?.name ?? run}
       onClose={() => select({ ...place, run: undefined })}
     >
       <DeadlineNote dag={dag} run={run} task={null} />
@@ -46,7 +47,7 @@ export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }
               </span>
               <AmendActions
                 dag={dag}
-                run={run}
+                run={why}
                 failed={why.state === 'failed'}
                 cancellable={why.unfinished}
               />
@@ -78,11 +79,12 @@ export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }
                     <Link className="name" href={hrefOf({ ...place, task })}>
                       {task}
                     </Link>
-                    <ItemChips counts={items} />
+                    <CountChips counts={items} />
                   </li>
                 ))}
               </ul>
             )}
+            <RunTasks dag={dag.dag} run={run} />
           </>
         )}
       </Loaded>

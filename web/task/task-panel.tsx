@@ -1,20 +1,21 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { AmendActions } from '../actions/amend-actions.tsx';
+import { SignalAction } from '../actions/signal-action.tsx';
 import { pace, useRead } from '../api/queries.ts';
 import type { Output } from '../api/types.ts';
 import type { ViewProps } from '../dag/view-props.ts';
 import { hrefOf, select } from '../shell/address.ts';
-import { Badge } from '../ui/badge.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { Notes } from '../ui/notes.tsx';
 import { isAtWork } from '../ui/states.ts';
 import { withItem } from '../ui/words.ts';
 import { DeadlineNote } from './deadline-note.tsx';
 import { Panel } from './panel.tsx';
+import { ResultBadges } from './result-badges.tsx';
 import { Tries } from './tries.tsx';
 import { Why } from './why.tsx';
-import { Notes } from '../ui/notes.tsx';
 
 function every(known?: Output<'why' | 'getTask'>): number {
   return known && isAtWork(known.state) ? pace.live : pace.usual;
@@ -34,7 +35,7 @@ export function TaskPanel({
   const spec = graph.items.find(({ id }) => id === task);
   const over = (
     <>
-      <Link href={hrefOf({ dag: dag.dag, run })}>Run {query.data?.interval ? query.data.date : run}</Link>
+      <Link href={hrefOf({ dag: dag.dag, run })}>Run {query.data?.name ?? run}</Link>
       {spec && ` · ${spec.shadow ? 'shadow ' : ''}${spec.mapped ? 'mapped ' : ''}${spec.kind}`}
       {item !== undefined && (
         <>
@@ -54,11 +55,15 @@ export function TaskPanel({
           <>
             <div className="row">
               <span className="grow" role="status">
-                <Badge state={history.state} />
+                <ResultBadges state={history.state} marked={history.marked} stale={why?.stale} />
               </span>
+              {history.signal && isAtWork(history.state) && (
+                <SignalAction dag={dag} to={{ ...history, signal: history.signal }} />
+              )}
               <AmendActions
                 dag={dag}
-                run={run}
+                run={history}
+                signal={history.signal}
                 task={task}
                 item={item}
                 failed={Boolean(history.items?.failed)}

@@ -1,6 +1,7 @@
 import { mapValues } from 'es-toolkit/object';
 import type { ReactNode } from 'react';
 import type { GraphTask, Output, Try } from '../api/types.ts';
+import { ReleaseLinks } from '../releases/release-links.tsx';
 import { useParameter } from '../shell/address.ts';
 import { Elapsed, Time } from '../time/time.tsx';
 import { Mark } from '../ui/badge.tsx';
@@ -10,7 +11,7 @@ import { Empty } from '../ui/loaded.tsx';
 import { OutsideLink } from '../ui/outside-link.tsx';
 import { countOf } from '../ui/words.ts';
 import { Items } from './items.tsx';
-import { Log } from './log.tsx';
+import { TryLog } from './log.tsx';
 import { remoteFacts } from './remote-facts.tsx';
 import { TaskOutput } from './task-output.tsx';
 
@@ -47,7 +48,7 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
           ))}
         </div>
       )}
-      {shown && <TryFacts of={shown} zone={timezone} earlier={shown !== tries.at(-1)} />}
+      {shown && <TryFacts dag={dag} of={shown} zone={timezone} earlier={shown !== tries.at(-1)} />}
       {Object.keys(links).length > 0 && (
         <Facts facts={mapValues(links, (url) => typeof url === 'string' && <OutsideLink url={url} />)} />
       )}
@@ -63,11 +64,11 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
       {tab === '' && items && <Items of={{ dag, id, task }} counts={items} />}
       {tab === '' &&
         !items &&
-        (shown ? <Log key={shown.try} of={{ dag, id, task, item, try: shown.try }} /> : noTry)}
+        (shown ? <TryLog key={shown.try} of={{ dag, id, task, item, try: shown.try }} /> : noTry)}
       {tab === 'output' && (
         <TaskOutput of={{ dag, id, task, item }} version={`${state} ${tries.at(-1)?.try ?? 0}`} />
       )}
-      {tab === 'templates' && <Json label="Templates" value={templates} />}
+      {tab === 'templates' && <Templates of={templates} />}
       {tab === 'conf' && (shown ? <Json label="Config" value={shown.conf} /> : noTry)}
       {tab === 'settings' &&
         (spec ? <Settings of={spec} /> : <Empty title="The deployed DAG no longer has this task" />)}
@@ -75,7 +76,17 @@ export function Tries({ history, spec }: { history: Output<'getTask'>; spec?: Gr
   );
 }
 
-function TryFacts({ of: one, zone, earlier }: { of: Try; zone: string; earlier: boolean }): ReactNode {
+function TryFacts({
+  dag,
+  of: one,
+  zone,
+  earlier,
+}: {
+  dag: string;
+  of: Try;
+  zone: string;
+  earlier: boolean;
+}): ReactNode {
   return (
     <Facts
       facts={{
@@ -84,7 +95,7 @@ function TryFacts({ of: one, zone, earlier }: { of: Try; zone: string; earlier: 
             <Time at={one.startedAt} zone={zone} as="full" /> <small>by {one.origin}</small>
           </>
         ),
-        Release: one.release && <code>{one.release}</code>,
+        Release: one.release && <ReleaseLinks dag={dag} release={one.release} />,
         Duration: (
           <>
             <Elapsed from={one.startedAt} to={one.endedAt} />{' '}
@@ -101,6 +112,17 @@ function TryFacts({ of: one, zone, earlier }: { of: Try; zone: string; earlier: 
       }}
     />
   );
+}
+
+function Templates({ of: fields = {} }: { of?: Record<string, unknown> }): ReactNode {
+  return Object.entries(fields).map(([name, value]) => (
+    <div key={name}>
+      <small>{name}</small>
+      <pre className="text" role="region" aria-label={name} tabIndex={0}>
+        {typeof value === 'string' ? value : JSON.stringify(value, null, 2)}
+      </pre>
+    </div>
+  ));
 }
 
 function Settings({ of: task }: { of: GraphTask }): ReactNode {

@@ -1,7 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { call } from '../api/call.ts';
 import { queryClient } from '../api/queries.ts';
-import type { Input } from '../api/types.ts';
+import type { Output } from '../api/types.ts';
 
 const FOLLOW_MS = 1_000;
 
@@ -12,14 +11,17 @@ export interface LogSoFar {
 }
 
 /** Each read asks only for what has been added. */
-export function useLog(ref: Input<'getLog'>): UseQueryResult<LogSoFar> {
-  const queryKey = ['getLog', ref];
+export function useLog(
+  of: object,
+  read: (chunk: number, signal: AbortSignal) => Promise<Output<'getCallbackLog'>>,
+): UseQueryResult<LogSoFar> {
+  const queryKey = ['log', of];
   return useQuery({
     queryKey,
     async queryFn({ signal }) {
       let log = queryClient.getQueryData<LogSoFar>(queryKey) ?? { text: '', next: 0, ended: false };
       for (let more = !log.ended; more;) {
-        const { text, next, status } = await call('getLog', { ...ref, chunk: log.next }, signal);
+        const { text, next, status } = await read(log.next, signal);
         log = { text: log.text + text, next, ended: status === 'ended' };
         more = status === 'more';
       }

@@ -7,15 +7,19 @@ import { withItem } from '../ui/words.ts';
 
 /** Why a task or a run stands as it does, and the tasks that are the cause. */
 export function Why({
-  why: { state, reason, causes, run, task },
+  why: { state, reason, causes, run, task, stale },
   place,
 }: {
   why: Output<'why'>;
   place: Place;
 }): ReactNode {
-  if (state === 'success' && task) return null;
+  if (state === 'success' && task && !stale) return null;
   return (
-    <section className="callout" data-state={state} aria-label="Why">
+    <section
+      className="callout"
+      data-state={stale && state === 'success' ? 'at_risk' : state}
+      aria-label="Why"
+    >
       <p>{reason}</p>
       {causes.length > 0 && (
         <ul className="causes">
@@ -33,7 +37,7 @@ export function Why({
                     item: cause.item,
                   })}
                 >
-                  {[cause.dag, cause.date, withItem(cause)].filter(Boolean).join(' › ')}
+                  {[cause.dag, cause.name, withItem(cause)].filter(Boolean).join(' › ')}
                 </Link>
                 <p>{cause.reason}</p>
               </div>

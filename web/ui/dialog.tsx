@@ -1,3 +1,4 @@
+import type { UseMutationResult } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
 import { Refusal } from './loaded.tsx';
 
@@ -5,9 +6,10 @@ interface DialogProps {
   title: string;
   /** The words on the button that acts. */
   action: string;
-  ready: boolean;
-  error: Error | null;
-  onConfirm: () => void;
+  ready?: boolean;
+  change: Pick<UseMutationResult<unknown, Error, void>, 'mutate' | 'reset' | 'isPending' | 'error'>;
+  /** Its fields show the refusal themselves. */
+  isErrorPlaced?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
@@ -15,9 +17,9 @@ interface DialogProps {
 export function Dialog({
   title,
   action,
-  ready,
-  error,
-  onConfirm,
+  ready = true,
+  change,
+  isErrorPlaced,
   onClose,
   children,
 }: DialogProps): ReactNode {
@@ -37,17 +39,24 @@ export function Dialog({
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (ready) onConfirm();
+          if (ready && !change.isPending) change.mutate();
         }}
+        // An answer is about what was sent, and goes with the first edit.
+        onChange={() => change.isPending || change.reset()}
       >
         <h2 id={id}>{title}</h2>
         {children}
-        <Refusal error={error} />
+        <Refusal error={isErrorPlaced ? null : change.error} />
         <div className="row end">
           <button type="button" className="button" onClick={onClose}>
             Close
           </button>
-          <button className="button primary" disabled={!ready}>
+          <button
+            className="button primary"
+            disabled={!ready || change.isPending}
+            // The second click of the double click that opened the dialog may land here.
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
             {action}
           </button>
         </div>

@@ -52,7 +52,7 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** Data that has come stays in view if a later read fails. The shell then says that it is stale. */
+/** Data that has come stays in view if a later read fails. The shell then says that it is not up to date. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <Failure error={query.error} retry={() => void query.refetch()} /> : <Loading />;

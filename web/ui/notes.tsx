@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Output } from '../api/types.ts';
 import { Time } from '../time/time.tsx';
+import { Markdown } from './markdown.tsx';
 
 /** What people said of their changes. */
 export function Notes({ notes = [], zone }: { notes: Output<'why'>['notes']; zone?: string }): ReactNode {
@@ -12,7 +13,7 @@ export function Notes({ notes = [], zone }: { notes: Output<'why'>['notes']; zon
           <small>
             {who} · {action} · <Time at={at} zone={zone} as="full" />
           </small>
-          <p>{note}</p>
+          <Markdown text={note} />
         </li>
       ))}
     </ul>

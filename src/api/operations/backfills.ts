@@ -11,15 +11,16 @@ import { listBackfills, viewBackfill } from '../../engine/queries/backfill-view.
 import { previewRefresh, type RefreshOptions } from '../../engine/queries/refresh-preview.ts';
 import { readBackfill } from '../../engine/records/backfills.ts';
 import { PAGE_SIZES, type Page, type PageQuery } from '../../engine/store/page.ts';
+import type { TokenOption } from '../../engine/store/token.ts';
 import type { BackfillPreview, BackfillSummary, BackfillView } from '../../replies/backfills.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
 
 export interface BackfillOperations {
   listBackfills: (query: PageQuery) => Promise<Page<BackfillSummary>>;
   getBackfill: (query: { id: string } & Pick<PageQuery, 'cursor'>) => Promise<BackfillView>;
-  previewBackfill: (request: OfDag & BackfillOptions & PageQuery) => Promise<BackfillPreview>;
+  previewBackfill: (request: OfDag & BackfillOptions & PageQuery & TokenOption) => Promise<BackfillPreview>;
   confirmBackfill: (request: OfDag & BackfillOptions & { token: string }) => Promise<BackfillView>;
-  previewRefresh: (request: RefreshOptions & PageQuery) => Promise<BackfillPreview>;
+  previewRefresh: (request: RefreshOptions & PageQuery & TokenOption) => Promise<BackfillPreview>;
   confirmRefresh: (request: RefreshOptions & { token: string }) => Promise<BackfillView>;
   steerBackfill: (request: { id: string; action: string } & SteerOptions) => Promise<BackfillView>;
 }

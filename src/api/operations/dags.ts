@@ -8,6 +8,7 @@ import type { NoteOption } from '../../engine/records/audit.ts';
 import { PAGE_SIZES, pageWithin, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { ComingRun, DagView, GraphPage, RangeCheck, TaskMatches } from '../../replies/dags.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
+import { mistakesOf, type ProjectFiles } from '../project-files.ts';
 
 /** Runs in one page of DAGs, so that it fits a reply. */
 const RUNS_LISTED = 2_000;
@@ -18,7 +19,7 @@ interface Paused extends OfDag {
 
 export interface DagOperations {
   listDags: (query: PageQuery & { runs?: number }) => Promise<Page<DagView>>;
-  getDag: (query: OfDag) => Promise<DagView>;
+  getDag: (query: OfDag & { deadlines?: number }) => Promise<DagView>;
   getGraph: (query: OfDag & { spec?: string } & Pick<PageQuery, 'cursor'>) => Promise<GraphPage>;
   matchTasks: (query: OfDag & { tasks?: string }) => Promise<TaskMatches>;
   checkRange: (query: OfDag & { from: string; to: string }) => Promise<RangeCheck>;
@@ -27,7 +28,7 @@ export interface DagOperations {
   resume: (request: OfDag & NoteOption) => Promise<Paused>;
 }
 
-export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
+export function dagOperations(engine: Engine, dags: DagSource, files: ProjectFiles): DagOperations {
   const pause =
     (paused: boolean): DagOperations['pause'] =>
     async ({ dag: id, note }) => {
@@ -46,11 +47,15 @@ export function dagOperations(engine: Engine, dags: DagSource): DagOperations {
         items.map(async (dag) => ({
           ...(await listedDag(engine, dag, runs)),
           stale: stale.get(dag.state.id),
+          mistakes: mistakesOf(files, dag.state.id),
         })),
       );
       return pageWithin(views, ({ dag }) => dag, next);
     },
-    getDag: async ({ dag }) => viewDag(engine, await dags.deployed(dag), 1),
+    async getDag({ dag, deadlines }) {
+      const view = await viewDag(engine, await dags.deployed(dag), 1, deadlines);
+      return { ...view, mistakes: mistakesOf(files, view.dag) };
+    },
     getGraph: async ({ dag, spec, cursor }) =>
       viewGraph(await readGraph(engine, await dags.deployed(dag), spec), cursor),
     matchTasks: async ({ dag, tasks }) => matchTasks(engine, (await dags.deployed(dag)).graph, tasks),

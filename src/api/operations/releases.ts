@@ -1,13 +1,13 @@
 import { InputError } from '../../core/base/errors.ts';
 import { projectName } from '../../core/releases/release.ts';
-import type { DagState } from '../../core/schedule/dag-state.ts';
 import type { SwitchOptions } from '../../engine/commands/releases.ts';
 import type { Engine } from '../../engine/context/engine.ts';
+import { compareReleases } from '../../engine/queries/release-diff.ts';
 import { listReleases } from '../../engine/queries/releases.ts';
 import type { NoteOption } from '../../engine/records/audit.ts';
 import { readProjects } from '../../engine/records/releases.ts';
 import { PAGE_SIZES, type Page, type PageQuery } from '../../engine/store/page.ts';
-import type { PushTarget, ReleasePlan, ReleaseView, Upload } from '../../replies/releases.ts';
+import type { PushTarget, ReleaseDiff, ReleasePlan, ReleaseView, Upload } from '../../replies/releases.ts';
 import type { ProjectFiles } from '../project-files.ts';
 
 /** One request asks about this many parts at most, so that it is answered in time. */
@@ -27,7 +27,7 @@ interface Change extends NoteOption {
 }
 
 type Push = Change & Pick<SwitchOptions, 'replaces' | 'commit'> & { release: string };
-type Rollback = Change & { release?: string };
+type Rollback = Change & { release?: string; replaces?: string };
 
 /** What only a deployed stack can do. */
 export interface StackReleases {
@@ -35,12 +35,13 @@ export interface StackReleases {
   findUploads(parts: readonly Part[]): Promise<Upload[]>;
   push(engine: Engine, request: Push): Promise<ReleasePlan>;
   rollback(engine: Engine, request: Rollback): Promise<ReleasePlan>;
-  /** A DAG's sources, in its current release. */
-  filesOf(dag: DagState): Promise<ProjectFiles>;
+  /** A DAG's sources in a release. */
+  filesOf(dag: string, release: string | undefined): Promise<ProjectFiles>;
 }
 
 export interface ReleaseOperations {
   listReleases: (query: PageQuery & { project?: string }) => Promise<Page<ReleaseView>>;
+  compareReleases: (query: { from: string; to?: string }) => Promise<ReleaseDiff>;
   getTarget: (query: object) => Promise<PushTarget>;
   findUploads: (request: { project: string; parts: Part[] }) => Promise<{ uploads: Upload[] }>;
   push: (request: Push) => Promise<ReleasePlan>;
@@ -65,6 +66,7 @@ export function releaseOperations(engine: Engine, releases: StackReleases | unde
         limit,
         project: project === undefined ? project : projectName(project),
       }),
+    compareReleases: (query) => compareReleases(engine, query),
     getTarget: async () => ({
       ...stack().target,
       projects: (await readProjects(engine.table))?.projects.map(({ name }) => name) ?? [],

@@ -11,7 +11,15 @@ import { why, type WhyQuery } from '../../engine/queries/why.ts';
 import { readRun, type OneRun } from '../../engine/reads/select-runs.ts';
 import { PAGE_SIZES, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { Amendment, RunSummary } from '../../replies/parts.ts';
-import type { CalendarPage, Explanation, Grid, RunPage, RunTimeline, Signalled } from '../../replies/runs.ts';
+import type {
+  CalendarPage,
+  Explanation,
+  Grid,
+  RunPage,
+  RunTimeline,
+  Signalled,
+  Triggered,
+} from '../../replies/runs.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
 
 export interface RunOperations {
@@ -22,7 +30,7 @@ export interface RunOperations {
   getCalendar: (query: OfDag & CalendarQuery) => Promise<CalendarPage>;
   getTimeline: (query: OfDag & OneRun & Pick<PageQuery, 'cursor'>) => Promise<RunTimeline>;
   why: (query: OfDag & WhyQuery) => Promise<Explanation>;
-  trigger: (request: OfDag & TriggerOptions) => Promise<RunSummary>;
+  trigger: (request: OfDag & TriggerOptions) => Promise<Triggered>;
   signal: (request: OfDag & SignalOptions & { name: string }) => Promise<Signalled>;
   cancel: (request: OfDag & CancelOptions) => Promise<Amendment>;
 }

@@ -1,18 +1,18 @@
 import type { StackChecks } from '../../core/base/check.ts';
-import { InputError } from '../../core/base/errors.ts';
-import { clip } from '../../core/base/words.ts';
+import { InputError, NotFoundError } from '../../core/base/errors.ts';
 import type { Engine } from '../../engine/context/engine.ts';
+import { findRelease } from '../../engine/queries/releases.ts';
 import { PAGE_SIZES, pageOf, type Page, type PageQuery } from '../../engine/store/page.ts';
+import type { FileMistake } from '../../replies/dags.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
-import { readSource, type FileMistake, type ProjectFiles, type SourceView } from '../project-files.ts';
+import { readSource, shownMistake, type ProjectFiles, type SourceView } from '../project-files.ts';
 import type { Role } from '../roles.ts';
 import type { StackReleases } from './releases.ts';
-
-const MISTAKE_CHARACTERS = 2_000;
 
 /** What a server knows beyond the engine's records. */
 export interface Surroundings {
   role: Role;
+  mayPush?: boolean;
   files: ProjectFiles;
   /** Only a deployed stack has them. */
   checks?: StackChecks;
@@ -20,30 +20,37 @@ export interface Surroundings {
 }
 
 export interface ServerOperations {
-  getCaller: (query: object) => Promise<{ name: string; role: Role }>;
+  /** `mayPush` is false where there is no stack to push to. */
+  getCaller: (query: object) => Promise<{ name: string; role: Role; mayPush: boolean }>;
   listMistakes: (query: PageQuery) => Promise<Page<FileMistake>>;
-  getCode: (query: OfDag & { file?: string }) => Promise<SourceView>;
+  getCode: (query: OfDag & { file?: string; release?: string }) => Promise<SourceView>;
 }
 
 export function serverOperations(
   engine: Engine,
   dags: DagSource,
-  { role, files, releases }: Surroundings,
+  { role, mayPush = false, files, releases }: Surroundings,
 ): ServerOperations {
   return {
-    getCaller: () => Promise.resolve({ name: engine.actor, role }),
+    getCaller: () =>
+      Promise.resolve({ name: engine.actor, role, mayPush: mayPush && releases !== undefined }),
     async listMistakes({ cursor = '0', limit = PAGE_SIZES.usual }) {
       if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not a cursor of this list.`);
       const rest = [...files.mistakes.entries()].slice(Number(cursor));
       const { items, next } = await pageOf(rest, limit, ([at]) => String(at));
-      return {
-        items: items.map(([, one]) => ({ ...one, message: clip(one.message, MISTAKE_CHARACTERS) })),
-        next,
-      };
+      return { items: items.map(([, one]) => shownMistake(one)), next };
     },
-    async getCode({ dag, file }) {
+    async getCode({ dag, file, release }) {
       const { state } = await dags.deployed(dag);
-      return readSource((await releases?.filesOf(state)) ?? files, state.id, file);
+      if (release !== undefined && release !== state.release) {
+        if (!releases) throw new NotFoundError('Only a stack keeps the sources of earlier releases.');
+        await findRelease(engine, release);
+      }
+      return readSource(
+        (await releases?.filesOf(state.id, release ?? state.release)) ?? files,
+        state.id,
+        file,
+      );
     },
   };
 }

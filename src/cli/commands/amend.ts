@@ -29,7 +29,10 @@ interface Request {
   past: string;
   /** It is recorded before any code is loaded, so a broken file cannot hold it up. Only teardowns run after it. */
   stops?: boolean;
-  send: (operations: Operations, page: Pick<CancelOptions, 'dryRun' | 'cursor'>) => Promise<Amendment>;
+  send: (
+    operations: Operations,
+    page: Pick<AmendOptions, 'dryRun' | 'cursor' | 'token'>,
+  ) => Promise<Amendment>;
 }
 
 function runsOf({ date, id, from, to, note }: Options): CancelOptions {
@@ -78,9 +81,9 @@ async function amend(invocation: Invocation, options: Options, request: Request)
   }
   let loaded = request.stops ? undefined : await load();
   let toldAt = 0;
-  const send = (dryRun?: boolean): Promise<Amendment> =>
+  const send = (dryRun?: boolean, token?: string): Promise<Amendment> =>
     wholeAmendment(async (cursor) => {
-      const page = await request.send(operations, { dryRun, cursor });
+      const page = await request.send(operations, { dryRun, cursor, ...(token && { token }) });
       if (page.progress && !dryRun && Date.now() - toldAt >= SECOND) {
         toldAt = Date.now();
         tell(
@@ -90,14 +93,12 @@ async function amend(invocation: Invocation, options: Options, request: Request)
       return page;
     });
   const inWords = (amendment: Amendment): string => describe(amendment, request, options);
-  if (!options.dryRun && !options.yes) {
-    const preview = await send(true);
-    if (preview.taskInstances > 0 && !(await agreed(inWords(preview)))) {
-      invocation.show(preview, () => 'Nothing was changed.');
-      return exitCodes.done;
-    }
+  const preview = options.dryRun || options.yes ? undefined : await send(true);
+  if (preview && preview.taskInstances > 0 && !(await agreed(inWords(preview)))) {
+    invocation.show(preview, () => 'Nothing was changed.');
+    return exitCodes.done;
   }
-  const amendment = await send(options.dryRun);
+  const amendment = await send(options.dryRun, preview?.token);
   const standing = local && !options.dryRun ? await readRuns(local, amendment.runs) : [];
   const unserved = amendment.runs.filter(
     (run, at) => standing[at] && !isIdle(standing[at]) && !isServed(run),
@@ -130,12 +131,17 @@ async function readRuns({ engine }: Local, runs: readonly RunRef[]): Promise<(Ru
 }
 
 function describe(amendment: Amendment, { verb, past }: Request, { sameCode }: Options): string {
-  const { state, dag, runs, tasks, taskInstances, releases, stale } = amendment;
+  const { state, dag, runs, tasks, taskInstances, freed, releases, stale } = amendment;
   if (taskInstances === 0) return `There is nothing to ${verb}: no task in those runs of ${dag} fits.`;
-  const lines = runs.map((run) => `  ${describeRun(run)}: ${countOf(run.taskInstances, 'task')}`);
+  const lines = runs.map(
+    (run) => `  ${describeRun(run)}: ${countOf(run.taskInstances, 'task')}${freed ? ' in all' : ''}`,
+  );
   if (lines.length > RUNS_LISTED) lines.splice(RUNS_LISTED - 2, lines.length - RUNS_LISTED + 1, '  …');
   const lead = state === 'done' ? past : `This would ${verb}`;
-  const summary = `${lead} ${countOf(taskInstances, 'task')} in ${countOf(runs.length, 'run')} of ${dag}: ${listOf(tasks, 30)}`;
+  const others = new Set(freed?.tasks);
+  const own = tasks.filter((task) => !others.has(task));
+  const summary = `${lead} ${countOf(taskInstances - (freed?.taskInstances ?? 0), 'task')} in ${countOf(runs.length, 'run')} of ${dag}: ${listOf(own, 30)}`;
+  if (freed) lines.push(`That lets ${countOf(freed.taskInstances, 'task')} run: ${listOf(freed.tasks, 30)}`);
   const which = sameCode
     ? 'the code that ran before'
     : releases.length === 1

@@ -7,10 +7,8 @@ import { exitCodes, oneLine, table } from '../terminal.ts';
 export async function audit(invocation: Invocation, { limit }: { limit: number }): Promise<number> {
   const { operations } = await connect(invocation);
   invocation.show(await itemsOf((page) => operations.listAudit(page), limit), (entries) => {
-    const rows = entries.map(({ at, who, action, dag, details, note }) => {
-      const facts = Object.entries<unknown>({ ...details, ...(note && { note }) }).map(
-        ([name, value]) => `${name}: ${String(value)}`,
-      );
+    const rows = entries.map(({ at, who, action, dag, summary, note }) => {
+      const facts = [summary, note && `note: ${note}`].filter(Boolean);
       return [timeIn('UTC', at), oneLine(who), action, dag, oneLine(facts.join('; '))];
     });
     return rows.length > 0

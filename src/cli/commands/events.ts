@@ -1,6 +1,8 @@
 import type { Operations } from '../../api/operations.ts';
+import { InputError } from '../../core/base/errors.ts';
 import { clip } from '../../core/base/words.ts';
 import { describeSubject } from '../../core/graph/events.ts';
+import type { EventFilter } from '../../engine/queries/list-events.ts';
 import { itemsOf } from '../../engine/store/page.ts';
 import type { CallbackLog, Delivery } from '../../replies/history.ts';
 import { connect } from '../connect.ts';
@@ -23,27 +25,32 @@ async function wholeLog(operations: Operations, id: string): Promise<CallbackLog
 
 export async function events(
   invocation: Invocation,
-  { limit, log }: { limit: number; log?: string },
+  { limit, log, dag, type, failing }: EventFilter & { limit: number; log?: string },
 ): Promise<number> {
   const { operations } = await connect(invocation);
+  const isFiltered = (dag ?? type ?? failing) !== undefined;
   if (log !== undefined) {
+    if (isFiltered) throw new InputError('--log prints one log, so it takes no filter.');
     invocation.show(await wholeLog(operations, log), ({ text }) => text.trimEnd() || 'It logged nothing.');
     return exitCodes.done;
   }
-  invocation.show(await itemsOf(operations.listEvents, limit), (views) => {
-    const rows = views.map(({ event, deliveries }) => [
-      timeIn('UTC', event.at),
-      event.type,
-      describeSubject(event),
-      deliveries.map(describeDelivery).join(', '),
-      clip(oneLine(event.reason ?? ''), 100),
-    ]);
-    if (rows.length === 0) return 'There is no event yet.';
-    const failing = views.flatMap((view) => view.deliveries).filter((one) => one.log && one.reason !== null);
-    return [
-      table(['AT', 'EVENT', 'ABOUT', 'TOLD', 'REASON'], rows),
-      ...failing.map((one) => `A callback failed. Its log: millrace events --log ${one.log ?? ''}`),
-    ].join('\n');
-  });
+  invocation.show(
+    await itemsOf((page) => operations.listEvents({ ...page, dag, type, failing }), limit),
+    (views) => {
+      const rows = views.map(({ event, deliveries }) => [
+        timeIn('UTC', event.at),
+        event.type,
+        describeSubject(event),
+        deliveries.map(describeDelivery).join(', '),
+        clip(oneLine(event.reason ?? ''), 100),
+      ]);
+      if (rows.length === 0) return isFiltered ? 'No event matches.' : 'There is no event yet.';
+      const failed = views.flatMap((view) => view.deliveries).filter((one) => one.log && one.reason !== null);
+      return [
+        table(['AT', 'EVENT', 'ABOUT', 'TOLD', 'REASON'], rows),
+        ...failed.map((one) => `A callback failed. Its log: millrace events --log ${one.log ?? ''}`),
+      ].join('\n');
+    },
+  );
   return exitCodes.done;
 }

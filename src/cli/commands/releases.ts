@@ -2,7 +2,7 @@ import { DEFAULT_PROJECT, projectName } from '../../core/releases/release.ts';
 import type { NoteOption } from '../../engine/records/audit.ts';
 import { itemsOf } from '../../engine/store/page.ts';
 import { connect } from '../connect.ts';
-import { describePlan, describeSwitch } from '../describe-plan.ts';
+import { describeDiff, describePlan, describeSwitch } from '../describe-plan.ts';
 import { timeIn } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { exitCodes, oneLine, table } from '../terminal.ts';
@@ -30,6 +30,12 @@ export async function releases(
       ? table(['RELEASE', 'PROJECT', 'STATE', 'MADE', 'COMMIT', 'BY'], rows)
       : 'There is no release yet.';
   });
+  return exitCodes.done;
+}
+
+export async function diff(invocation: Invocation, _: object, from: string, to?: string): Promise<number> {
+  const { operations } = await connect(invocation);
+  invocation.show(await operations.compareReleases({ from, to }), describeDiff);
   return exitCodes.done;
 }
 

@@ -66,7 +66,16 @@ function describeFailed(runs: RunSummary[]): string {
 }
 
 /** Trouble that the latest runs alone would not show. */
-function describeTrouble({ dag, failed, stale, requests, timezone, pauseNote }: DagView): string[] {
+function describeTrouble({
+  dag,
+  failed,
+  blocked,
+  mistakes,
+  stale,
+  requests,
+  timezone,
+  pauseNote,
+}: DagView): string[] {
   const { count, more, oldest } = failed;
   return [
     ...describeNotes(timezone, [pauseNote]).map((note) => `${dag} is paused. ${note}`),
@@ -74,6 +83,12 @@ function describeTrouble({ dag, failed, stale, requests, timezone, pauseNote }: 
       ? [
           `${dag} has ${more ? 'over ' : ''}${countOf(count, 'failed run')}, since ${oldest.name}. See "millrace status --failed".`,
         ]
+      : []),
+    ...(blocked
+      ? [`${dag} is held up at ${blocked.name} by an earlier run. See "millrace why ${dag}".`]
+      : []),
+    ...(mistakes
+      ? [`The file of ${dag} does not load, so its schedule runs the last version that did.`]
       : []),
     ...(stale
       ? [
@@ -127,6 +142,7 @@ function describeDeadline(
 
 function describeDag(dag: DagView): string {
   const time = (iso: string): string => timeIn(dag.timezone, iso);
+  const unlisted = dag.openDeadlines - dag.deadlines.length;
   const rows = dag.runs.map((run) => [
     describeRun(run),
     stateWord(run.state),
@@ -138,6 +154,9 @@ function describeDag(dag: DagView): string {
     ...dag.deadlines.map(
       (one) => `Deadline of ${one.task ?? 'the run'} for ${one.name}: ${describeDeadline(dag, one)}.`,
     ),
+    ...(unlisted > 0
+      ? [`${countOf(unlisted, 'more deadline is', 'more deadlines are')} missed or undecided.`]
+      : []),
     ...describeTrouble(dag),
     ...dag.gaps.map(({ start, end }) => `Gap: the schedule passed over ${time(start)} to ${time(end)}.`),
     ...(dag.expiredUntil ? [`Runs up to ${time(dag.expiredUntil)} have expired.`] : []),

@@ -50,7 +50,13 @@ export const lookingCommands: CommandSyntax[] = [
   {
     usage: 'events',
     description: 'List the latest events, and how their callbacks fared',
-    options: [howMany('how many'), new Option('--log <id>', "print a callback's log")],
+    options: [
+      howMany('how many'),
+      new Option('--dag <dag>', 'only those of one DAG'),
+      new Option('--type <type>', 'only those of a type, such as run.failed or deadline'),
+      new Option('--failing', 'only those whose callback or alert is failing'),
+      new Option('--log <id>', "print a callback's log"),
+    ],
     load: async () => (await import('../commands/events.ts')).events,
   },
   {

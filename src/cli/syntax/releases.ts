@@ -19,6 +19,11 @@ export const releaseCommands: CommandSyntax[] = [
     load: async () => (await import('../commands/releases.ts')).releases,
   },
   {
+    usage: 'diff <release> [newer]',
+    description: 'Say how a release differs from a newer one, by default the current one',
+    load: async () => (await import('../commands/releases.ts')).diff,
+  },
+  {
     usage: 'rollback [release]',
     description: 'Make an earlier release current, by default the one before',
     options: [project, dryRun, note],

@@ -34,7 +34,12 @@ export const runCommands: CommandSyntax[] = [
   {
     usage: 'trigger <dag>',
     description: 'Ask for a run, without waiting for it',
-    options: [...oneRun('the latest complete'), conf, note],
+    options: [
+      ...oneRun('the latest complete'),
+      conf,
+      note,
+      new Option('--dry-run', 'only say which run it means, and what would become of that'),
+    ],
     load: async () => (await import('../commands/trigger.ts')).trigger,
   },
   {

@@ -49,9 +49,13 @@ export function isUndecided(standing: Standing): boolean {
   return standing === 'pending' || standing === 'at_risk';
 }
 
-/** Whether any of its deadlines can still raise an event. */
+/** It can still raise an event. */
+export function isOpen(standing: Standing): boolean {
+  return isUndecided(standing) || standing === 'missed';
+}
+
 export function hasOpenDeadline(armed: Armed): boolean {
-  return standingsOf(armed).some((standing) => isUndecided(standing) || standing === 'missed');
+  return standingsOf(armed).some(isOpen);
 }
 
 /** Begins to watch ("arms") the deadlines that had not passed by `since`. */

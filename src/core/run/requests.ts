@@ -4,7 +4,7 @@ import { isSkippedDate } from '../graph/skipped-dates.ts';
 import { adopt } from './backfill-request.ts';
 import { forgetSignals, orderItems, overrule, phaseOf, tasksIn, type Draft } from './draft.ts';
 import { mappingOf, type ItemScope } from './mapping.ts';
-import { isDone, isSpoilt, isUnfinished, stateOf, type Phase } from './phase.ts';
+import { isDone, isMarked, isSpoilt, isUnfinished, stateOf, type Phase } from './phase.ts';
 import type { Request } from './run.ts';
 import { hasSetupBegun, isUp, markable } from './teardown.ts';
 import { withScopes } from '../graph/scopes.ts';
@@ -114,7 +114,7 @@ export function joinForSchedule(
 
 /** The schedule reaches a run that a backfill began: all that is not done runs, and all that descends from that. A person's mark stands. */
 function takeOverFromBackfill(draft: Draft, turn: number): void {
-  const isUnmarked = (task: number): boolean => !Object.values(MARKED).includes(phaseOf(draft, task));
+  const isUnmarked = (task: number): boolean => !isMarked(phaseOf(draft, task));
   const undone = allTasks(draft.graph).filter(
     (task) => isUnmarked(task) && !isDone(phaseOf(draft, task)) && !isUnfinished(phaseOf(draft, task)),
   );

@@ -12,7 +12,7 @@ import { noteOf } from '../effects/audit.ts';
 import { reviveRelease } from '../effects/keep-release.ts';
 import { readDag, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
 import { previewPage, type PagePreview } from '../reads/preview-request.ts';
-import type { AmendSelection } from '../reads/replacers.ts';
+import type { AmendSelection, StoredSelection } from '../reads/replacers.ts';
 import {
   noSuchRun,
   requireEnded,
@@ -21,12 +21,13 @@ import {
   type Target,
 } from '../reads/select-runs.ts';
 import { requireMatches } from '../reads/select-tasks.ts';
-import type { NoteOption } from '../records/audit.ts';
+import { AUDITED_CHARACTERS, type NoteOption } from '../records/audit.ts';
 import { dagRecords } from '../records/dags.ts';
 import { savePayload } from '../records/payloads.ts';
 import { releaseRecords } from '../records/releases.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { blobPrefixes } from '../store/keys.ts';
+import { changedSincePreview, digestOf, readToken, tokenOf, type TokenOption } from '../store/token.ts';
 import { amendmentOf, withStale } from './amendment.ts';
 import { reserve } from './reserve.ts';
 
@@ -37,7 +38,8 @@ export interface CancelOptions extends RunSelection, NoteOption {
   cursor?: string;
 }
 
-export type AmendOptions = CancelOptions & AmendSelection;
+/** A cancel takes no token: it is often urgent, and all that can change is that a task has ended. */
+export type AmendOptions = CancelOptions & AmendSelection & TokenOption;
 
 export async function clear(engine: Engine, dag: KnownDag, options: AmendOptions): Promise<Amendment> {
   requireDeployed(dag);
@@ -70,13 +72,14 @@ async function amend(
 ): Promise<Amendment> {
   const { tasks, upstream, downstream, failed, item, sameCode, cursor, dryRun } = options;
   const { id } = dag.state;
-  const json = JSON.stringify({ tasks, upstream, downstream, failed, item, sameCode });
+  const typed: StoredSelection = { tasks, upstream, downstream, failed, item, sameCode };
+  const token = options.token === undefined ? undefined : readToken(options.token);
   const note = noteOf(engine, options);
   const asked = {
-    id: engine.newId(),
+    id: token?.id ?? engine.newId(),
     at: engine.clock.now(),
     action,
-    selection: { json },
+    selection: { json: JSON.stringify(typed) },
     code: currentCode(dag.state),
   };
   if (cursor && !dryRun) {
@@ -89,16 +92,26 @@ async function amend(
   if (!cursor && page.selected.length === 0) throw noSuchRun(dag, targets);
   if (!cursor) requireMatches(page.selected);
   if (!cursor && page.lacksItem) throw page.lacksItem;
+  const digest = digestOf([id, action, range, page.touched]);
+  if (token && !dryRun) {
+    const begun = dag.state.requests?.find((one) => one.id === token.id);
+    if (begun ?? page.isRepeat) return goOn(engine, dag, begun?.turn);
+    if (token.digest !== digest) throw changedSincePreview(`What this would touch in ${id}`);
+    if (failed && page.next === undefined)
+      typed.among = [...new Set(page.touched.flatMap((one) => one.tasks))];
+  }
   if (sameCode) await requireKept(engine, dag, page, dryRun);
   if (dryRun || page.touched.length === 0) {
     const { last, total } = range;
     const done = range.done + page.seen;
     const next = page.next && `${page.next}-${last}-${done}-${total}`;
     const amendment = amendmentOf(id, dryRun ? 'preview' : 'done', page.touched, { done, total }, next);
+    if (dryRun && !cursor && action !== 'cancel')
+      amendment.token = tokenOf(engine, asked.at, digest, options.token);
     return withStale(engine, dag, action, page.touched, amendment);
   }
 
-  const selection = await savePayload(engine.blobs, blobPrefixes.conf, json);
+  const selection = await savePayload(engine.blobs, blobPrefixes.conf, JSON.stringify(typed));
   const store = (state: DagState): DagState => {
     const { turn = 0, requests = [] } = state;
     if (requests.some((one) => one.id === asked.id)) return state;
@@ -138,7 +151,12 @@ async function requireKept(
   }
 }
 
-async function goOn(engine: Engine, dag: KnownDag, turn: number, page?: PagePreview): Promise<Amendment> {
+async function goOn(
+  engine: Engine,
+  dag: KnownDag,
+  turn: number | undefined,
+  page?: PagePreview,
+): Promise<Amendment> {
   const { id, requests } = dag.state;
   const request = requests?.find((one) => one.turn === turn);
   if (!request) return amendmentOf(id, 'done', []);
@@ -192,7 +210,7 @@ function detailsOf(
     return {
       ...range,
       intervals: total,
-      tasks: tasks && clip([tasks].flat().join(), 1_000),
+      tasks: tasks && clip([tasks].flat().join(), AUDITED_CHARACTERS),
       upstream,
       downstream,
       failed,

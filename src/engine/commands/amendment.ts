@@ -1,7 +1,7 @@
 import { itemAt } from '../../core/base/item-at.ts';
 import { runKey } from '../../core/run/run.ts';
 import type { Amend } from '../../core/schedule/range-request.ts';
-import type { Amendment } from '../../replies/parts.ts';
+import type { Amendment, TaskTally } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import { leftStaleBy, leftStaleOf } from '../queries/stale.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
@@ -15,12 +15,14 @@ export function amendmentOf(
   progress?: Amendment['progress'],
   next?: string,
 ): Amendment {
+  const freed = touched.flatMap((one) => one.freed);
   return {
     state,
     dag,
     runs: touched.map(({ label, tasks }) => ({ ...label, taskInstances: tasks.length })),
     tasks: idsWithin(new Set(touched.flatMap(({ tasks }) => tasks))),
     taskInstances: touched.reduce((sum, { tasks }) => sum + tasks.length, 0),
+    ...(freed.length > 0 && { freed: { tasks: idsWithin(new Set(freed)), taskInstances: freed.length } }),
     releases: [...new Set(touched.flatMap(({ releases }) => releases))],
     ...(next !== undefined && { progress, next }),
   };
@@ -30,16 +32,25 @@ export function amendmentOf(
 export async function wholeAmendment(request: (cursor?: string) => Promise<Amendment>): Promise<Amendment> {
   const pages: Amendment[] = [];
   for await (const page of pagesOf(request)) pages.push(page);
-  const { state, dag } = itemAt(pages, 0);
+  const { state, token, dag } = itemAt(pages, 0);
   const stale = staleAfterAll(dag, pages);
+  const freed = pages.flatMap((page) => page.freed ?? []);
   return {
     state,
+    ...(token && { token }),
     dag,
     ...(stale && { stale }),
     runs: pages.flatMap(({ runs }) => runs),
-    tasks: [...new Set(pages.flatMap(({ tasks }) => tasks))],
-    taskInstances: pages.reduce((sum, { taskInstances }) => sum + taskInstances, 0),
+    ...tallyOf(pages),
+    ...(freed.length > 0 && { freed: tallyOf(freed) }),
     releases: [...new Set(pages.flatMap(({ releases }) => releases))],
+  };
+}
+
+function tallyOf(parts: readonly TaskTally[]): TaskTally {
+  return {
+    tasks: [...new Set(parts.flatMap(({ tasks }) => tasks))],
+    taskInstances: parts.reduce((sum, { taskInstances }) => sum + taskInstances, 0),
   };
 }
 

@@ -1,7 +1,7 @@
 /** What people ask of backfills: to start one as it was previewed, and to steer it. */
 import { dagsOf, withDags, type BackfilledDag } from '../../core/backfills/backfill.ts';
 import { steered, steerings } from '../../core/backfills/steer.ts';
-import { ChangedError, InputError } from '../../core/base/errors.ts';
+import { InputError } from '../../core/base/errors.ts';
 import { isSameJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';
 import { withNotes } from '../../core/base/notes.ts';
@@ -16,16 +16,17 @@ import { audit, noteOf } from '../effects/audit.ts';
 import { holdHistory } from '../effects/hold-history.ts';
 import { listInDags, startBackfill } from '../effects/start-backfill.ts';
 import { planBackfill, requireCount, type BackfillOptions } from '../queries/backfill-plan.ts';
-import { digestOf } from '../queries/backfill-preview.ts';
+import { digestOfBackfill } from '../queries/backfill-preview.ts';
 import { viewBackfill } from '../queries/backfill-view.ts';
 import { readRefresh, type RefreshOptions } from '../queries/refresh-preview.ts';
 import { readDag, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
-import type { NoteOption } from '../records/audit.ts';
-import { backfillRecords, readBackfill, readToken } from '../records/backfills.ts';
+import { AUDITED_CHARACTERS, type NoteOption } from '../records/audit.ts';
+import { backfillRecords, readBackfill } from '../records/backfills.ts';
 import { savePayload } from '../records/payloads.ts';
 import { outlineOfRefresh } from '../staleness/plan-refresh.ts';
 import { blobPrefixes, NO_DAG } from '../store/keys.ts';
 import { backfillNudge } from '../store/nudges.ts';
+import { changedSincePreview, readToken } from '../store/token.ts';
 import { deploy } from './deploy.ts';
 import { reserve } from './reserve.ts';
 
@@ -44,13 +45,11 @@ export async function confirmBackfill(
   const now = engine.clock.now();
   const planned = await planBackfill(engine, dag, options, Math.min(at, now));
   const { outline, intervals, plan, conf, maxRuns, workers } = planned;
-  if (known || digestOf(dag, planned) !== digest) {
+  if (known || digestOfBackfill(dag, planned) !== digest) {
     // What changed the runs may be this very backfill, started by a repeat of the request.
     const twin = await backfillRecords.read(engine.table, id);
     if (twin?.value.dag === dag.state.id) return viewBackfill(engine, twin.value);
-    throw new ChangedError(
-      `The request, or ${dag.state.id} or its runs, changed after the preview. Nothing was started: preview it again.`,
-    );
+    throw changedSincePreview(`The request, or ${dag.state.id} or its runs,`);
   }
   if (outline.taskInstances === 0)
     throw new InputError('There is nothing to run. Add --rerun to run again what has succeeded.');
@@ -58,7 +57,8 @@ export async function confirmBackfill(
   const details = {
     id,
     ...outline.asked,
-    tasks: outline.asked.tasks && clip(outline.asked.tasks.join(), 1_000),
+    tasks: outline.asked.tasks && clip(outline.asked.tasks.join(), AUDITED_CHARACTERS),
+    conf: conf && clip(conf, AUDITED_CHARACTERS),
     taskInstances: outline.taskInstances,
   };
   await reserve(
@@ -89,10 +89,7 @@ export async function confirmRefresh(
   // This is read after the plan, as what changed that may be this very refresh, started by a repeat of the request.
   const known = (await backfillRecords.read(engine.table, id))?.value;
   if (known?.refresh) return viewBackfill(engine, known);
-  if (known ?? request.digest !== digest)
-    throw new ChangedError(
-      'The request, or what is stale, changed after the preview. Nothing was started: preview it again.',
-    );
+  if (known ?? request.digest !== digest) throw changedSincePreview('The request, or what is stale,');
   const { plan, of, maxRuns, workers } = request;
   if (plan.runs.length === 0)
     throw new InputError('There is nothing to run: nothing that was asked for is stale.');

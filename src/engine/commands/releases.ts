@@ -9,9 +9,9 @@ import { nextVersion, write } from '../context/write.ts';
 import { audit, noteOf } from '../effects/audit.ts';
 import { reviveRelease } from '../effects/keep-release.ts';
 import type { BlobReader } from '../ports/blobs.ts';
-import { unknownProject } from '../queries/releases.ts';
+import { findRelease, unknownProject } from '../queries/releases.ts';
 import type { NoteOption } from '../records/audit.ts';
-import { allReleases, loadRelease, projectRecords, PROJECTS, readProjects } from '../records/releases.ts';
+import { loadRelease, projectRecords, PROJECTS, readProjects } from '../records/releases.ts';
 import { loadGraph, saveDefaultConf } from '../records/specs.ts';
 import { stepProjects } from '../steps/step-projects.ts';
 import { NO_DAG } from '../store/keys.ts';
@@ -89,31 +89,25 @@ export interface RollbackOptions extends NoteOption {
   project?: string;
   /** Its id, or the start of that. Default: the one that was current before. */
   release?: string;
+  /** The release that the caller saw as current. If another is by now, the rollback is refused. */
+  replaces?: string;
 }
 
 /** The release that a rollback would make current, and the one that it would replace. */
 export async function findRollback(
-  { table }: Engine,
-  { project: name = DEFAULT_PROJECT, release }: RollbackOptions,
+  engine: Engine,
+  { project: name = DEFAULT_PROJECT, release, replaces }: RollbackOptions,
 ): Promise<{ id: string; replaces: string }> {
-  const all = await readProjects(table);
+  const all = await readProjects(engine.table);
   const project = projectNamed(all, name);
   if (!project) throw unknownProject(name, all);
-  const typed = release?.trim().toLowerCase() ?? project.earlier[0];
+  const typed = release ?? project.earlier[0];
   if (typed === undefined)
     throw new InputError(`The project "${name}" has no earlier release to go back to.`);
-  const [found, ...others] = (await allReleases(table)).filter(
-    ([id, { value }]) => id.startsWith(typed) && value.provenance && !value.expired,
-  );
-  if (!found || !typed)
-    throw new NotFoundError(`There is no release "${typed}". "millrace releases" lists them.`);
-  if (others.length > 0) throw new InputError(`Several releases begin with "${typed}". Give more of its id.`);
-  const [id, { value }] = found;
-  if (value.project !== name)
-    throw new InputError(
-      `The release ${id} is of the project "${value.project}". Add --project ${value.project}.`,
-    );
-  return { id, replaces: project.release };
+  const { release: id, project: own } = await findRelease(engine, typed);
+  if (own !== name)
+    throw new InputError(`The release ${id} is of the project "${own}". Add --project ${own}.`);
+  return { id, replaces: replaces ?? project.release };
 }
 
 export async function rollBack(

@@ -14,7 +14,7 @@ import { ONCE_RUN } from '../../core/schedule/once.ts';
 import { defaultInterval } from '../../core/schedule/schedule.ts';
 import { runName } from '../../core/time/names.ts';
 import { timedId } from '../../core/time/timeline.ts';
-import type { RunSummary } from '../../replies/parts.ts';
+import type { Triggered } from '../../replies/runs.ts';
 import type { Engine } from '../context/engine.ts';
 import { noteOf } from '../effects/audit.ts';
 import { summaryOf } from '../queries/run-summary.ts';
@@ -22,20 +22,20 @@ import { acceptConf } from '../reads/accept-conf.ts';
 import { loadCode, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
 import { readDraft } from '../reads/read-draft.ts';
 import { requireEnded, selectTarget, targetAt, type OneRun, type Target } from '../reads/select-runs.ts';
-import type { NoteOption } from '../records/audit.ts';
+import { AUDITED_CHARACTERS, type NoteOption } from '../records/audit.ts';
 import { loadJson, savePayload } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { applyRequests } from '../runs/apply-requests.ts';
 import { changeRun } from '../runs/change-run.ts';
 import { blobPrefixes } from '../store/keys.ts';
+import { changedSincePreview, digestOf, readToken, tokenOf, type TokenOption } from '../store/token.ts';
 import { reserve } from './reserve.ts';
 
-/** Characters of `conf` in the audit log. Each try's record leads to all of it. */
-const AUDITED_CONF = 1_000;
-
-export interface TriggerOptions extends OneRun, NoteOption {
+export interface TriggerOptions extends OneRun, NoteOption, TokenOption {
   /** A JSON object that every task of the run sees as `ctx.conf`. */
   conf?: unknown;
+  /** Only say which run it means, and what would become of that. */
+  dryRun?: boolean;
 }
 
 /** Asks for a whole run. One that is unfinished is joined, and one that has finished runs again. */
@@ -44,11 +44,12 @@ export async function trigger(
   dag: KnownDag,
   options: TriggerOptions,
   origin: 'trigger' | 'run' = 'trigger',
-): Promise<RunSummary> {
+): Promise<Triggered> {
   requireDeployed(dag);
   const { graph } = dag;
   const now = engine.clock.now();
-  const target = chooseTarget(engine, dag, options);
+  const token = options.token === undefined ? undefined : readToken(options.token);
+  const target = chooseTarget(engine, dag, options, token?.id);
   requireEnded(dag, target, now);
   const note = noteOf(engine, options);
   const given = options.conf === undefined ? undefined : await acceptConf(graph.spec, options.conf);
@@ -57,23 +58,44 @@ export async function trigger(
   const known = await runRecords.read(engine.table, ref);
   const start = { newest: graph, code: await loadCode(engine, dag), restarts: true };
   const found = await readDraft(engine, known, start);
+  const request: Request = { id: token?.id ?? engine.newId(), origin, at: now };
+  const blank = blankRun(graph, target.run, target.interval, request);
+  let effect = effectOn(found, origin);
+  // A run that is named anew for each request is the same to a person, whatever its name.
+  const digest = digestOf([
+    ref.dag,
+    known || target.interval ? target.run : '',
+    effect,
+    known?.value.request.id,
+  ]);
+  if (options.dryRun)
+    return {
+      ...summaryOf(known?.value ?? blank, graph),
+      effect,
+      token: tokenOf(engine, now, digest, options.token),
+    };
+  if (known?.value.request.id === request.id) return { ...summaryOf(known.value, graph), effect: 'join' };
+  const changed = (): Error => changedSincePreview(`The run ${runName(blank, graph.spec)} of ${ref.dag}`);
+  if (token && token.digest !== digest) throw changed();
+
   // A run that is joined keeps its conf, so only one that starts needs defaults, or has fields that are required.
   const confToStart = async (): Promise<string | undefined> => given ?? acceptConf(graph.spec, undefined);
-  await (found && isResumed(found, origin) ? requireSameConf(engine, found, graph, given) : confToStart());
+  await (found && effect === 'join' ? requireSameConf(engine, found, graph, given) : confToStart());
 
   const state = await reserve(engine, dag, target.interval ? [target.interval] : [], {
     action: origin,
     note,
-    details: { run: target.run, conf: given && clip(given, AUDITED_CONF) },
+    details: { run: target.run, conf: given && clip(given, AUDITED_CHARACTERS) },
   });
   const { turn = 0 } = state;
   await applyRequests(engine, { ...dag, state }, target, turn);
-  const request: Request = { id: engine.newId(), origin, at: now };
-  const blank = blankRun(graph, target.run, target.interval, request);
   const apply = async (draft: Draft): Promise<boolean> => {
     const { run } = draft;
     if (run.request.id === request.id && !isNewRun(draft)) return false;
-    const resumes = isResumed(draft, origin);
+    const meanwhile = effectOn(draft, origin);
+    if (token && meanwhile === 'rerun' && effect !== 'rerun') throw changed();
+    effect = meanwhile;
+    const resumes = effect === 'join';
     if (resumes) await requireSameConf(engine, draft, graph, given);
     const json = resumes ? given : await confToStart();
     const conf = json === undefined ? undefined : await savePayload(engine.blobs, blobPrefixes.conf, json);
@@ -85,7 +107,11 @@ export async function trigger(
     return true;
   };
   const run = await changeRun(engine, ref, { ...start, blank, apply });
-  return summaryOf(run ?? blank, graph);
+  return { ...summaryOf(run ?? blank, graph), effect };
+}
+
+function effectOn(draft: Draft | undefined, origin: Origin): Triggered['effect'] {
+  return !draft || isNewRun(draft) ? 'start' : isResumed(draft, origin) ? 'join' : 'rerun';
 }
 
 /** A run ends without its shadows, but `millrace run` waits for them. So that command also resumes a run with only shadows left. */
@@ -117,21 +143,19 @@ async function requireSameConf(
   }
 }
 
-function chooseTarget(engine: Engine, dag: KnownDag, { date, id }: OneRun): Target {
+/** A run with no interval is named for the token, so that a repeat of the request finds it. */
+function chooseTarget(engine: Engine, dag: KnownDag, { date, id }: OneRun, ofToken?: string): Target {
   const { state, graph } = dag;
   const now = engine.clock.now();
   const named = selectTarget(dag, { date, id });
-  if (!graph.spec.schedule) return named ?? { run: graph.spec.once ? ONCE_RUN : generateId(engine) };
+  if (!graph.spec.schedule)
+    return named ?? { run: graph.spec.once ? ONCE_RUN : (ofToken ?? timedId(now, engine.newId())) };
   if (named && !named.interval) {
     throw new InputError(
       `${state.id} has a schedule, so each of its runs is an interval. Choose one with --date.`,
     );
   }
   return named ?? targetAt(defaultInterval(state, graph.spec, now));
-}
-
-function generateId(engine: Engine): string {
-  return timedId(engine.clock.now(), engine.newId());
 }
 
 /** Whether a run with no interval got its id from us, and not from a person. */

@@ -10,19 +10,19 @@ import { hasEnded } from '../../core/run/status.ts';
 import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { formatDuration } from '../../core/time/duration.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
-import type { BackfillPreview, TaskTally } from '../../replies/backfills.ts';
-import type { RunLabel } from '../../replies/parts.ts';
+import type { BackfillPreview } from '../../replies/backfills.ts';
+import type { RunLabel, TaskTally } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import { labelOf } from '../reads/labels.ts';
 import { targetAt } from '../reads/select-runs.ts';
-import { tokenOf } from '../records/backfills.ts';
+import { startedBy } from '../records/backfills.ts';
 import { linksTo } from '../records/links.ts';
 import { newestRuns } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readTasks } from '../records/tasks.ts';
-import { encode, hashOf } from '../store/format.ts';
 import { idsWithin, PAGE_SIZES, pageOf, type PageQuery } from '../store/page.ts';
+import { digestOf, tokenOf, type TokenOption } from '../store/token.ts';
 import { routeOf } from '../store/workloads.ts';
 import {
   planBackfill,
@@ -37,15 +37,17 @@ import { leftStaleBy } from './stale.ts';
 const RUNS_SAMPLED = 10;
 
 /** A hash of all that was previewed, so that a confirmation can tell whether it still holds. */
-export function digestOf(dag: KnownDag, { plan, conf, outline, maxRuns, workers }: BackfillPlan): string {
-  const previewed = [dag.state.id, plan, conf, outline.asked.ignoreDependencies, maxRuns, workers];
-  return hashOf(encode(previewed)).slice(0, 16);
+export function digestOfBackfill(
+  dag: KnownDag,
+  { plan, conf, outline, maxRuns, workers }: BackfillPlan,
+): string {
+  return digestOf([dag.state.id, plan, conf, outline.asked.ignoreDependencies, maxRuns, workers]);
 }
 
 export async function previewBackfill(
   reader: Reader,
   dag: KnownDag,
-  options: BackfillOptions & PageQuery,
+  options: BackfillOptions & PageQuery & TokenOption,
 ): Promise<BackfillPreview> {
   const { graph } = dag;
   const now = reader.clock.now();
@@ -88,7 +90,8 @@ export async function previewBackfill(
     ),
     state: 'preview' as const,
     release: dag.state.release ?? null,
-    token: tokenOf(reader, now, digestOf(dag, planned)),
+    token: tokenOf(reader, now, digestOfBackfill(dag, planned), options.token),
+    started: await startedBy(reader.table, options.token),
     ends: [intervals[0], intervals.at(-1)].filter((one) => one !== undefined).map(labelFor),
     upstream: tally(count('upstream')),
     stale: await leftStale(reader, dag, intervals, tally(count('stale'))),

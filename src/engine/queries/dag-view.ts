@@ -1,5 +1,5 @@
 import { isSkippedDate } from '../../core/graph/skipped-dates.ts';
-import type { DagSpec } from '../../core/graph/spec.ts';
+import { dagsBehind, signalOf, type DagSpec } from '../../core/graph/spec.ts';
 import { ONCE_RUN, onceDueAt } from '../../core/schedule/once.ts';
 import { comingIntervals } from '../../core/schedule/schedule.ts';
 import { describeOnUpdates } from '../../core/schedule/updates.ts';
@@ -8,10 +8,11 @@ import { describeRhythm } from '../../core/time/ticks.ts';
 import { dateOf, keyAt } from '../../core/time/timeline.ts';
 import { isoOf, localDate } from '../../core/time/zone.ts';
 import type { ComingRun, DagView } from '../../replies/dags.ts';
-import type { RunSummary } from '../../replies/parts.ts';
+import type { RunLabel, RunSummary } from '../../replies/parts.ts';
 import type { Reader } from '../context/engine.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
 import { intervalView, labelOf, nameIn } from '../reads/labels.ts';
+import { isBlockedForGood } from '../reads/read-past.ts';
 import { failedRunsOf } from '../records/failures.ts';
 import { newestRuns, positionOf, runRecords } from '../records/runs.ts';
 import { PAGE_SIZES, pageOf, pageWithin, type Page, type Paging } from '../store/page.ts';
@@ -19,6 +20,8 @@ import { comingDeadlines, viewDeadlines } from './deadline-view.ts';
 import { readNotes } from './notes.ts';
 import { summaryOf } from './run-summary.ts';
 import { countStale } from './stale.ts';
+
+const SIGNALS_LISTED = 20;
 
 /** What the schedule will run next, beginning with anything that it owes and nobody has run by hand. */
 export async function comingRuns(
@@ -80,12 +83,22 @@ export async function countFailed({ table }: Reader, { state, graph }: KnownDag)
   };
 }
 
-export async function viewDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {
+export async function viewDag(
+  reader: Reader,
+  dag: KnownDag,
+  recentRuns: number,
+  deadlines?: number,
+): Promise<DagView> {
   const stale = (await countStale(reader, dag)).get(dag.state.id);
-  return { ...(await listedDag(reader, dag, recentRuns)), stale, doc: dag.graph.spec.doc };
+  return { ...(await listedDag(reader, dag, recentRuns, deadlines)), stale, doc: dag.graph.spec.doc };
 }
 
-export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: number): Promise<DagView> {
+export async function listedDag(
+  reader: Reader,
+  dag: KnownDag,
+  recentRuns: number,
+  deadlines?: number,
+): Promise<DagView> {
   const { state } = dag;
   const { schedule, onUpdates, timezone, owner, description, tags, tasks } = dag.graph.spec;
   return {
@@ -102,8 +115,12 @@ export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: numbe
     tags,
     tasks: tasks.length,
     jobs: tasks.filter(({ kind }) => kind === 'job').length,
+    signals: [...new Set(tasks.flatMap((task) => signalOf(task) ?? []))].slice(0, SIGNALS_LISTED),
+    waitsFor: [...new Set(tasks.flatMap(dagsBehind).map((awaited) => awaited.dag))],
+    triggers: [...new Set(tasks.flatMap(({ triggers }) => triggers?.dag ?? []))],
     next: (state.absent ? undefined : (await comingRuns(reader, dag, { limit: 1 })).items[0]) ?? null,
-    deadlines: await viewDeadlines(reader, dag),
+    ...(await viewDeadlines(reader, dag, deadlines)),
+    blocked: await blockedRun(reader, dag),
     gaps: state.gaps.map(intervalView),
     expiredUntil: state.expiredUntil === undefined ? undefined : isoOf(state.expiredUntil),
     failed: await countFailed(reader, dag),
@@ -116,6 +133,15 @@ export async function listedDag(reader: Reader, dag: KnownDag, recentRuns: numbe
     })),
     runs: (await listRuns(reader, dag, { limit: recentRuns })).items,
   };
+}
+
+/** Such a run may wait for ever with no failure to show for it, as when the run before it was cancelled. */
+async function blockedRun(reader: Reader, { state, graph }: KnownDag): Promise<RunLabel | undefined> {
+  const [oldest] = graph.dependOnPast.length > 0 ? state.runSlots.map(({ run }) => run).sort() : [];
+  const run = oldest
+    ? (await runRecords.read(reader.table, { dag: state.id, run: oldest }))?.value
+    : undefined;
+  return run && (await isBlockedForGood(reader, run)) ? labelOf(run, graph) : undefined;
 }
 
 export function scheduleText({ schedule, once, onUpdates }: DagSpec): string | null {

@@ -1,12 +1,12 @@
 /** Deadlines as users see them. */
 import { itemAt } from '../../core/base/item-at.ts';
-import { isUndecided, hasOpenDeadline } from '../../core/deadlines/armed.ts';
+import { hasOpenDeadline, isOpen, standingsOf } from '../../core/deadlines/armed.ts';
 import { deadlinesOf, hasDeadlines, taskIdOf, deadlineTime } from '../../core/graph/deadline.ts';
 import type { Graph } from '../../core/graph/graph.ts';
 import { runName } from '../../core/time/names.ts';
 import { keyAt, type Interval } from '../../core/time/timeline.ts';
 import { isoOf } from '../../core/time/zone.ts';
-import type { ComingDeadline, DeadlineView } from '../../replies/dags.ts';
+import type { ComingDeadline, DagView, DeadlineView } from '../../replies/dags.ts';
 import type { Reader } from '../context/engine.ts';
 import { readDeadlineStatus, type DeadlineStatus } from '../reads/deadline-status.ts';
 import type { KnownDag } from '../reads/known-dag.ts';
@@ -16,7 +16,7 @@ import { runRecords } from '../records/runs.ts';
 
 /** A list of DAGs carries these for each, and must fit one reply. */
 const SHOWN = 20;
-const INTERVALS_READ = 5;
+const INTERVALS_READ = 100;
 
 /** The earliest few. */
 export function comingDeadlines(graph: Graph, interval: Interval): ComingDeadline[] {
@@ -27,22 +27,30 @@ export function comingDeadlines(graph: Graph, interval: Interval): ComingDeadlin
     .map(({ one, at }) => ({ task: taskIdOf(graph, one) ?? null, at: isoOf(at) }));
 }
 
-/** Those of the latest interval that has ended, and those still open of the few before it. Open ones come first. */
-export async function viewDeadlines(reader: Reader, dag: KnownDag): Promise<DeadlineView[]> {
-  if (!hasDeadlines(dag.graph)) return [];
+/** Those of the latest interval that has ended, and the newest that are still open before it. Open ones come first. */
+export async function viewDeadlines(
+  reader: Reader,
+  dag: KnownDag,
+  most = SHOWN,
+): Promise<Pick<DagView, 'deadlines' | 'openDeadlines'>> {
   const { table, clock } = reader;
+  const latest = hasDeadlines(dag.graph) ? await latestArmed(table, dag.state.id, INTERVALS_READ) : [];
   const views: DeadlineView[] = [];
-  for (const [age, armed] of (await latestArmed(table, dag.state.id, INTERVALS_READ)).entries()) {
+  let openDeadlines = 0;
+  for (const [age, armed] of latest.entries()) {
     if (age > 0 && !hasOpenDeadline(armed)) continue;
+    if (openDeadlines >= most) {
+      openDeadlines += standingsOf(armed).filter(isOpen).length;
+      continue;
+    }
     const run = await runRecords.read(table, { dag: dag.state.id, run: keyAt(armed.interval.start) });
     const all = viewsOf(await readDeadlineStatus(reader, dag, armed, run?.value, clock.now()));
-    views.push(...all.filter((view) => age === 0 || !isSettled(view)));
+    const open = all.filter(({ state }) => isOpen(state));
+    views.push(...(age === 0 ? all : open));
+    openDeadlines += open.length;
   }
-  return views.sort((a, b) => Number(isSettled(a)) - Number(isSettled(b))).slice(0, SHOWN);
-}
-
-function isSettled({ state }: DeadlineView): boolean {
-  return !isUndecided(state) && state !== 'missed';
+  views.sort((a, b) => Number(isOpen(b.state)) - Number(isOpen(a.state)));
+  return { deadlines: views.slice(0, most), openDeadlines };
 }
 
 function viewsOf({ graph, run, dag, begun, facts, informed }: DeadlineStatus): DeadlineView[] {

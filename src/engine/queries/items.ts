@@ -3,6 +3,7 @@ import { damageOf, InputError } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { clip } from '../../core/base/words.ts';
 import { allTasks, findTask, taskAt, type Graph } from '../../core/graph/graph.ts';
+import type { TaskSpec } from '../../core/graph/spec.ts';
 import { countItems } from '../../core/items/result.ts';
 import { mappingOf } from '../../core/run/mapping.ts';
 import { stateOf, type Phase, type TaskState } from '../../core/run/phase.ts';
@@ -24,6 +25,8 @@ export interface ItemsQuery {
   task: string;
   /** As in the counts, `queued` takes in those that are running. */
   state?: TaskState;
+  /** Words that an item's value must hold, in any order, or else its index. */
+  search?: string;
   order?: (typeof itemOrders)[number];
 }
 
@@ -50,7 +53,7 @@ export async function listItems(
   run: Run,
   query: ItemsQuery & Paging,
 ): Promise<Page<ItemView>> {
-  const { state, order, cursor = '0', limit } = query;
+  const { state, search = '', order, cursor = '0', limit } = query;
   const graph = await loadGraph(reader.blobs, run.spec);
   const task = findTask(graph, query.task);
   const { id, map } = taskAt(graph, task);
@@ -61,8 +64,12 @@ export async function listItems(
   const placeOf = (index: number): number =>
     order === 'failedFirst' && states[index] !== 'failed' ? states.length + index : index;
   const counted = state === 'running' ? 'queued' : state;
+  const isFound = searchIn(search.trim() ? await listOf(reader, run, map) : [], search);
   const wanted = [...states.keys()]
-    .filter((index) => placeOf(index) >= Number(cursor) && (!counted || states[index] === counted))
+    .filter(
+      (index) =>
+        placeOf(index) >= Number(cursor) && (!counted || states[index] === counted) && isFound(index),
+    )
     .sort((a, b) => placeOf(a) - placeOf(b));
 
   async function* all(): AsyncGenerator<ItemView> {
@@ -76,6 +83,22 @@ export async function listItems(
   return pageWithin(page.items, cursorOf, page.next);
 }
 
+/** A list that is damaged has no values to show. */
+async function listOf({ blobs }: Reader, run: Run, map: TaskSpec['map']): Promise<unknown[]> {
+  const list = await loadList(blobs, mappingOf(run, map)?.list?.payload).catch(damageOf);
+  return Array.isArray(list) ? (list as unknown[]) : [];
+}
+
+function searchIn(list: readonly unknown[], typed: string): (index: number) => boolean {
+  const words = typed.toLowerCase().match(/\S+/g);
+  if (!words) return () => true;
+  return (index) => {
+    const value = list[index];
+    const text = (typeof value === 'string' ? value : JSON.stringify(value ?? null)).toLowerCase();
+    return String(index) === typed.trim() || words.every((word) => text.includes(word));
+  };
+}
+
 /** Some items of a mapped task, whose `phases` are known. */
 export async function viewItems(
   reader: Reader,
@@ -85,9 +108,7 @@ export async function viewItems(
   phases: readonly Phase[],
   indexes: readonly number[],
 ): Promise<ItemView[]> {
-  const list = await loadList(reader.blobs, mappingOf(run, taskAt(graph, task).map)?.list?.payload).catch(
-    damageOf,
-  );
+  const list = await listOf(reader, run, taskAt(graph, task).map);
   const found = (await findItems(reader, run, graph, task, indexes)).map((one, at) => ({
     ...one,
     index: itemAt(indexes, at),
@@ -101,7 +122,7 @@ export async function viewItems(
       const view = taskView(slice, inSlice, itemAt(records, at));
       // Until its mapped task begins, an item stands as that does.
       if (phaseAt(slice, inSlice) === 'none') view.state = stateOf(itemAt(phases, index));
-      const value = Array.isArray(list) ? clip(JSON.stringify(list[index]), VALUE_CHARACTERS) : '';
+      const value = index in list ? clip(JSON.stringify(list[index]), VALUE_CHARACTERS) : '';
       views.set(index, { index, value, ...view });
     }
   }

@@ -9,13 +9,13 @@ import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import type { BackfillPreview } from '../../replies/backfills.ts';
 import type { Reader } from '../context/engine.ts';
 import { labelOf } from '../reads/labels.ts';
-import { tokenOf } from '../records/backfills.ts';
+import { startedBy } from '../records/backfills.ts';
 import type { Stale } from '../staleness/find-stale.ts';
 import { historyOf } from '../staleness/history.ts';
 import { outlineOfRefresh, planRefresh, type PlannedRefresh } from '../staleness/plan-refresh.ts';
 import { selectStale, type StaleSelection } from '../staleness/select-stale.ts';
-import { encode, hashOf } from '../store/format.ts';
 import type { PageQuery } from '../store/page.ts';
+import { digestOf, tokenOf, type TokenOption } from '../store/token.ts';
 import { routeOf } from '../store/workloads.ts';
 import { readCapacity, type BackfillOptions } from './backfill-plan.ts';
 import { atOnceView, pageOfInstances, recentDurations } from './backfill-preview.ts';
@@ -38,12 +38,12 @@ export async function readRefresh(reader: Reader, options: RefreshOptions): Prom
   const { stale, isAsked } = await selectStale(historyOf(reader), options);
   const planned = planRefresh(stale, isAsked);
   const of = options.dag === undefined ? undefined : normalId(options.dag);
-  return { ...planned, ...capacity, of, digest: hashOf(encode([planned.plan, capacity])).slice(0, 16) };
+  return { ...planned, ...capacity, of, digest: digestOf([planned.plan, capacity]) };
 }
 
 export async function previewRefresh(
   reader: Reader,
-  options: RefreshOptions & PageQuery,
+  options: RefreshOptions & PageQuery & TokenOption,
 ): Promise<BackfillPreview> {
   const now = reader.clock.now();
   const request = await readRefresh(reader, options);
@@ -61,7 +61,8 @@ export async function previewRefresh(
     ...outlineView({ ...outlineOfRefresh(request, now), dag, maxRuns, workers }, tasksOfRefresh(plan)),
     refresh: refreshView(plan, { of }),
     state: 'preview',
-    token: tokenOf(reader, now, request.digest),
+    token: tokenOf(reader, now, request.digest, options.token),
+    started: await startedBy(reader.table, options.token),
     release: null,
     ends: [runs[0], runs.at(-1)].flatMap((one) => (one ? labelOf(one.known.run, one.known.graph) : [])),
     upstream: { tasks, taskInstances },

@@ -1,5 +1,5 @@
 import type { ReleaseView } from '../../replies/releases.ts';
-import { NotFoundError } from '../../core/base/errors.ts';
+import { InputError, NotFoundError } from '../../core/base/errors.ts';
 import { suggest } from '../../core/base/words.ts';
 import { projectNamed, type Projects } from '../../core/releases/projects.ts';
 import { DEFAULT_PROJECT } from '../../core/releases/release.ts';
@@ -37,4 +37,23 @@ export async function listReleases(
     limit,
     positionOfView,
   );
+}
+
+/** By its id, or the start of that. */
+export async function findRelease(reader: Reader, typed: string): Promise<ReleaseView> {
+  const start = typed.trim().toLowerCase();
+  const { items } = await listReleases(reader, { limit: Infinity });
+  const [found, ...others] = items.filter(({ release }) => release.startsWith(start));
+  if (!found || !start)
+    throw new NotFoundError(`There is no release "${start}". "millrace releases" lists them.`);
+  if (others.length > 0) throw new InputError(`Several releases begin with "${start}". Give more of its id.`);
+  return found;
+}
+
+export async function findCurrent(reader: Reader, project: string): Promise<ReleaseView> {
+  const found = (await listReleases(reader, { project, limit: Infinity })).items.find(
+    ({ current }) => current,
+  );
+  if (!found) throw new NotFoundError(`The project "${project}" has no current release.`);
+  return found;
 }

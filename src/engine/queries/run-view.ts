@@ -4,7 +4,7 @@ import { limits } from '../../core/base/limits.ts';
 import { findTask } from '../../core/graph/graph.ts';
 import { countItems } from '../../core/items/result.ts';
 import { mappingOf } from '../../core/run/mapping.ts';
-import { isUnfinished } from '../../core/run/phase.ts';
+import { isMarked, isUnfinished } from '../../core/run/phase.ts';
 import { releaseOf } from '../../core/run/pins.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import { reasonOf, type TaskRecord } from '../../core/task/task-record.ts';
@@ -79,6 +79,7 @@ export function taskView(run: Run, task: number, record: TaskRecord): TaskView {
   };
   const release = (isUnfinished(phaseAt(run, task)) ? releaseOf(run, task) : undefined) ?? latest?.release;
   if (release) view.release = release;
+  if (isMarked(phaseAt(run, task))) view.marked = true;
   const outcome = latest?.outcome;
   const hasOwnReason = ['failed', 'retrying', 'skippedItself', 'waiting', 'remote'].includes(
     phaseAt(run, task),

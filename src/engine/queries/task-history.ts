@@ -1,8 +1,10 @@
 /** A task's tries in one run. */
 import { normalId } from '../../core/base/ids.ts';
 import { itemAt } from '../../core/base/item-at.ts';
+import { signalOf } from '../../core/graph/spec.ts';
 import { countItems } from '../../core/items/result.ts';
-import type { Run } from '../../core/run/run.ts';
+import { isMarked } from '../../core/run/phase.ts';
+import { phaseAt, type Run } from '../../core/run/run.ts';
 import { reasonOf, type Remote, type Try } from '../../core/task/task-record.ts';
 import type { TrySpan } from '../../replies/runs.ts';
 import type { TaskHistory, TryView } from '../../replies/tasks.ts';
@@ -23,7 +25,7 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
   const { item } = query;
   const task = normalId(query.task);
   const index = graph.indexOf.get(task) ?? -1;
-  const { kind = 'task' } = graph.spec.tasks[index] ?? {};
+  const spec = graph.spec.tasks[index];
   const phases = index < 0 ? undefined : await itemReader(reader, run, graph)(index);
   const newestFirst = await Promise.all(
     record.tries.toReversed().map((one) => tryView(reader, one, trySpan(one, record.tries, found))),
@@ -32,7 +34,9 @@ export async function viewTask(reader: Reader, run: Run, query: OneTask): Promis
   const history = {
     ...labelOf(run, graph),
     task,
-    kind,
+    kind: spec?.kind ?? 'task',
+    signal: spec && signalOf(spec),
+    marked: isMarked(phaseAt(found.run, found.index)) || undefined,
     state: taskStateOf(found.run, found.index, record),
     tries,
     ...((await viewJson(reader.blobs, record.details)).value as

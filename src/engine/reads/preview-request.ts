@@ -29,9 +29,13 @@ export interface Touched {
   target: Target;
   label: RunLabel;
   tasks: string[];
+  /** Those of them that a mark lets run. */
+  freed: string[];
   /** What the tasks that it opens will run. */
   releases: string[];
 }
+
+type Touch = Omit<Touched, 'target' | 'label'>;
 
 type PageRequest = Pick<RangeRequest, 'id' | 'at' | 'action' | 'selection' | 'code' | 'next' | 'last'> & {
   turn?: number;
@@ -41,10 +45,8 @@ type PageRequest = Pick<RangeRequest, 'id' | 'at' | 'action' | 'selection' | 'co
 interface Effect {
   request: Request;
   start(target: Target): DraftOptions;
-  /** Changes the draft, and resolves to the ids of the tasks that it touched, such as `load` or `load[3]`. */
-  touch(draft: Draft): Promise<string[]>;
-  /** The releases of the tasks that it last opened. */
-  releases: string[];
+  /** Changes the draft. The tasks that it touched are named as `load` or `load[3]`. */
+  touch(draft: Draft): Promise<Touch>;
   /** What it has selected in each graph that it met. */
   selected: Map<Graph, Selected>;
   /** For each run that it met, why that has no such item as was asked for, if so. */
@@ -60,9 +62,9 @@ export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest
   const selected = new Map<Graph, Selected>();
   const lacksItem: Effect['lacksItem'] = [];
   const code = await loadCode(reader, dag, asked.code);
-  const effect: Effect = {
+  const among = selection.among && new Set(selection.among);
+  return {
     request,
-    releases: [],
     selected,
     lacksItem,
     start: ({ run, interval }) => ({
@@ -76,23 +78,27 @@ export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest
       selected.set(graph, found);
       const chosen = await selectItems(reader, draft, found, selection, dag.graph);
       lacksItem.push(chosen.mistake);
-      const tasks = selection.failed ? onlyFailed(draft, chosen.tasks) : chosen.tasks;
-      const ids = (touched: number[]): string[] => {
-        const opened = touched.filter((task) => phaseOf(draft, task) === 'pending');
-        const releaseFor = (task: number): string | undefined =>
-          (chosen.itemsOf(task) && draft.code?.release) ?? releaseIn(draft, task) ?? code?.release;
-        effect.releases = [...new Set(opened.flatMap((task) => releaseFor(task) ?? []))];
-        return touched.map((task) =>
-          withItem({ task: taskAt(graph, task).id, item: chosen.itemsOf(task)?.item }),
-        );
+      const idOf = (task: number): string =>
+        withItem({ task: taskAt(graph, task).id, item: chosen.itemsOf(task)?.item });
+      const tasks = selection.failed
+        ? onlyFailed(draft, chosen.tasks).filter((task) => among?.has(idOf(task)) ?? true)
+        : chosen.tasks;
+      const touched = state
+        ? markTasks(draft, tasks, state, chosen.itemsOf)
+        : action === 'cancel'
+          ? cancelTasks(draft)
+          : clearTasks(draft, tasks, asked.turn ?? Infinity, chosen.itemsOf);
+      const releaseFor = (task: number): string | undefined =>
+        (chosen.itemsOf(task) && draft.code?.release) ?? releaseIn(draft, task) ?? code?.release;
+      const opened = touched.filter((task) => phaseOf(draft, task) === 'pending');
+      const marked = state && new Set(tasks);
+      return {
+        tasks: touched.length === 0 && action === 'clear' ? (draft.move?.dropped ?? []) : touched.map(idOf),
+        freed: marked ? opened.filter((task) => !marked.has(task)).map(idOf) : [],
+        releases: [...new Set(opened.flatMap((task) => releaseFor(task) ?? []))],
       };
-      if (state) return ids(markTasks(draft, tasks, state, chosen.itemsOf));
-      if (action === 'cancel') return ids(cancelTasks(draft));
-      const reopened = ids(clearTasks(draft, tasks, asked.turn ?? Infinity, chosen.itemsOf));
-      return reopened.length > 0 ? reopened : (draft.move?.dropped ?? []);
     },
   };
-  return effect;
 }
 
 export interface PagePreview {
@@ -101,6 +107,8 @@ export interface PagePreview {
   seen: number;
   next?: string;
   selected: Selected[];
+  /** Some run has had this very request. */
+  isRepeat: boolean;
   /** Set if an item was asked for that none of the runs has. */
   lacksItem?: Error;
 }
@@ -112,6 +120,7 @@ export async function previewPage(reader: Reader, dag: KnownDag, asked: PageRequ
   const touched: Touched[] = [];
   let [seen, taskInstances] = [0, 0];
   let next: string | undefined;
+  let isRepeat = false;
   for await (const [target, stored] of withRecords(
     reader,
     dag,
@@ -122,20 +131,21 @@ export async function previewPage(reader: Reader, dag: KnownDag, asked: PageRequ
       break;
     }
     seen++;
+    isRepeat ||= stored?.value.request.id === asked.id;
     const first = await pMap(
       earlier.filter((one) => isAheadOf(one, target.run, stored?.value)),
       (one) => effectOf(reader, dag, one),
     );
     const blank = [...first, effect].map((one) => one.start(target).blank).find((one) => one !== undefined);
     const draft = await readDraft(reader, stored, { ...effect.start(target), blank });
-    for (const one of first) if (draft && (await one.touch(draft)).length > 0) settle(draft);
-    const tasks = draft ? await effect.touch(draft) : [];
-    if (draft && tasks.length > 0)
-      touched.push({ target, label: labelOf(draft.run, draft.graph), tasks, releases: effect.releases });
-    taskInstances += tasks.length;
+    for (const one of first) if (draft && (await one.touch(draft)).tasks.length > 0) settle(draft);
+    const touch = draft && (await effect.touch(draft));
+    if (!touch?.tasks.length || !draft) continue;
+    touched.push({ ...touch, target, label: labelOf(draft.run, draft.graph) });
+    taskInstances += touch.tasks.length;
   }
   const lacksItem = effect.lacksItem.every(Boolean) ? effect.lacksItem[0] : undefined;
-  return { touched, seen, next, lacksItem, selected: [...effect.selected.values()] };
+  return { touched, seen, next, isRepeat, lacksItem, selected: [...effect.selected.values()] };
 }
 
 async function* withRecords(

@@ -3,7 +3,7 @@ import { idIn } from '../../core/graph/renames.ts';
 import type { Draft } from '../../core/run/draft.ts';
 import { askingPast, verdictOfPast, type PastBlocker } from '../../core/run/past.ts';
 import type { Phase } from '../../core/run/phase.ts';
-import { phaseAt, type Run } from '../../core/run/run.ts';
+import { isBlocked, isIdle, phaseAt, type Run } from '../../core/run/run.ts';
 import { mayHaveExpired } from '../../core/schedule/retention.ts';
 import { intervalAt, keyAt } from '../../core/time/timeline.ts';
 import type { Reader } from '../context/engine.ts';
@@ -71,4 +71,15 @@ export async function readPast(
 /** The same for a run as it is stored. */
 export function readPastOf(reader: Reader, run: Run, graph: Graph): Promise<Map<number, PastBlocker>> {
   return readPast(reader, run, graph, (task) => phaseAt(run, task));
+}
+
+/** It waits only for an earlier interval, and nothing is working on that. */
+export async function isBlockedForGood(reader: Reader, run: Run): Promise<boolean> {
+  if (run.status.state === 'queued' || !isBlocked(run)) return false;
+  const graph = await loadGraph(reader.blobs, run.spec);
+  const blockers = [...(await readPastOf(reader, run, graph)).values()];
+  return (
+    blockers.length > 0 &&
+    blockers.every(({ earlier, replacedBy }) => !replacedBy && (!earlier || isIdle(earlier.run)))
+  );
 }

@@ -73,11 +73,16 @@ export interface AmendSelection extends TaskSelection {
   sameCode?: boolean;
 }
 
+export interface StoredSelection extends AmendSelection {
+  /** The tasks that its preview showed. One that fails later is not among the `failed`. */
+  among?: string[];
+}
+
 export async function selectionOf(
   blobs: BlobReader,
   { selection }: Pick<RangeRequest, 'selection'>,
-): Promise<AmendSelection> {
-  return JSON.parse((await loadJson(blobs, selection)) ?? '{}') as AmendSelection;
+): Promise<StoredSelection> {
+  return JSON.parse((await loadJson(blobs, selection)) ?? '{}') as StoredSelection;
 }
 
 /** What to subscribe to: the run, and any backfill that is yet to reach it, as that may be cancelled instead. */

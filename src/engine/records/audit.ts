@@ -3,6 +3,9 @@ import type { AuditEntry } from '../../replies/history.ts';
 import { partitions } from '../store/keys.ts';
 import { storeOf } from '../store/store.ts';
 
+/** Of a `conf` or a selection. Each try's record leads to all of its `conf`. */
+export const AUDITED_CHARACTERS = 1_000;
+
 export interface NoteOption {
   /** Why you make the change. It is kept in the audit log, and shown with what it changed. */
   note?: string;
@@ -20,4 +23,7 @@ export interface AuditedChange {
   details: Record<string, unknown>;
 }
 
-export const auditRecords = storeOf<string, AuditEntry>((sort) => ({ partition: partitions.audit, sort }));
+export const auditRecords = storeOf<string, Omit<AuditEntry, 'summary'>>((sort) => ({
+  partition: partitions.audit,
+  sort,
+}));

@@ -2,15 +2,14 @@ import { LRUCache } from 'lru-cache';
 import type { Backfill } from '../../core/backfills/backfill.ts';
 import type { StoredPlan } from '../../core/backfills/plan.ts';
 import type { RefreshPlan } from '../../core/backfills/refresh-plan.ts';
-import { InputError, NotFoundError } from '../../core/base/errors.ts';
-import { parseMoment } from '../../core/time/moment.ts';
-import { isoOf } from '../../core/time/zone.ts';
+import { NotFoundError } from '../../core/base/errors.ts';
 import type { BlobReader } from '../ports/blobs.ts';
 import type { TableReader } from '../ports/table.ts';
 import { decode } from '../store/format.ts';
 import { blobPrefixes, keyOfTarget } from '../store/keys.ts';
 import { backfillNudge } from '../store/nudges.ts';
 import { storeOf } from '../store/store.ts';
+import { readToken } from '../store/token.ts';
 import { loadJson } from './payloads.ts';
 import { upgradeBackfill } from './upgrades.ts';
 
@@ -55,15 +54,7 @@ export async function loadPlan(
   return plan;
 }
 
-/** A preview's token holds its time, which with its own id names the backfill, and the digest of what it showed. */
-const TOKEN = /^((\d{8}T\d{6})\.\d{3}Z)-(\w{1,20})-(\w{16})$/;
-
-export function tokenOf({ newId }: { newId: () => string }, now: number, digest: string): string {
-  return `${isoOf(now).replace(/[-:]/g, '')}-${newId()}-${digest}`;
-}
-
-export function readToken(token: string): { id: string; at: number; digest: string } {
-  const [, time, second, own, digest] = TOKEN.exec(token.trim()) ?? [];
-  if (!time || !second || !own || !digest) throw new InputError('The token is not one that a preview gave.');
-  return { id: `${second}Z-${own}`, at: parseMoment(time).wall, digest };
+/** The id of the backfill that a preview's token has started, if any. */
+export async function startedBy(table: TableReader, token: string | undefined): Promise<string | undefined> {
+  return token === undefined ? undefined : (await backfillRecords.read(table, readToken(token).id))?.value.id;
 }

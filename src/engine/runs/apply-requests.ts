@@ -59,15 +59,12 @@ export async function applyRequests(
     const apply = async (draft: Draft): Promise<boolean> => {
       const { run, graph } = draft;
       if (!isAheadOf(stored, run.id, run)) return false;
-      const tasks = await effect.touch(draft);
-      touched =
-        tasks.length > 0
-          ? { target, label: labelOf(run, graph), tasks, releases: effect.releases }
-          : undefined;
+      const touch = await effect.touch(draft);
+      touched = touch.tasks.length > 0 ? { ...touch, target, label: labelOf(run, graph) } : undefined;
       run.asked.turn = stored.turn;
       run.notes = withNotes(run, stored.note);
       if (stored.action !== 'cancel') run.request = { ...effect.request, conf: run.request.conf };
-      return tasks.length > 0;
+      return touched !== undefined;
     };
     await changeRun(engine, { dag: dag.state.id, run: target.run }, { ...effect.start(target), apply });
   }

@@ -117,9 +117,9 @@ export function stackReleases(stack: Provisions, store: ReleaseStore, sources: R
       if (!dryRun) await rollBack(engine, found, request);
       return plan;
     },
-    async filesOf({ id, release: current }) {
-      if (current === undefined) return noFiles;
-      const { root, release, leave } = await sources.use(current, ({ kind }) => kind === SOURCES_KIND);
+    async filesOf(id, wanted) {
+      if (wanted === undefined) return noFiles;
+      const { root, release, leave } = await sources.use(wanted, ({ kind }) => kind === SOURCES_KIND);
       // A function serves one request at a time, so the files stay until this one has been answered.
       leave();
       const [file, ...inputs] = release.dags.find((dag) => dag.id === id)?.sources ?? [];

@@ -18,6 +18,8 @@ export interface LoadedFile extends Inspection {
   file: string;
   inputs: string[];
   bundle?: Bundle;
+  /** Its bundle and specs are those of the last version that loaded. */
+  isOutdated?: boolean;
 }
 
 export type FileLoader = (file: string, holds: 'dags' | 'config') => Promise<LoadedFile>;

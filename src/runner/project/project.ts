@@ -17,6 +17,8 @@ export interface ProjectDag {
   /** The files that went into its bundle. */
   inputs: string[];
   bundle: Bundle;
+  /** Why its file no longer loads, if this is the last version that did. */
+  mistakes?: Mistake[];
 }
 
 /** The DAGs that can run, and all that is wrong with the rest. */
@@ -35,8 +37,9 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   const add = (mistake: Mistake, file: string): number =>
     mistakes.push({ ...mistake, file: relative(root, resolve(root, mistake.file ?? file)) });
 
-  for (const { file, inputs, bundle, specs, mistakes: own } of files) {
+  for (const { file, inputs, bundle, specs, mistakes: own, isOutdated } of files) {
     for (const mistake of own) add(mistake, file);
+    const outdated = isOutdated && { mistakes: mistakes.slice(-own.length) };
     for (const spec of specs) {
       const other = firstFileOf.get(spec.id);
       if (other !== undefined) {
@@ -48,7 +51,7 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
         );
       } else if (bundle) {
         firstFileOf.set(spec.id, relative(root, file));
-        dags.set(spec.id, { spec, bundle, inputs, file: relative(root, file) });
+        dags.set(spec.id, { spec, bundle, inputs, file: relative(root, file), ...outdated });
       }
     }
   }

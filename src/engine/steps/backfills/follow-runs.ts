@@ -9,12 +9,12 @@ import {
   isTearingDown,
   type BackfillStatus,
 } from '../../../core/run/backfill-request.ts';
-import { isBlocked, isIdle, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
+import { isIdle, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
 import type { Engine } from '../../context/engine.ts';
 import { lookAndSubscribe } from '../../effects/subscribe.ts';
 import { explainRun } from '../../reads/explain-run.ts';
 import { readDag } from '../../reads/known-dag.ts';
-import { readPastOf } from '../../reads/read-past.ts';
+import { isBlockedForGood } from '../../reads/read-past.ts';
 import { backfillRecords, requestIdOf } from '../../records/backfills.ts';
 import { runRecords } from '../../records/runs.ts';
 import { loadGraph } from '../../records/specs.ts';
@@ -160,17 +160,6 @@ async function statusIn(
   return run?.backfill
     ? backfillStatus(run, await loadGraph(blobs, run.spec), requestIdOf(backfill))
     : 'absent';
-}
-
-/** It waits only for an earlier interval, and nothing is working on that. */
-async function isBlockedForGood(engine: Engine, run: Run): Promise<boolean> {
-  if (run.status.state === 'queued' || !isBlocked(run)) return false;
-  const graph = await loadGraph(engine.blobs, run.spec);
-  const blockers = [...(await readPastOf(engine, run, graph)).values()];
-  return (
-    blockers.length > 0 &&
-    blockers.every(({ earlier, replacedBy }) => !replacedBy && (!earlier || isIdle(earlier.run)))
-  );
 }
 
 async function whyFailed(engine: Engine, { refresh }: Backfill, run: Run): Promise<string> {
