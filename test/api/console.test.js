@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { operationsOn } from '../../src/api/operations.ts';
 import { outputs } from '../../src/api/outputs.ts';
@@ -29,9 +29,18 @@ async function served() {
   return server;
 }
 
-test("the console's routes are the server's", () => {
-  for (const [name, route] of Object.entries(consoleRoutes))
-    expect(route).toBe(`${routes[name].method} ${routes[name].path}`);
+test('every operation has a place in the console, but the two that upload files from a project', () => {
+  const wanted = Object.entries(routes).filter(([name]) => !['findUploads', 'push'].includes(name));
+  expect(consoleRoutes).toEqual(
+    Object.fromEntries(wanted.map(([name, { method, path }]) => [name, `${method} ${path}`])),
+  );
+  const web = new URL('../../web/', import.meta.url);
+  const code = readdirSync(web, { recursive: true })
+    .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('api/'))
+    .map((file) => readFileSync(new URL(file, web), 'utf8'))
+    .join()
+    .replace(/(In|Out)put<[^>]*>/g, '');
+  expect(wanted.map(([name]) => name).filter((name) => !code.includes(`'${name}'`))).toEqual([]);
 });
 
 test('each read of the console answers as the OpenAPI document says', async () => {

@@ -5,12 +5,13 @@ import { cors } from 'hono/cors';
 
 export const CLIENT = 'console-client';
 
-export function cognitoStandIn(callbackUrl) {
+/** `sign` makes a user's ID token. */
+export function cognitoStandIn(callbackUrl, { client = CLIENT, sign } = {}) {
   const codes = new Map();
   const idTokens = new Map();
   const refreshTokens = new Map();
   const issue = (tokens, user) => {
-    const token = randomUUID();
+    const token = tokens === idTokens && sign ? sign(user) : randomUUID();
     tokens.set(token, user);
     return token;
   };
@@ -20,7 +21,7 @@ export function cognitoStandIn(callbackUrl) {
     .get('/oauth2/authorize', (c) => {
       const { client_id, redirect_uri, response_type, code_challenge_method } = c.req.query();
       const isGood =
-        client_id === CLIENT &&
+        client_id === client &&
         redirect_uri === callbackUrl() &&
         response_type === 'code' &&
         code_challenge_method === 'S256';
@@ -47,13 +48,13 @@ export function cognitoStandIn(callbackUrl) {
       codes.delete(code);
       const proven = challenge === createHash('sha256').update(code_verifier).digest('base64url');
       if (
-        client_id === CLIENT &&
+        client_id === client &&
         grant_type === 'authorization_code' &&
         proven &&
         redirect_uri === callbackUrl()
       )
         return c.json({ id_token: issue(idTokens, user), refresh_token: issue(refreshTokens, user) });
-      if (client_id === CLIENT && grant_type === 'refresh_token' && refreshTokens.has(refresh_token))
+      if (client_id === client && grant_type === 'refresh_token' && refreshTokens.has(refresh_token))
         return c.json({ id_token: issue(idTokens, refreshTokens.get(refresh_token)) });
       return c.json({ error: 'invalid_grant' }, 400);
     })

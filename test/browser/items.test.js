@@ -27,6 +27,9 @@ test('failed items come first, and each is read, cleared or marked alone', async
   expect(await seriousFindings(page)).toEqual([]);
   await press(items, 'Next');
   await expect.poll(listed).toEqual(['load[48]', 'load[49]', 'load[50]']);
+  await items.getByLabel('Search items').fill('E12 <B>');
+  await expect.poll(listed).toEqual(['load[12]']);
+  await items.getByLabel('Search items').fill('');
   await press(items, '2 failed');
   await expect.poll(listed).toEqual(['load[58]', 'load[59]']);
 

@@ -98,9 +98,7 @@ test('a backfill with typos is corrected, confirmed, paused, and seen to its end
   await press(page, 'Preview');
   const instances = page.getByRole('region', { name: 'Task instances' }).locator('tbody tr');
   await instances.first().waitFor();
-  expect(await instances.allTextContents()).toEqual(
-    [1, 2, 3].map((day) => `2023-03-0${day}2023030${day}T0000Zload`),
-  );
+  expect(await instances.allTextContents()).toEqual([1, 2, 3].map((day) => `2023-03-0${day}load`));
   expect(await seriousFindings(page)).toEqual([]);
   await press(page, 'Run 3 task instances');
 

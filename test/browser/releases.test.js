@@ -17,6 +17,11 @@ test('the releases are listed, and a clear can keep the code that ran', async ()
   expect(await seriousFindings(page)).toEqual([]);
   const [newer, older] = await listed();
 
+  await page.getByRole('link', { name: 'Compare' }).click();
+  await shows(page.getByRole('list', { name: 'DAGs that differ' }), 'x changed');
+  expect(await page.getByRole('button', { name: 'Make current' }).count()).toBe(0);
+  expect((await project.run('diff', older.slice(0, 6))).stdout).toContain('~ x: changed');
+
   await page.goto('/dags/x/runs/r/tasks/say');
   const [panel, dialog] = [page.getByRole('complementary', { name: 'Task' }), page.getByRole('dialog')];
   await shows(panel, older);
