@@ -93,7 +93,17 @@ export const DagView = z.object({
     .optional()
     .describe('Present if runs have stale results. With `more`, it has not counted them all.'),
   requests: z
-    .array(z.object({ action: text, first: text, last: text, done: z.int(), total: z.int() }))
+    .array(
+      z.object({
+        action: text,
+        first: text,
+        last: text,
+        from: runName,
+        to: runName,
+        done: z.int(),
+        total: z.int(),
+      }),
+    )
     .describe('The clears, marks and cancels that have runs left to reach'),
   runs: z.array(RunSummary).describe('Newest first'),
 });

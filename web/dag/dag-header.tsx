@@ -59,9 +59,9 @@ export function DagHeader({ dag }: { dag: Dag }): ReactNode {
           <Chips names={dag.tags} />
         </div>
         <Notes notes={dag.pauseNote && [dag.pauseNote]} zone={timezone} />
-        {dag.requests.map(({ action, first, last, done, total }, at) => (
+        {dag.requests.map(({ action, from, to, done, total }, at) => (
           <small key={at}>
-            A {action} from {first} to {last} has reached {done} of {countOf(total, 'interval')}.
+            A {action} from {from} to {to} has reached {done} of {countOf(total, 'interval')}.
           </small>
         ))}
         <BrokenFile dag={dag} />

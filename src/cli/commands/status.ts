@@ -96,8 +96,8 @@ function describeTrouble({
         ]
       : []),
     ...requests.map(
-      ({ action, first, last, done, total }) =>
-        `A ${action} of ${dag} from ${first} to ${last} has reached ${done.toLocaleString('en-US')} of ${countOf(total, 'interval')}. If its command was stopped, the next engine finishes it.`,
+      ({ action, from, to, done, total }) =>
+        `A ${action} of ${dag} from ${from} to ${to} has reached ${done.toLocaleString('en-US')} of ${countOf(total, 'interval')}. If its command was stopped, the next engine finishes it.`,
     ),
   ];
 }

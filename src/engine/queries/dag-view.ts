@@ -126,8 +126,10 @@ export async function listedDag(
     failed: await countFailed(reader, dag),
     requests: (state.requests ?? []).map(({ action, first, last, done, total }) => ({
       action,
-      first: nameIn(dag, first),
-      last: nameIn(dag, last),
+      first,
+      last,
+      from: nameIn(dag, first),
+      to: nameIn(dag, last),
       done,
       total,
     })),
