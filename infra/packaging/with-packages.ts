@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import type { MillraceProps } from '../props.ts';
 import type { PackageReply, PackageRequest, Packages } from './package-request.ts';
 
-const MAIN = fileURLToPath(new URL('main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../bundled/infra/packaging/main.js', import.meta.url));
 
 /**
  * Checks the project and builds each function's folder, for as long as `use` needs to stage them.

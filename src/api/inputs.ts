@@ -1,5 +1,5 @@
 /** What each operation accepts. The engine reads the dates and patterns themselves, as it does for the CLI. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkNames } from '../core/base/check.ts';
 import { limits } from '../core/base/limits.ts';
 import { taskStates } from '../core/run/phase.ts';

@@ -1,5 +1,5 @@
 import { partition } from 'es-toolkit/array';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   createDocument,
   type ZodOpenApiContentObject,

@@ -1,6 +1,6 @@
 /** What each operation returns, for the OpenAPI document. */
 import { DatasetTouch, DatasetView, StaleResult } from '../replies/datasets.ts';
-import { z } from 'zod';
+import * as z from 'zod';
 import { PushTarget, ReleaseDiff, ReleasePlan, ReleaseView, Upload } from '../replies/releases.ts';
 import { checkStates } from '../core/base/check.ts';
 import { BackfillPreview, BackfillSummary, BackfillView } from '../replies/backfills.ts';

@@ -1,4 +1,4 @@
-import { countOf, listOf } from '../core/base/words.ts';
+import { countOf, listOf, withCommas } from '../core/base/words.ts';
 import { describeRunsOfDag } from '../core/staleness/describe.ts';
 import { formatDuration, SECOND } from '../core/time/duration.ts';
 import type {
@@ -15,7 +15,7 @@ const FAILURES_LISTED = 10;
 
 function someOf(some: readonly string[], total: number): string {
   const more = total - some.length;
-  return some.join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+  return some.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '');
 }
 
 function facts(rows: [label: string, value: string | false][]): string[] {

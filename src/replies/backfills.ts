@@ -1,5 +1,5 @@
 /** Replies about backfills. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { backfillStates } from '../core/backfills/backfill.ts';
 import { LeftStale, notes, pageSchema, RunLabel, runName, TaskTally, text, time } from './parts.ts';
 

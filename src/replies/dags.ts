@@ -1,5 +1,5 @@
 /** Replies about a DAG: its schedule, its deadlines and its graph. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskKinds } from '../core/graph/spec.ts';
 import {
   after,

@@ -1,5 +1,5 @@
 /** Replies about datasets. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { StaleBecause, IntervalView, runName, text } from './parts.ts';
 
 const DatasetUser = z.object({ dag: text, task: text });

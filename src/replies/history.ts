@@ -1,5 +1,5 @@
 /** Replies about events, callbacks and the audit log. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { origins } from '../core/base/origin.ts';
 import { eventTypes } from '../core/graph/events.ts';
 import { IntervalView, logPage, runName, text, time } from './parts.ts';

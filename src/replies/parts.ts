@@ -2,7 +2,7 @@
  * What several replies share. Each reply is declared once, in this folder, as a schema: the engine takes its type,
  * and the OpenAPI document its shape. Replies are plain JSON, with times as ISO strings.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskStates } from '../core/run/phase.ts';
 import { runStates } from '../core/run/status.ts';
 

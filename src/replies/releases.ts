@@ -1,5 +1,5 @@
 /** Replies about releases. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { text, time } from './parts.ts';
 
 export const ReleaseView = z.object({

@@ -1,5 +1,5 @@
 /** Replies about pools, workers, connections and spot prices. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { next, runName, text, time } from './parts.ts';
 
 const poolUsers = z

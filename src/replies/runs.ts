@@ -1,5 +1,5 @@
 /** Replies about runs. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { origins } from '../core/base/origin.ts';
 import {
   StaleBecause,

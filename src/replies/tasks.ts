@@ -1,5 +1,5 @@
 /** Replies about tasks: their tries, logs, outputs and trends. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { taskKinds } from '../core/graph/spec.ts';
 import {
   head,

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { limits } from '../core/base/limits.ts';
+import { withCommas } from '../core/base/words.ts';
 import type { TaskRef } from '../core/run/run.ts';
 import type { LogExtent, TryEnd } from '../core/task/task-record.ts';
 import { SECOND } from '../core/time/duration.ts';
@@ -113,7 +114,7 @@ export function openTryLog({ blobs, clock, timing }: RunnerContext, options: Try
       // If each call of a try kept a tail, a log that is full would still grow without end.
       if (goesOn && cutBefore > limits.logHeadCharacters) tail = '';
       const cut = tail ? total - cutBefore - tail.length : 0;
-      if (cut > 0) keep(`\n[The log is too long: ${cut.toLocaleString('en-US')} characters are cut here.]\n`);
+      if (cut > 0) keep(`\n[The log is too long: ${withCommas(cut)} characters are cut here.]\n`);
       keep(tail);
       cancelFlush?.();
       await saving;

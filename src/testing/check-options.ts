@@ -1,5 +1,5 @@
 /** Tests are often plain JavaScript, where a misspelt `dryRun` or `tasks` would be passed over in silence. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../core/base/errors.ts';
 import { writeJson } from '../core/base/json.ts';
 import { limits } from '../core/base/limits.ts';

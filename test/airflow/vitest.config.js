@@ -6,6 +6,7 @@ if (!hasAirflow)
   console.log('The Airflow tests are skipped: set MILLRACE_PYTHON to an interpreter that has Airflow 3.1.');
 
 export default defineConfig({
+  ...usual,
   test: {
     ...usual.test,
     include: hasAirflow ? ['test/airflow/*.test.js'] : ['none'],

@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config';
 import usual from '../../vitest.config.js';
 
 export default defineConfig({
+  ...usual,
   test: {
     ...usual.test,
     include: ['test/browser/*.test.js'],

@@ -61,7 +61,7 @@ test('every sample is a whole file of a kind that is checked here', () => {
 });
 
 test('with the settings of a new project, the built declarations type them and the starter, and refuse the mistakes in typed-sample.ts', () => {
-  expect(node('node_modules/typescript/bin/tsc')).toMatchObject({ status: 0, stdout: '' });
+  expect(node('node_modules/.bin/tsc')).toMatchObject({ status: 0, stdout: '' });
 });
 
 test('every DAG passes millrace check, beside the configs', () => {

@@ -169,6 +169,6 @@ test('the check passes every day of the calendar, and refuses bad rows', () => {
 });
 
 test('the example passes the type checker', async () => {
-  const tsc = inRepo('node_modules/typescript/bin/tsc');
+  const tsc = inRepo('node_modules/.bin/tsc');
   expect(await node([tsc, '-p', inRepo('examples')])).toMatchObject({ code: 0, stdout: '' });
 });

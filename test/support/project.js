@@ -8,6 +8,8 @@ import { onTestFinished, vi } from 'vitest';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 const BIN = join(REPOSITORY, 'bin/millrace.js');
+/** Given more certificates, Node reads all of its own as it starts, which triples that time. Tests call only loopback. */
+const QUICK_START = { NODE_EXTRA_CA_CERTS: undefined };
 const SIGKILL_BIT = 1n << 8n;
 
 /**
@@ -62,7 +64,10 @@ export function createProject(files = {}, env = {}) {
   }
 
   function spawnHere(program, args) {
-    const child = spawn(program, args, { cwd: root, env: { ...process.env, TMPDIR: folder, ...env } });
+    const child = spawn(program, args, {
+      cwd: root,
+      env: { ...process.env, ...QUICK_START, TMPDIR: folder, ...env },
+    });
     const command = {
       stdout: '',
       stderr: '',

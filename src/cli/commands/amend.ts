@@ -1,5 +1,5 @@
 import type { Operations } from '../../api/operations.ts';
-import { countOf, listOf } from '../../core/base/words.ts';
+import { countOf, listOf, withCommas } from '../../core/base/words.ts';
 import { isIdle, type Run, type RunRef } from '../../core/run/run.ts';
 import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { SECOND } from '../../core/time/duration.ts';
@@ -87,7 +87,7 @@ async function amend(invocation: Invocation, options: Options, request: Request)
       if (page.progress && !dryRun && Date.now() - toldAt >= SECOND) {
         toldAt = Date.now();
         tell(
-          `${request.past} ${page.progress.done.toLocaleString('en-US')} of ${countOf(page.progress.total, 'interval')} so far.`,
+          `${request.past} ${withCommas(page.progress.done)} of ${countOf(page.progress.total, 'interval')} so far.`,
         );
       }
       return page;

@@ -1,6 +1,6 @@
 import { sumBy } from 'es-toolkit/math';
 import { InputError } from '../../core/base/errors.ts';
-import { countOf, listOf } from '../../core/base/words.ts';
+import { countOf, listOf, withCommas } from '../../core/base/words.ts';
 import { DEFAULT_PROJECT, projectName } from '../../core/releases/release.ts';
 import { buildRelease } from '../../releases/build/build-release.ts';
 import { checkProject } from '../../releases/build/check-project.ts';
@@ -60,7 +60,7 @@ export async function push(invocation: Invocation, options: ChangeOptions): Prom
     ...(built.secrets.length > 0
       ? [`Left out, as they look like secrets: ${listOf(built.secrets, 10)}.`]
       : []),
-    `To send: ${upload.layers} of ${countOf(upload.of, 'layer')}, ${Math.ceil(upload.bytes / 1024).toLocaleString('en-US')} KB.`,
+    `To send: ${upload.layers} of ${countOf(upload.of, 'layer')}, ${withCommas(Math.ceil(upload.bytes / 1024))} KB.`,
   ].join('\n');
   if (!invocation.json) print(preview);
   if (!dryRun) {

@@ -1,6 +1,6 @@
 import type { Operations } from '../../api/operations.ts';
 import { InputError } from '../../core/base/errors.ts';
-import { countOf } from '../../core/base/words.ts';
+import { countOf, withCommas } from '../../core/base/words.ts';
 import type { OneRun } from '../../engine/reads/select-runs.ts';
 import { itemsOf } from '../../engine/store/page.ts';
 import type { DagView, DeadlineView } from '../../replies/dags.ts';
@@ -97,7 +97,7 @@ function describeTrouble({
       : []),
     ...requests.map(
       ({ action, from, to, done, total }) =>
-        `A ${action} of ${dag} from ${from} to ${to} has reached ${done.toLocaleString('en-US')} of ${countOf(total, 'interval')}. If its command was stopped, the next engine finishes it.`,
+        `A ${action} of ${dag} from ${from} to ${to} has reached ${withCommas(done)} of ${countOf(total, 'interval')}. If its command was stopped, the next engine finishes it.`,
     ),
   ];
 }

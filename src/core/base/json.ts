@@ -1,7 +1,7 @@
 /** The one rule for JSON that comes from users: it arrives as it was written, or it is refused. */
 import { InputError, messageOf } from './errors.ts';
 import { enforceLimit, limits } from './limits.ts';
-import { clip } from './words.ts';
+import { clip, withCommas } from './words.ts';
 
 /** The keys and indexes that lead to a value. */
 export type JsonPath = (string | number)[];
@@ -112,7 +112,7 @@ export function writeJson(value: unknown, what: string): string | undefined {
     // A huge value is refused before all of it is written out, which could take more memory than there is.
     if (characters > limits.outputBytes)
       throw new InputError(
-        `${what} is past the limit of ${limits.outputBytes.toLocaleString('en-US')} bytes for any value. Put the data in a file, and pass the file's name.`,
+        `${what} is past the limit of ${withCommas(limits.outputBytes)} bytes for any value. Put the data in a file, and pass the file's name.`,
       );
     const item = hasToJson(given) ? given.toJSON() : given;
     const misfit = holders.includes(item)

@@ -1,4 +1,5 @@
 import { InputError } from './errors.ts';
+import { withCommas } from './words.ts';
 
 const KB = 1024;
 const MB = 1024 * KB;
@@ -96,7 +97,7 @@ export const limits = {
 /** Words for an amount that is past its limit, or undefined if it is within. */
 export function pastLimit(amount: number, limit: number, what: string): string | undefined {
   if (amount <= limit) return undefined;
-  return `${amount.toLocaleString('en-US')} ${what} is more than the limit of ${limit.toLocaleString('en-US')}.`;
+  return `${withCommas(amount)} ${what} is more than the limit of ${withCommas(limit)}.`;
 }
 
 export function enforceLimit(amount: number, limit: number, what: string, fix: string): void {

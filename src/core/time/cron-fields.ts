@@ -26,7 +26,8 @@ export const FIELDS = {
 /** An expression that fires at midnight, UTC, but for one field. */
 export function expressionWith({ key }: Field, text: string): CronExpression {
   const fields = { minute: '0', hour: '0', dayOfMonth: '*', month: '*', dayOfWeek: '*', [key]: text };
-  return cronParser().parse(Object.values(fields).join(' '), { tz: 'UTC' });
+  // Without a date it would read the clock, and ask for the machine's zone, which is slow.
+  return cronParser().parse(Object.values(fields).join(' '), { tz: 'UTC', currentDate: 0 });
 }
 
 /** The values of a list of ranges, ascending. */

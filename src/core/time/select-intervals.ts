@@ -1,7 +1,7 @@
 /** From the dates that a person typed to the intervals that they name. */
 import { InputError } from '../base/errors.ts';
 import { limits } from '../base/limits.ts';
-import { listOf } from '../base/words.ts';
+import { listOf, withCommas } from '../base/words.ts';
 import { type Moment, spanOf } from './moment.ts';
 import { describeInterval, intervalName } from './names.ts';
 import {
@@ -32,7 +32,7 @@ function* between({ timeline, datedBy }: Calendar, from: Moment, to: Moment): Ge
     if (boundary > last) break;
     if (boundary < spanOf(from, interval.zone).first || boundary > spanOf(to, interval.zone).last) continue;
     if (++found > limits.intervalsPerRequest) {
-      const limit = limits.intervalsPerRequest.toLocaleString('en-US');
+      const limit = withCommas(limits.intervalsPerRequest);
       throw new InputError(`The range holds more than the limit of ${limit} intervals. Split it.`);
     }
     yield interval;

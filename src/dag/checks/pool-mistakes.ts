@@ -1,5 +1,5 @@
 import { limits } from '../../core/base/limits.ts';
-import { suggest } from '../../core/base/words.ts';
+import { suggest, withCommas } from '../../core/base/words.ts';
 import { poolNamed, type PoolSpec, type Settings } from '../../core/graph/settings.ts';
 import type { DagSpec } from '../../core/graph/spec.ts';
 
@@ -33,5 +33,5 @@ export function poolMistakes(
 function amountMistake(name: string, amount: number, { size, per }: PoolSpec): string | undefined {
   if (amount > size) return `It takes ${amount} of "${name}", which has only ${size}, so it could never run.`;
   if (per !== undefined || amount * limits.sharesPerPool >= size) return undefined;
-  return `"${name}" could have more than the limit of ${limits.sharesPerPool.toLocaleString('en-US')} holders. Give it fewer slots, or take more of it.`;
+  return `"${name}" could have more than the limit of ${withCommas(limits.sharesPerPool)} holders. Give it fewer slots, or take more of it.`;
 }

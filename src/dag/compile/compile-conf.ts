@@ -1,5 +1,5 @@
 /** A conf's schema becomes JSON Schema, by which a request is judged where none of the author's code runs. */
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { messageOf } from '../../core/base/errors.ts';
 import { limits, pastLimit } from '../../core/base/limits.ts';
 import { describeField } from '../../core/conf/conf-error.ts';

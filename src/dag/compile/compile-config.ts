@@ -1,5 +1,5 @@
 import { mapValues } from 'es-toolkit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { datasetNameMistake, idMistake } from '../../core/base/ids.ts';
 import { writeJson } from '../../core/base/json.ts';
 import { limits } from '../../core/base/limits.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../../core/base/limits.ts';
 import { type CustomRule, endings, type Rule, ruleNames } from '../../core/graph/rules.ts';
 import { countOf, suggest } from '../../core/base/words.ts';

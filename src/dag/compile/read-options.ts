@@ -1,7 +1,7 @@
 /** Reads an object of options one by one, so that a bad one hides no other mistake. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
-import { clip, suggest } from '../../core/base/words.ts';
+import { clip, suggest, withCommas } from '../../core/base/words.ts';
 import type { TaskDefinition } from '../definition.ts';
 
 export type Report = (message: string) => void;
@@ -101,7 +101,7 @@ export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodT
 }
 
 export function wholeNumber(least: number, most: number): z.ZodType<number> {
-  const wanted = expected(`a whole number from ${least} to ${most.toLocaleString('en-US')}`);
+  const wanted = expected(`a whole number from ${least} to ${withCommas(most)}`);
   return z
     .number(wanted)
     .refine((value) => Number.isInteger(value) && value >= least && value <= most, wanted);

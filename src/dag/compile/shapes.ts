@@ -1,5 +1,5 @@
 /** The options that users may write. `options.ts` has their types and their meaning. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
 import { datasetNameMistake, idMistake, normalId } from '../../core/base/ids.ts';
 import { confJson } from '../../core/base/json.ts';

@@ -9,6 +9,7 @@ import {
 } from '../../core/backfills/plan.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { limits } from '../../core/base/limits.ts';
+import { withCommas } from '../../core/base/words.ts';
 import { isSkippedDate } from '../../core/graph/skipped-dates.ts';
 import { onGraph } from '../../core/run/move.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
@@ -69,7 +70,7 @@ export interface BackfillPlan {
 export function requireCount(value: number, what: string, least: number, most: number, hint = ''): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw new InputError(
-    `${what} must be a whole number from ${least} to ${most.toLocaleString('en-US')}, and is ${value}.${hint}`,
+    `${what} must be a whole number from ${least} to ${withCommas(most)}, and is ${value}.${hint}`,
   );
 }
 

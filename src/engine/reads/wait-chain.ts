@@ -1,5 +1,5 @@
 /** Where a task's wait leads: to another DAG's run, or to an earlier interval of its own. */
-import { countOf } from '../../core/base/words.ts';
+import { countOf, withCommas } from '../../core/base/words.ts';
 import { findTask, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
 import { awaitedDagOf } from '../../core/graph/spec.ts';
@@ -55,9 +55,7 @@ export async function linkToOtherDag(
   const range =
     first && last && `from ${localTime(first.zone, first.start)} to ${localTime(first.zone, last.end)}`;
   const count =
-    range && all > 1
-      ? ` It lacks ${missing.toLocaleString('en-US')} of ${countOf(all, 'interval')}, ${range}.`
-      : '';
+    range && all > 1 ? ` It lacks ${withCommas(missing)} of ${countOf(all, 'interval')}, ${range}.` : '';
   return {
     dag: source.dag,
     target: oldest.target,

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { InputError } from '../../core/base/errors.ts';
 import { limits } from '../../core/base/limits.ts';
+import { withCommas } from '../../core/base/words.ts';
 import type { Payload } from '../../core/base/payload.ts';
 import type { BlobReader } from '../ports/blobs.ts';
 import { loadChecked, loadJson } from './payloads.ts';
@@ -37,7 +38,7 @@ export async function joinPayloads(
       bytes += Buffer.byteLength(part) + 1;
       if (bytes > limits.outputBytes)
         throw new InputError(
-          `The outputs of its items are together more than the limit of ${limits.outputBytes.toLocaleString('en-US')} bytes. Write data with ctx.publish, and return its target.`,
+          `The outputs of its items are together more than the limit of ${withCommas(limits.outputBytes)} bytes. Write data with ctx.publish, and return its target.`,
         );
       return part;
     },

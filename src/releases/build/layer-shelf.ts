@@ -18,6 +18,7 @@ import { groupBy } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
 import { InputError } from '../../core/base/errors.ts';
 import { limits } from '../../core/base/limits.ts';
+import { withCommas } from '../../core/base/words.ts';
 import type { Layer } from '../../core/releases/release.ts';
 import { DAY } from '../../core/time/duration.ts';
 import { hashOf } from '../../engine/store/format.ts';
@@ -99,7 +100,7 @@ export function openShelf(folder: string): LayerShelf {
 export function requireFit(parts: readonly Pick<Entry, 'path' | 'bytes'>[]): void {
   const sizeOf = (some: typeof parts): number => sumBy(some, ({ bytes }) => bytes);
   if (sizeOf(parts) <= limits.releaseBytes) return;
-  const inMb = (bytes: number): string => `${Math.ceil(bytes / MB).toLocaleString('en-US')} MB`;
+  const inMb = (bytes: number): string => `${withCommas(Math.ceil(bytes / MB))} MB`;
   const topOf = ({ path }: (typeof parts)[number]): string => `./${PART.exec(path)?.[1] ?? ''}`;
   const largest = Object.entries(groupBy(parts, topOf))
     .map(([name, some]) => [name.slice(2), sizeOf(some)] as const)

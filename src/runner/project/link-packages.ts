@@ -6,24 +6,26 @@ import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
 import { folderAbove } from './folder-above.ts';
 
 const OWN_CODE = new URL('../..', import.meta.url);
+/** The same code with a file for each module, so that a bundle can take only those that it uses. */
+const OWN_MODULES = fileURLToPath(new URL('../src/', OWN_CODE));
 
 /** Millrace is always the copy that is running, whether or not the project has one installed. */
 const OWN_ENTRIES = new Map([
-  ['millrace', new URL('index.js', OWN_CODE)],
-  ['millrace/databricks', new URL('integrations/databricks/index.js', OWN_CODE)],
-  ['millrace/aws', new URL('integrations/aws/index.js', OWN_CODE)],
+  ['millrace', 'index.js'],
+  ['millrace/databricks', 'integrations/databricks/index.js'],
+  ['millrace/aws', 'integrations/aws/index.js'],
 ]);
 
 /** Whether a bundle's import, by URL or by path, is of `millrace` itself. */
 export function isOwnEntry(imported: string): boolean {
   return (
     (imported.startsWith('file:') ? imported : pathToFileURL(imported).href) ===
-    OWN_ENTRIES.get('millrace')?.href
+    new URL('index.js', OWN_CODE).href
   );
 }
 
 function isUsersFile(path: string): boolean {
-  return !path.includes('/node_modules/') && !path.startsWith(fileURLToPath(OWN_CODE));
+  return !path.includes('/node_modules/') && !path.startsWith(OWN_MODULES);
 }
 
 type Link = (file: string, how: OnResolveArgs) => OnResolveResult | undefined;
@@ -35,15 +37,13 @@ function linker(linkOwn: Link, linkPackage: Link): Plugin {
     setup(plugin) {
       // Millrace's modules do nothing by being imported, so a bundle leaves out those that it does not use.
       plugin.onResolve({ filter: /^\./ }, ({ path, importer, resolveDir }) =>
-        importer.startsWith(fileURLToPath(OWN_CODE))
-          ? { path: join(resolveDir, path), sideEffects: false }
-          : undefined,
+        importer.startsWith(OWN_MODULES) ? { path: join(resolveDir, path), sideEffects: false } : undefined,
       );
       plugin.onResolve({ filter: /^[^./]/ }, async (how) => {
         const { path, kind, resolveDir, importer } = how;
         if (how.pluginData === inner) return undefined;
         const own = OWN_ENTRIES.get(path);
-        if (own) return linkOwn(fileURLToPath(own), how);
+        if (own) return linkOwn(own, how);
         const found = await plugin.resolve(path, { kind, resolveDir, importer, pluginData: inner });
         const isPackage = found.path.includes('/node_modules/') && /\.([cm]?js|node)$/.test(found.path);
         return isPackage ? linkPackage(found.path, how) : undefined;
@@ -58,12 +58,15 @@ const byPath: Link = (file, { kind }) => ({
 });
 
 /** For this machine: each package stays where it is installed. */
-export const linkInPlace = linker(byPath, byPath);
+export const linkInPlace = linker(
+  (entry, how) => byPath(fileURLToPath(new URL(entry, OWN_CODE)), how),
+  byPath,
+);
 
 /** For another machine: Millrace and what it needs are bundled, and the user's packages are noted for installing. */
 export function linkByName(packages: Map<string, string>): Plugin {
   return linker(
-    (file) => ({ path: file }),
+    (entry) => ({ path: join(OWN_MODULES, entry) }),
     (file, { path, importer, resolveDir }) => {
       if (!isUsersFile(importer)) return undefined;
       const name = packageOf(path);
