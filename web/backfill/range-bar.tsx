@@ -1,25 +1,47 @@
 import { History, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useRead } from '../api/queries.ts';
 import type { Dag } from '../api/types.ts';
-import { backfillHref, useMayBackfill } from './backfill-link.ts';
+import { useSettled } from '../ui/use-settled.ts';
+import { countOf } from '../ui/words.ts';
+import { backfillHref, canBeBackfilled, useMayBackfill } from './backfill-link.ts';
 
 interface RangeBarProps {
   dag: Dag;
-  from?: string;
-  to?: string;
-  tasks?: string;
+  from: string;
+  to: string;
+  /** How many runs the view shows in it, if it shows no interval without one. */
+  runs?: number;
+  /** Default: every task. */
+  tasks?: { pattern: string; count: number };
   onDismiss: () => void;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
-/** Floats over a view while a range is selected there, and carries it to the form. */
-export function RangeBar({ dag, onDismiss, children, ...range }: RangeBarProps): ReactNode {
+/** Floats over a view while a range is selected there. It says what the server takes that range for, and carries it to the form. */
+export function RangeBar({ dag, from, to, runs, tasks, onDismiss, children }: RangeBarProps): ReactNode {
+  // A drag passes over many ranges, and only the last is worth a question.
+  const range = `${from} → ${to}`;
+  const isAsked = useSettled(range) === range && canBeBackfilled(dag);
+  const intervals = useRead('checkRange', isAsked ? { dag: dag.dag, from, to } : undefined, { every: false })
+    .data?.intervals;
+  const lacking = (intervals ?? 0) - (runs ?? Infinity);
+  const words = [
+    from === to ? from : range,
+    intervals !== undefined &&
+      `${countOf(intervals, 'interval')}${lacking > 0 ? `, ${lacking.toLocaleString('en-US')} with no run yet` : ''}`,
+    tasks ? countOf(tasks.count, 'task') : 'every task',
+  ];
   return (
     <section className="range-bar" aria-label="Selection">
-      <span>{children}</span>
-      {useMayBackfill(dag) && (
-        <Link className="button primary" href={backfillHref({ dag: dag.dag, ...range })}>
+      <span role="status">{words.filter(Boolean).join(' · ')}</span>
+      {children}
+      {useMayBackfill(dag) && tasks?.count !== 0 && (
+        <Link
+          className="button primary"
+          href={backfillHref({ dag: dag.dag, from, to, tasks: tasks?.pattern })}
+        >
           <History size={14} /> Backfill these
         </Link>
       )}

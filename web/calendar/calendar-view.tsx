@@ -2,9 +2,9 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { pace, useRead } from '../api/queries.ts';
 import { RangeBar } from '../backfill/range-bar.tsx';
+import { ResultLegend } from '../dag/result.tsx';
 import type { ViewProps } from '../dag/view-props.ts';
 import { hrefOf } from '../shell/address.ts';
-import { Legend } from '../ui/badge.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { type Picked, Year } from './year.tsx';
 
@@ -18,8 +18,10 @@ export function CalendarView({ dag }: ViewProps): ReactNode {
   const [count, setCount] = useState<number>();
   const [range, setRange] = useState<{ anchor: string; head: Picked }>();
   const [from, to] = range ? [range.anchor, range.head.date].sort() : [];
-  const pick = (head: Picked, extend: boolean): void =>
-    setRange({ anchor: extend && range ? range.anchor : head.date, head });
+  function pick(head: Picked, extend: boolean, origin = range?.head.date): void {
+    const anchor = origin === range?.head.date ? range?.anchor : origin;
+    setRange({ anchor: (extend ? anchor : undefined) ?? head.date, head });
+  }
 
   return (
     <Loaded query={query}>
@@ -34,7 +36,7 @@ export function CalendarView({ dag }: ViewProps): ReactNode {
                   key={back}
                   dag={dag.dag}
                   year={latest - back}
-                  live={back === 0}
+                  recent={latest - back >= opened - 1}
                   from={from}
                   to={to}
                   onPick={pick}
@@ -47,7 +49,8 @@ export function CalendarView({ dag }: ViewProps): ReactNode {
                 <small>The first run is of {since}. Drag, or hold Shift, to select a range.</small>
               </div>
             </div>
-            <Legend
+            <ResultLegend
+              unmarked
               states={[
                 'success',
                 'failed',
@@ -59,9 +62,8 @@ export function CalendarView({ dag }: ViewProps): ReactNode {
                 'missing',
               ]}
             />
-            {range && (
+            {range && from && to && (
               <RangeBar dag={dag} from={from} to={to} onDismiss={() => setRange(undefined)}>
-                {from === to ? from : `${from} → ${to}`}{' '}
                 {range.head.run && (
                   <Link className="button" href={hrefOf({ dag: dag.dag, run: range.head.run })}>
                     Open in the grid

@@ -4,18 +4,23 @@ import { byUrgency, looks, type State } from '../ui/states.ts';
 
 export interface Day {
   counts: Map<State, number>;
+  /** Its first failed run, or else its last. */
   run?: string;
+  stale?: string;
 }
 
 /** By date. A date that two pages share is added up. */
 export function daysOf({ items }: Output<'getCalendar'>): Map<string, Day> {
   const days = new Map<string, Day>();
-  for (const { date, runs, missing, run } of items) {
-    const { counts, run: earlier } = days.get(date) ?? { counts: new Map<State, number>() };
+  for (const { date, runs, missing, run, stale } of items) {
+    const day: Day = days.get(date) ?? { counts: new Map() };
+    const { counts } = day;
+    if (run && !counts.has('failed')) day.run = run;
+    day.stale ??= stale;
     for (const [state, count] of Object.entries({ ...runs, missing }) as [State, number][]) {
       if (count > 0) counts.set(state, (counts.get(state) ?? 0) + count);
     }
-    days.set(date, { counts, run: run ?? earlier });
+    days.set(date, day);
   }
   return days;
 }

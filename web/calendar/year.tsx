@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { pace, useReadAll } from '../api/queries.ts';
+import { lookOf, withStale } from '../dag/result.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import type { State } from '../ui/states.ts';
@@ -16,15 +17,21 @@ export interface Picked {
 interface YearProps {
   dag: string;
   year: number;
-  live: boolean;
+  /** Runs of this year or the last may well change. */
+  recent: boolean;
   from?: string;
   to?: string;
-  onPick: (day: Picked, extend: boolean) => void;
+  /** With `from` it extends the range or, if that does not reach to there, begins one. */
+  onPick: (day: Picked, extend: boolean, from?: string) => void;
 }
 
-export function Year({ dag, live, ...props }: YearProps): ReactNode {
-  // It costs a record for each run, so a year is read again seldom, and a past one only on a change or a return to the tab.
-  const query = useReadAll('getCalendar', { dag, year: props.year }, { every: live && 2 * pace.slow });
+export function Year({ dag, recent, ...props }: YearProps): ReactNode {
+  // It costs a record for each run, so a year is read again seldom, and an old one more seldom still.
+  const query = useReadAll(
+    'getCalendar',
+    { dag, year: props.year },
+    { every: (recent ? 2 : 20) * pace.slow },
+  );
   const days = query.data && daysOf(query.data);
   const totals = new Map<State, number>();
   for (const { counts } of days?.values() ?? []) {
@@ -43,12 +50,13 @@ function Days({
   from = '',
   to = '',
   onPick,
-}: Omit<YearProps, 'dag' | 'live'> & { days: Map<string, Day> }): ReactNode {
+}: Omit<YearProps, 'dag' | 'recent'> & { days: Map<string, Day> }): ReactNode {
   const [focused, setFocused] = useState(`${year}-01-01`);
   const dates = datesOf(year);
   const lead = (new Date(`${year}-01-01`).getUTCDay() + 6) % 7;
   const columnOf = (at: number): number => Math.floor((at + lead) / 7) + 2;
-  const pick = (date: string, extend: boolean): void => onPick({ date, run: days.get(date)?.run }, extend);
+  const pick = (date: string, extend: boolean, origin?: string): void =>
+    onPick({ date, run: days.get(date)?.run }, extend, origin);
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = STEPS[event.key];
@@ -56,7 +64,7 @@ function Days({
     event.preventDefault();
     const date = addDays(focused, step);
     document.getElementById(date)?.focus();
-    if (event.shiftKey) pick(date, true);
+    if (event.shiftKey) pick(date, true, focused);
   }
 
   return (
@@ -82,8 +90,8 @@ function Days({
           <button
             key={date}
             id={date}
-            data-state={stateOfDay(day)}
-            title={day ? `${date}: ${describeCounts(day.counts)}` : date}
+            {...lookOf({ state: stateOfDay(day), stale: day?.stale })}
+            title={day ? withStale(`${date}: ${describeCounts(day.counts)}`, day.stale) : date}
             aria-pressed={date >= from && date <= to}
             tabIndex={date === focused ? 0 : -1}
             style={{ gridArea: `${((at + lead) % 7) + 2} / ${columnOf(at)}` }}

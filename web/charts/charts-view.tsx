@@ -1,17 +1,16 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { pace, useRead } from '../api/queries.ts';
 import type { Output } from '../api/types.ts';
-import { runNamer } from '../dag/use-runs.ts';
 import type { ViewProps } from '../dag/view-props.ts';
 import { hrefOf, useParameter } from '../shell/address.ts';
-import { useZone } from '../time/zone.ts';
 import { SearchBox } from '../ui/controls.tsx';
 import { Card } from '../ui/layout.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Pager, useCursor } from '../ui/pager.tsx';
 import { useSettled } from '../ui/use-settled.ts';
-import { Chart, type Series } from './chart.tsx';
+import { Chart } from './chart.tsx';
+import type { Series } from './plot.ts';
 
 const RUNS = 60;
 
@@ -31,7 +30,7 @@ export function ChartsView(props: ViewProps): ReactNode {
     <>
       <div className="toolbar">
         <SearchBox label="Task ids, or a pattern" value={typed} onChange={setTasks} />
-        <small className="grow">
+        <small className="tally">
           {data &&
             data.matched > data.tasks.length &&
             `${data.tasks.length} of ${data.matched} tasks: those with a deadline, and the last.`}
@@ -55,53 +54,50 @@ function lateness({ interval, startedAt }: TrendRun, at: string | null | undefin
   return at && from ? Date.parse(at) - Date.parse(from) : null;
 }
 
-function Charts({ dag, graph, trends }: ViewProps & { trends: Trends }): ReactNode {
+function seriesOf(
+  trends: Trends,
+): Record<'landings' | 'durations' | 'tries', Series[]> & { labels: string[] } {
   const runs = trends.items.toReversed();
-  const common = {
-    labels: runs.map(runNamer(runs, graph.datedBy, useZone(dag.timezone))),
-    onPick: (at: number) => navigate(hrefOf({ dag: dag.dag, run: runs[at]?.run, view: 'gantt' })),
-  };
   const byTask = (valueOf: (result: TrendRun['results'][number], run: TrendRun) => number | null): Series[] =>
     trends.tasks.map((name, at) => ({
       name,
       values: runs.map((run) => (run.results[at] ? valueOf(run.results[at], run) : null)),
+      results: runs.map((run) => run.results[at]),
     }));
-  const deadlines = [
-    { name: 'Deadline', values: runs.map((run) => lateness(run, run.deadline)) },
+  const ofDeadlines = [
+    { name: 'The whole run', values: runs.map((run) => lateness(run, run.landedAt)) },
+    { name: 'Deadline', values: runs.map((run) => lateness(run, run.deadline)), limit: true },
     ...byTask(({ deadline }, run) => lateness(run, deadline)).map(({ name, values }) => ({
       name: `Deadline of ${name}`,
       values,
+      limit: true,
     })),
-  ]
-    .filter(({ values }) => values.some((value) => value !== null))
-    .map((one) => ({ ...one, limit: true }));
+  ].filter(({ values }) => values.some((value) => value !== null));
+  return {
+    labels: runs.map(({ name }) => name),
+    landings: [...byTask(({ landedAt }, run) => lateness(run, landedAt)), ...ofDeadlines],
+    durations: byTask(({ seconds }) => seconds && seconds * 1_000),
+    tries: byTask(({ tries }) => tries || null),
+  };
+}
+
+function Charts({ dag, trends }: ViewProps & { trends: Trends }): ReactNode {
+  const { labels, landings, durations, tries } = useMemo(() => seriesOf(trends), [trends]);
+  const common = {
+    labels,
+    onPick: (at: number) =>
+      navigate(hrefOf({ dag: dag.dag, run: trends.items.at(-1 - at)?.run, view: 'gantt' })),
+  };
   return (
     <>
-      <Card title="Landing times" aside={<small>From the end of the interval to the task’s success</small>}>
-        <Chart
-          {...common}
-          title="Landing times"
-          unit="ms"
-          series={[...byTask(({ landedAt }, run) => lateness(run, landedAt)), ...deadlines]}
-        />
+      <Card title="Landing times" aside={<small>From the end of the interval to the first success</small>}>
+        <Chart {...common} title="Landing times" unit="ms" height={200} series={landings} />
       </Card>
-      <Card title="Task duration" aside={<small>Of the try that succeeded</small>}>
-        <Chart
-          {...common}
-          title="Task duration"
-          unit="ms"
-          series={byTask(({ seconds }) => seconds && seconds * 1_000)}
-        />
+      <Card title="Task duration" aside={<small>Of the latest try, if it succeeded</small>}>
+        <Chart {...common} title="Task duration" unit="ms" height={200} series={durations} />
       </Card>
       <Card title="Tries">
-        <Chart
-          {...common}
-          title="Tries"
-          unit="count"
-          height={130}
-          stepped
-          series={byTask(({ tries }) => tries || null)}
-        />
+        <Chart {...common} title="Tries" unit="count" height={140} series={tries} />
       </Card>
     </>
   );

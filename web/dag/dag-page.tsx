@@ -16,6 +16,7 @@ import { Details } from './details.tsx';
 import { History } from './history.tsx';
 import { Runbook } from './runbook.tsx';
 import { useGraph } from './use-graph.ts';
+import { useOwnGraph } from './use-own-graph.ts';
 import { useGrid } from './use-runs.ts';
 import type { ViewProps } from './view-props.ts';
 
@@ -58,7 +59,9 @@ export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
                 <div className="view">
                   <View dag={known} graph={shape} place={{ ...place, view }} />
                 </div>
-                <Panel dag={known} graph={shape} place={{ ...place, view }} />
+                {['grid', 'graph', 'gantt'].includes(view) && (
+                  <Panel dag={known} graph={shape} place={{ ...place, view }} />
+                )}
               </div>
             )}
           </Loaded>
@@ -68,12 +71,13 @@ export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
   );
 }
 
-function Panel({ dag, graph, place }: ViewProps): ReactNode {
+function Panel(props: ViewProps): ReactNode {
+  const { dag, graph, place } = useOwnGraph(props);
   const { view = 'grid', task } = place;
   const run = place.run ?? dag.runs[0]?.run;
   const [typed] = useParameter('item');
   const item = typed === '' ? undefined : Number(typed);
-  if (!run || !['grid', 'graph', 'gantt'].includes(view)) return null;
+  if (!run) return null;
   if (task) return <TaskPanel key={`${run} ${task} ${typed}`} {...{ dag, graph, place, run, task, item }} />;
   return place.run && view === 'grid' && <RunPanel key={run} {...{ dag, graph, place, run }} />;
 }

@@ -2,12 +2,19 @@ import { keepPreviousData, skipToken, useQuery, type UseQueryResult } from '@tan
 import { callAll } from '../api/call.ts';
 import type { Graph } from '../api/types.ts';
 
-/** A graph is read once for each `spec`. */
+/** The deployed graph or a run's own. Each is read once. */
 export function useGraph(dag: string, spec: string | undefined): UseQueryResult<Graph> {
   return useQuery({
     queryKey: ['getGraph', dag, spec],
-    queryFn: spec ? () => callAll('getGraph', { dag }) : skipToken,
+    queryFn: spec ? () => callAll('getGraph', { dag, spec }) : skipToken,
     staleTime: 'static',
     placeholderData: keepPreviousData,
   });
+}
+
+/** What one graph calls the task that has this id in either. An id that it does not know stays as it is. */
+export function idIn(graph: Graph, id: string, other: Graph): string {
+  if (graph.items.some((task) => task.id === id)) return id;
+  const ids = [id, ...(other.items.find((task) => task.id === id)?.renamedFrom ?? [])];
+  return graph.items.find((task) => ids.includes(task.id) || task.renamedFrom?.includes(id))?.id ?? id;
 }

@@ -1,23 +1,27 @@
-import type { TimelineTask } from '../api/types.ts';
+import { sumBy } from 'es-toolkit/math';
+import type { Stint } from './executions.ts';
 
-/** The chain that set the run's length: from the task that ended last, back by way of the parent that ended last. */
-export function criticalPath(tasks: readonly TimelineTask[]): Set<TimelineTask> {
-  const endOf = ({ tries }: TimelineTask): string => tries.at(-1)?.endedAt ?? 'not yet';
-  // Nothing waits for a shadow. One that has no try, such as a wait, holds its children up until its parents have ended.
-  const ends: string[] = [];
-  for (const task of tasks) {
-    const ofParents = task.after.reduce(
-      (last, parent) => ((ends[parent] ?? '') > last ? (ends[parent] ?? '') : last),
-      '',
-    );
-    ends.push(task.tries.length > 0 && !task.shadow ? endOf(task) : ofParents);
-  }
-  const lastOf = (some: readonly number[]): TimelineTask | undefined =>
-    tasks[some.reduce((last, at) => ((ends[at] ?? '') > (ends[last] ?? '') ? at : last), -1)];
+export interface CriticalPath {
+  stints: Set<Stint>;
+  length: number;
+  /** How much of that was spent between being ready and starting. */
+  waited: number;
+}
 
-  const path = new Set<TimelineTask>();
-  for (let task = lastOf([...tasks.keys()]); task; task = lastOf(task.after)) {
-    if (task.tries.length > 0 && !task.shadow) path.add(task);
-  }
-  return path;
+/** The chain that set an execution's length: from the task that ended last, back by way of what let each begin. */
+export function criticalPath(all: readonly Stint[], now: number): CriticalPath {
+  const last = all.reduce<Stint | undefined>(
+    (latest, one) => (!one.task.shadow && one.endedAt >= (latest?.endedAt ?? -Infinity) ? one : latest),
+    undefined,
+  );
+  const chain: Stint[] = [];
+  for (let stint = last; stint; stint = stint.after) chain.push(stint);
+  const end = last?.endedAt === Infinity ? now : (last?.endedAt ?? 0);
+  const queued = ({ queuedAt, startedAt }: Stint['tries'][number]): number =>
+    Date.parse(startedAt) - Date.parse(queuedAt ?? startedAt);
+  return {
+    stints: new Set(chain),
+    length: Math.max(end - (chain.at(-1)?.readyAt ?? 0), 0),
+    waited: sumBy(chain, ({ readyAt, queuedAt, tries }) => queuedAt - readyAt + sumBy(tries, queued)),
+  };
 }

@@ -1,66 +1,100 @@
+/** Zooming widens the chart, which then scrolls like anything else. */
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useRef } from 'react';
+import { type CSSProperties, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { Timeline, TimelineTask } from '../api/types.ts';
+import { ResultMark } from '../dag/result.tsx';
 import { hrefOf, type Place } from '../shell/address.ts';
-import { DAY, formatSpan, formatTime, MINUTE, roundTicks } from '../time/format.ts';
-import { useNow } from '../time/time.tsx';
+import { DAY, formatTime, MINUTE, roundTicks } from '../time/format.ts';
 import { useZone } from '../time/zone.ts';
-import { Mark } from '../ui/badge.tsx';
-import { looks } from '../ui/states.ts';
-import { countOf } from '../ui/words.ts';
+import { useWidth } from '../ui/use-width.ts';
+import { Bars, type Scale } from './bars.tsx';
+import type { Stint } from './executions.ts';
 
+/** In pixels. `END` is room for the length of the last try. */
 const ROW = 28;
+const START = 12;
+const END = 60;
+const TICK_ROOM = 96;
 /** A deadline further off than this many of the run's lengths would squeeze the bars flat, so it is only named. */
 const DEADLINE_REACH = 3;
 
 interface GanttChartProps {
   timeline: Timeline;
-  tasks: TimelineTask[];
-  critical: ReadonlySet<TimelineTask>;
+  /** All that set its extent, whether or not their lines are shown. */
+  stints: Stint[];
+  lines: { task: TimelineTask; stints: Stint[] }[];
+  critical: ReadonlySet<Stint>;
   place: Place;
+  zoom: number;
+  now: number;
 }
 
-/** From a time to its position across the chart, in percent. */
-type Scale = (at: number) => number;
-
-function extentOf({ items, deadline }: Timeline, now: number): [number, number] {
-  let [from, to] = [Infinity, -Infinity];
-  for (const { queuedAt, startedAt, endedAt } of items.flatMap(({ tries }) => tries)) {
-    from = Math.min(from, Date.parse(queuedAt ?? startedAt));
-    to = Math.max(to, endedAt ? Date.parse(endedAt) : now, from + 1);
+function extentOf({ timeline, stints, now }: GanttChartProps): [number, number] {
+  const { items, deadline, createdAt } = timeline;
+  let from = stints[0]?.readyAt ?? Date.parse(createdAt);
+  let to = from + 1;
+  for (const { readyAt, queuedAt, endedAt } of stints) {
+    from = Math.min(from, readyAt);
+    to = Math.max(to, queuedAt, endedAt === Infinity ? now : endedAt);
   }
   const dues = [deadline, ...items.map((task) => task.deadline)].map((due) => Date.parse(due ?? ''));
-  const end = Math.max(to, ...dues.filter((due) => due < from + (to - from) * DEADLINE_REACH));
-  return [from, end + (end - from) * 0.08];
+  return [from, Math.max(to, ...dues.filter((due) => due < from + (to - from) * DEADLINE_REACH))];
 }
 
-export function GanttChart({ timeline, tasks, critical, place }: GanttChartProps): ReactNode {
+function tickLabel(tick: number, span: number, zone: string): string {
+  if (span < 10_000) return `${formatTime(tick, zone, 'seconds')}.${String(tick % 1_000).padStart(3, '0')}`;
+  return formatTime(tick, zone, span < 10 * MINUTE ? 'seconds' : span < DAY ? 'clock' : 'minute');
+}
+
+export function GanttChart(props: GanttChartProps): ReactNode {
+  const { timeline, lines, critical, place, zoom, now } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
-    count: tasks.length,
+    count: lines.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW,
     overscan: 8,
   });
+  const width = useWidth(scroller);
+  const labels = width < 600 ? 140 : 260;
+  const inView = Math.max(width - labels - START - END, 1);
+  const [scrolled, setScrolled] = useState(0);
+  /** The share of the whole time that is in the middle of the view. A zoom keeps it there. */
+  const middle = useRef(0.5);
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ left: (middle.current * zoom - 0.5) * inView });
+  }, [zoom, inView]);
+
   const zone = useZone(timeline.timezone);
-  const now = useNow();
-  const [from, to] = extentOf(timeline, now);
+  const [from, to] = extentOf(props);
   const scale: Scale = (at) => (100 * (at - from)) / (to - from);
-  const ticks = roundTicks(from, to, place.task ? 5 : 10).filter((tick) => scale(tick) < 94);
-  const labelOf = (tick: number): string =>
-    to - from < 10_000
-      ? `${formatTime(tick, zone, 'seconds')}.${String(tick % 1_000).padStart(3, '0')}`
-      : formatTime(tick, zone, to - from < 10 * MINUTE ? 'seconds' : to - from < DAY ? 'clock' : 'minute');
+  const span = (to - from) / zoom;
+  const first = from + (scrolled / inView) * span;
+  const ticks = roundTicks(first, first + span, Math.max(inView / TICK_ROOM, 1));
   const { deadline } = timeline;
+  const sizes = {
+    '--labels': `${labels}px`,
+    '--track': `${inView * zoom}px`,
+    '--start': `${START}px`,
+    '--end': `${END}px`,
+  };
   return (
-    <div ref={scroller} className="gantt">
+    <div
+      ref={scroller}
+      className="gantt"
+      style={sizes as CSSProperties}
+      onScroll={({ currentTarget: { scrollLeft } }) => {
+        middle.current = (scrollLeft / inView + 0.5) / zoom;
+        setScrolled(scrollLeft);
+      }}
+    >
       <div className="gantt-axis">
         <small className="gantt-label">{deadline && `Deadline ${formatTime(deadline, zone, 'zoned')}`}</small>
         <div className="track">
           {ticks.map((tick) => (
             <small key={tick} style={{ left: `${scale(tick)}%` }}>
-              {labelOf(tick)}
+              {tickLabel(tick, span, zone)}
             </small>
           ))}
         </div>
@@ -73,7 +107,7 @@ export function GanttChart({ timeline, tasks, critical, place }: GanttChartProps
           <Due at={deadline} scale={scale} />
         </div>
         {rows.getVirtualItems().map(({ index, start }) => {
-          const task = tasks[index];
+          const { task, stints = [] } = lines[index] ?? {};
           return (
             task && (
               <Link
@@ -84,18 +118,20 @@ export function GanttChart({ timeline, tasks, critical, place }: GanttChartProps
                 style={{ top: start }}
               >
                 <span className="gantt-label" title={task.id}>
-                  <Mark state={task.state} />
+                  <ResultMark result={task} />
                   <span className="clip">{task.id}</span>
                   {task.shadow && <span className="chip shadow">shadow</span>}
-                  {critical.has(task) && <span className="unseen">on the critical path</span>}
+                  {stints.some((one) => critical.has(one)) && (
+                    <span className="unseen">on the critical path</span>
+                  )}
                 </span>
                 <span className="track">
-                  {task.tries.map((one) => (
-                    <TryBar
-                      key={one.try}
-                      {...{ one, scale, now }}
-                      critical={critical.has(task)}
-                      last={one === task.tries.at(-1)}
+                  {stints.map((stint, at) => (
+                    <Bars
+                      key={at}
+                      {...{ stint, scale, now }}
+                      critical={critical.has(stint)}
+                      labelled={stint === stints.at(-1)}
                     />
                   ))}
                   <Due at={task.deadline} scale={scale} />
@@ -112,45 +148,4 @@ export function GanttChart({ timeline, tasks, critical, place }: GanttChartProps
 function Due({ at, scale }: { at: string | undefined; scale: Scale }): ReactNode {
   const left = scale(Date.parse(at ?? ''));
   return left >= 0 && left <= 100 && <span className="due" title="Deadline" style={{ left: `${left}%` }} />;
-}
-
-interface TryBarProps {
-  one: TimelineTask['tries'][number];
-  scale: Scale;
-  now: number;
-  critical: boolean;
-  last: boolean;
-}
-
-function TryBar({ one, scale, now, critical, last }: TryBarProps): ReactNode {
-  const started = Date.parse(one.startedAt);
-  const queued = one.queuedAt ? Date.parse(one.queuedAt) : started;
-  const ended = one.endedAt ? Date.parse(one.endedAt) : Math.max(now, started);
-  const between = (a: number, b: number): object => ({
-    left: `${scale(a)}%`,
-    width: `${scale(b) - scale(a)}%`,
-  });
-  const { state } = one;
-  const took = formatSpan(ended - started);
-  const again = one.reschedules > 0 ? `, rescheduled ${countOf(one.reschedules, 'time')}` : '';
-  return (
-    <>
-      <span
-        className="queue"
-        style={between(queued, started)}
-        title={`In the queue for ${formatSpan(started - queued)}`}
-      />
-      <span
-        className={`try${critical ? ' critical' : ''}${again && ' rescheduled'}`}
-        data-state={state}
-        style={between(started, ended)}
-        title={`Try ${one.try}: ${looks[state].label}, ${took}${again}`}
-      >
-        {one.rescheduledAt.map((at, index) => (
-          <i key={index} style={{ left: `${(100 * (Date.parse(at) - started)) / (ended - started)}%` }} />
-        ))}
-      </span>
-      {last && <small style={{ left: `${scale(ended)}%` }}>{took}</small>}
-    </>
-  );
 }

@@ -1,5 +1,6 @@
 /** Paints the part of a layout that is in view. The further out, the less detail. */
-import type { ItemCounts, TaskState } from '../api/types.ts';
+import type { ItemCounts } from '../api/types.ts';
+import { itemsInWords, type Result, stateInWords } from '../dag/result.tsx';
 import { GLYPH_STROKE, looks } from '../ui/states.ts';
 import { countOf } from '../ui/words.ts';
 import { type Edge, type Layout, NODE, type Node } from './layout.ts';
@@ -10,7 +11,7 @@ const FONT = 'Inter, system-ui, sans-serif';
 
 export interface Scene {
   layout: Layout;
-  stateOf: (node: Node) => TaskState;
+  resultOf: (node: Node) => Result;
   itemsOf: (node: Node) => ItemCounts | undefined;
   selected: Node | undefined;
   /** While searching, all others are dimmed. */
@@ -60,8 +61,8 @@ export function draw(pen: Pen, scene: Scene, view: Window): number {
 
   for (const node of nodes) {
     pen.globalAlpha = scene.found?.has(node) === false ? 0.22 : 1;
-    if (view.scale < TEXT_FROM_SCALE) drawBlock(pen, node, scene.stateOf(node), colour);
-    else drawCard(pen, node, scene.stateOf(node), scene.itemsOf(node), colour);
+    if (view.scale < TEXT_FROM_SCALE) drawBlock(pen, node, scene.resultOf(node), colour);
+    else drawCard(pen, node, scene, colour);
   }
   pen.globalAlpha = 1;
   if (selected) {
@@ -83,7 +84,7 @@ function thinned(edges: readonly Edge[], inView: ReadonlySet<Node>, scale: numbe
 
 function drawEdge(pen: Pen, { from, to, bends }: Edge, scale: number): void {
   let [x, y] = [from.x + NODE.width, from.y];
-  pen.setLineDash(scale >= TEXT_FROM_SCALE && (from.task.shadow ?? to.task.shadow) ? [4, 4] : []);
+  pen.setLineDash(scale >= TEXT_FROM_SCALE && (from.task?.shadow ?? to.task?.shadow) ? [4, 4] : []);
   pen.beginPath();
   pen.moveTo(x, y);
   for (const next of [...bends, to]) {
@@ -102,61 +103,72 @@ function outline(pen: Pen, { x, y }: Node): void {
   pen.roundRect(x, y - NODE.height / 2, NODE.width, NODE.height, 8);
 }
 
-function drawBlock(pen: Pen, { x, y, task }: Node, state: TaskState, colour: Palette): void {
+function drawBlock(pen: Pen, { x, y, task }: Node, { state, marked, stale }: Result, colour: Palette): void {
   const { tone } = looks[state];
   // Too small for a glyph, a failure stands out by its size, and a shadow is slim.
-  const height = NODE.height * (state === 'failed' ? 1.35 : task.shadow ? 0.4 : 0.9);
+  const height = NODE.height * (state === 'failed' ? 1.35 : task?.shadow ? 0.4 : 0.9);
   pen.fillStyle = colour(tone === 'faint' ? 'grey' : tone === 'green' ? 'calm-green' : tone);
-  pen.fillRect(x, y - height / 2, NODE.width, height);
+  pen.beginPath();
+  pen.roundRect(x, y - height / 2, NODE.width, height, marked ? height / 2 : 0);
+  pen.fill();
+  if (stale) drawStaleDot(pen, x + NODE.width - 8, y - height / 2 + 4, 16, colour);
 }
 
-function drawCard(
-  pen: Pen,
-  node: Node,
-  state: TaskState,
-  items: ItemCounts | undefined,
-  colour: Palette,
-): void {
-  const { x, y, task } = node;
+function drawStaleDot(pen: Pen, x: number, y: number, radius: number, colour: Palette): void {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fillStyle = colour('amber');
+  pen.strokeStyle = colour('surface');
+  pen.lineWidth = radius / 3;
+  pen.fill();
+  pen.stroke();
+}
+
+function drawCard(pen: Pen, node: Node, scene: Scene, colour: Palette): void {
+  const { x, y, id, task } = node;
+  const { state, marked, stale } = scene.resultOf(node);
   const { tone, glyph } = looks[state];
   outline(pen, node);
-  pen.fillStyle = colour(task.shadow ? 'sunken' : 'surface');
+  pen.fillStyle = colour(task?.shadow ? 'sunken' : 'surface');
   pen.fill();
-  pen.lineWidth = 1;
+  pen.lineWidth = task ? 1 : 3;
   pen.strokeStyle = colour(tone === 'green' || tone === 'faint' || tone === 'grey' ? 'edge' : tone);
-  pen.setLineDash(task.shadow ? [4, 3] : []);
+  pen.setLineDash(task?.shadow ? [4, 3] : []);
   pen.stroke();
   pen.setLineDash([]);
 
   pen.save();
   pen.translate(x + 10, y - 8);
   pen.beginPath();
-  pen.roundRect(0, 0, 16, 16, 4);
+  pen.roundRect(0, 0, 16, 16, marked ? 8 : 4);
   pen.fillStyle = colour(tone);
   pen.fill();
   pen.strokeStyle = tone === 'faint' ? colour('muted') : '#fff';
   pen.lineWidth = GLYPH_STROKE;
   pen.lineCap = pen.lineJoin = 'round';
   pen.stroke(new Path2D(glyph));
+  if (stale) drawStaleDot(pen, 15, 1, 4.5, colour);
   pen.restore();
 
   pen.font = `550 12px ${FONT}`;
   pen.fillStyle = colour('text');
-  pen.fillText(fitted(pen, task.id, NODE.width - 42), x + 34, y - 2);
+  pen.fillText(fitted(pen, task ? id : `${id}*`, NODE.width - 42), x + 34, y - 2);
   pen.font = `10.5px ${FONT}`;
   pen.fillStyle = colour('muted');
-  pen.fillText(captionOf(node, state, items), x + 34, y + 12, NODE.width - 42);
+  pen.fillText(captionOf(node, scene), x + 34, y + 12, NODE.width - 42);
 }
 
-/** The line below a task's id. */
-export function captionOf({ task }: Node, state: TaskState, items: ItemCounts | undefined): string {
-  if (!items) {
-    const kind = `${task.shadow ? 'shadow ' : ''}${task.mapped ? 'mapped ' : ''}${task.kind}`;
-    return state === 'none' ? kind : `${kind} · ${looks[state].label}`;
-  }
-  const { total, success = 0, failed = 0 } = items;
-  const done = success < total ? `${success.toLocaleString('en-US')}/` : '';
-  return `${done}${countOf(total, 'item')}${failed > 0 ? ` · ${failed.toLocaleString('en-US')} failed` : ''}`;
+/** The line below a box's id. */
+export function captionOf(node: Node, { resultOf, itemsOf }: Scene): string {
+  const { task, tasks } = node;
+  const [result, items] = [resultOf(node), itemsOf(node)];
+  const kind = task
+    ? `${task.shadow ? 'shadow ' : ''}${task.mapped ? 'mapped ' : ''}${task.kind}`
+    : countOf(tasks.length, 'task');
+  const parts = items
+    ? [itemsInWords(items), result.marked && 'marked']
+    : [kind, result.state !== 'none' && stateInWords(result)];
+  return [...parts, result.stale && 'stale'].filter(Boolean).join(' · ');
 }
 
 /** Ids tend to share their start, so a long one is cut there. */

@@ -1,10 +1,13 @@
-import { Maximize, Minus, Plus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { withStale } from '../dag/result.tsx';
 import { theme } from '../shell/theme.ts';
 import { useSignal } from '../ui/signal.ts';
+import { ZoomButtons } from '../ui/zoom-buttons.tsx';
 import { captionOf, type Scene } from './draw.ts';
 import type { Layout, Node } from './layout.ts';
 import { openViewport, type Viewport } from './viewport.ts';
+
+const READABLE_SCALE = 0.5;
 
 /** Left and right follow edges, and up and down stay in the layer. */
 function neighbour({ nodes, edges }: Layout, node: Node, key: string): Node | undefined {
@@ -18,13 +21,15 @@ function neighbour({ nodes, edges }: Layout, node: Node, key: string): Node | un
   return candidates[key]?.sort((a, b) => Math.abs(a.y - node.y) - Math.abs(b.y - node.y))[0];
 }
 
-export function GraphCanvas({
-  scene,
-  onSelect,
-}: {
+interface GraphCanvasProps {
   scene: Scene;
+  /** All of it is to stay on screen, however small that makes the selected task. */
+  isFocused: boolean;
   onSelect: (node: Node) => void;
-}): ReactNode {
+  onUnfold: (group: Node) => void;
+}
+
+export function GraphCanvas({ scene, isFocused, onSelect, onUnfold }: GraphCanvasProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [viewport, setViewport] = useState<Viewport>();
@@ -38,10 +43,17 @@ export function GraphCanvas({
     return opened?.close;
   }, []);
   useEffect(() => viewport?.fit(layout), [viewport, layout]);
-  useEffect(() => selected && viewport?.reveal(selected), [viewport, selected]);
+  useEffect(
+    () => selected && viewport?.reveal(selected, isFocused ? 0 : READABLE_SCALE),
+    [viewport, selected, isFocused],
+  );
   useEffect(() => viewport?.show(scene), [viewport, scene, colours]);
 
+  const describe = (node: Node | undefined): string | undefined =>
+    node && withStale(`${node.id}: ${captionOf(node, scene)}`, scene.resultOf(node).stale);
+
   function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Enter' && selected && !selected.task) onUnfold(selected);
     if (!event.key.startsWith('Arrow')) return;
     event.preventDefault();
     const next = selected ? neighbour(layout, selected, event.key) : layout.nodes[0];
@@ -53,34 +65,25 @@ export function GraphCanvas({
       <div
         ref={frame}
         role="application"
-        aria-label="Graph. The arrow keys move from task to task."
+        aria-label="Graph. The arrow keys move from task to task, and Enter unfolds a group."
         tabIndex={0}
-        title={hovered?.task.id}
+        title={describe(hovered)}
         onKeyDown={onKeyDown}
         onPointerMove={(event) => setHovered(event.buttons ? undefined : viewport?.nodeAt(event))}
         onClick={(event) => {
           const node = viewport?.nodeAt(event);
-          if (node) onSelect(node);
+          if (node) (node.task ? onSelect : onUnfold)(node);
         }}
       >
         <canvas ref={canvas} />
       </div>
       <span className="unseen" role="status">
-        {selected?.task.id}
-        {selected?.task.mapped &&
-          `: ${captionOf(selected, scene.stateOf(selected), scene.itemsOf(selected))}`}
+        {describe(selected)}
       </span>
-      <div className="segments">
-        <button aria-label="Zoom in" onClick={() => viewport?.zoomBy(1.5)}>
-          <Plus size={14} />
-        </button>
-        <button aria-label="Zoom out" onClick={() => viewport?.zoomBy(1 / 1.5)}>
-          <Minus size={14} />
-        </button>
-        <button aria-label="Fit the graph" onClick={() => viewport?.fit(layout)}>
-          <Maximize size={14} />
-        </button>
-      </div>
+      <ZoomButtons
+        onZoom={(direction) => viewport?.zoomBy(1.5 ** direction)}
+        onFit={() => viewport?.fit(layout)}
+      />
     </div>
   );
 }

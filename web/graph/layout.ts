@@ -3,7 +3,7 @@
  * seconds over 1,400 tasks, so this one only sweeps each node towards its neighbours a few times.
  */
 import { meanBy, sumBy } from 'es-toolkit/math';
-import type { GraphTask } from '../api/types.ts';
+import type { Box } from './boxes.ts';
 
 export const NODE = { width: 184, height: 44 };
 const LAYER_GAP = 64;
@@ -19,7 +19,7 @@ export interface Point {
   y: number;
 }
 
-/** A task, or else a bend. `x` is its left side and `y` its middle. */
+/** A box, or else a bend. `x` is its left side and `y` its middle. */
 interface Slot extends Point {
   layer: number;
   room: number;
@@ -27,11 +27,7 @@ interface Slot extends Point {
   after: Slot[];
 }
 
-export interface Node extends Slot {
-  /** Its place among all the DAG's tasks. */
-  index: number;
-  task: GraphTask;
-}
+export type Node = Slot & Box;
 
 export interface Edge {
   from: Node;
@@ -47,25 +43,22 @@ export interface Layout {
   bottom: number;
 }
 
-/** `tasks` has parents first. */
-export function layOut(tasks: readonly GraphTask[], shown: (index: number) => boolean): Layout {
-  const byIndex = new Map<number, Node>();
-  const edges: Edge[] = [];
+/** Each box is laid out after those of its parents that come before it. */
+export function layOut(boxes: readonly Box[]): Layout {
+  const byId = new Map<string, Node>();
   const sizes: number[] = [];
   // What overflows a layer goes to the next, or a graph of many sources would be one tall thread.
-  const most = Math.max(2 * Math.sqrt(tasks.length), LEAST_LAYER);
+  const most = Math.max(2 * Math.sqrt(boxes.length), LEAST_LAYER);
   const isFull = (layer: number): boolean => (sizes[layer] ?? 0) >= most;
-  for (const [index, task] of tasks.entries()) {
-    if (!shown(index)) continue;
-    const parents = task.after.flatMap((parent) => byIndex.get(parent) ?? []);
-    let layer = parents.reduce((least, parent) => Math.max(least, parent.layer + 1), 0);
+  const parentsOf = ({ parents }: Box): Node[] => parents.flatMap((id) => byId.get(id) ?? []);
+  for (const box of boxes) {
+    let layer = parentsOf(box).reduce((least, parent) => Math.max(least, parent.layer + 1), 0);
     while (isFull(layer)) layer++;
     sizes[layer] = (sizes[layer] ?? 0) + 1;
-    const node = { ...slotIn(layer, NODE.height + NODE_GAP), index, task };
-    byIndex.set(index, node);
-    for (const from of parents) edges.push({ from, to: node, bends: [] });
+    byId.set(box.id, { ...slotIn(layer, NODE.height + NODE_GAP), ...box });
   }
-  const nodes = [...byIndex.values()];
+  const nodes = [...byId.values()];
+  const edges = nodes.flatMap((to) => parentsOf(to).map((from): Edge => ({ from, to, bends: [] })));
   for (const [source, layer] of latestLayers(edges)) {
     if (isFull(layer)) continue;
     sizes[layer] = (sizes[layer] ?? 0) + 1;
@@ -103,7 +96,7 @@ function latestLayers(edges: readonly Edge[]): Map<Node, number> {
 
 /** Makes neighbours of the slots along each edge, and returns the bends. */
 function link(edges: readonly Edge[]): Slot[] {
-  const crossed = ({ from, to }: Edge): number => to.layer - from.layer - 1;
+  const crossed = ({ from, to }: Edge): number => Math.max(to.layer - from.layer - 1, 0);
   const bending = sumBy(edges, crossed) <= MOST_BENDS;
   return edges.flatMap((edge) => {
     const bends = Array.from({ length: bending ? crossed(edge) : 0 }, (_, at) =>

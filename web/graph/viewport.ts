@@ -13,9 +13,10 @@ const PADDING = 32;
 
 export interface Viewport {
   show: (scene: Scene) => void;
+  /** It stays fitted through any change of size, until it is moved. */
   fit: (layout: Layout) => void;
-  /** Brings a node into view, large enough to read. */
-  reveal: (node: Node) => void;
+  /** Brings a node into view, at no less than a scale. */
+  reveal: (node: Node, leastScale: number) => void;
   zoomBy: (factor: number) => void;
   nodeAt: (event: { clientX: number; clientY: number }) => Node | undefined;
   close: () => void;
@@ -27,6 +28,7 @@ export function openViewport(frame: HTMLElement, canvas: HTMLCanvasElement): Vie
   let painted = { at: current, things: 0 };
   let resting: number | undefined;
   let asked = 0;
+  let fitted: Layout | undefined;
 
   function paint(): void {
     const pen = canvas.getContext('2d');
@@ -62,6 +64,7 @@ export function openViewport(frame: HTMLElement, canvas: HTMLCanvasElement): Vie
 
   function moveTo(next: ZoomTransform, byHand: boolean): void {
     current = next;
+    fitted = undefined;
     clearTimeout(resting);
     if (!byHand || painted.things <= PAINTED_EACH_FRAME) return paintSoon();
     const scale = next.k / painted.at.k;
@@ -76,7 +79,7 @@ export function openViewport(frame: HTMLElement, canvas: HTMLCanvasElement): Vie
       moveTo(event.transform, Boolean(event.sourceEvent)),
     );
   const target = select(frame).call(behaviour);
-  const observer = new ResizeObserver(paintSoon);
+  const observer = new ResizeObserver(() => (fitted ? fit(fitted) : paintSoon()));
   observer.observe(frame);
   void document.fonts.ready.then(paintSoon);
 
@@ -85,27 +88,31 @@ export function openViewport(frame: HTMLElement, canvas: HTMLCanvasElement): Vie
     behaviour.transform(target, to);
   }
 
+  function fit(layout: Layout): void {
+    const { width, top, bottom } = layout;
+    const k = Math.min(
+      (frame.clientWidth - 2 * PADDING) / width,
+      (frame.clientHeight - 2 * PADDING) / (bottom - top),
+      1.1,
+    );
+    centre(width / 2, (top + bottom) / 2, k);
+    fitted = layout;
+  }
+
   return {
     show(next) {
       scene = next;
       paintSoon();
     },
-    fit({ width, top, bottom }) {
-      const k = Math.min(
-        (frame.clientWidth - 2 * PADDING) / width,
-        (frame.clientHeight - 2 * PADDING) / (bottom - top),
-        1.1,
-      );
-      centre(width / 2, (top + bottom) / 2, k);
-    },
-    reveal({ x, y }) {
+    fit,
+    reveal({ x, y }, leastScale) {
       const [left, middle] = current.apply([x, y]);
       const inView =
         left > 0 &&
         left + NODE.width * current.k < frame.clientWidth &&
-        middle > PADDING &&
-        middle < frame.clientHeight - PADDING;
-      if (!inView || current.k < 0.5) centre(x + NODE.width / 2, y, Math.max(current.k, 0.9));
+        middle > PADDING / 2 &&
+        middle < frame.clientHeight - PADDING / 2;
+      if (!inView || current.k < leastScale) centre(x + NODE.width / 2, y, Math.max(current.k, 0.9));
     },
     zoomBy: (factor) => behaviour.scaleBy(target, factor),
     nodeAt({ clientX, clientY }) {

@@ -1,18 +1,20 @@
 import { memo, type ReactNode } from 'react';
 import type { GridRun, RunHead } from '../api/types.ts';
+import { lookOf, withStale } from '../dag/result.tsx';
 import { formatSpan } from '../time/format.ts';
 import { looks } from '../ui/states.ts';
-import { idOf } from './selection.ts';
+import { idOf } from './cells.ts';
 import { CELL } from './sizes.ts';
 
-const TALLEST_BAR = 36;
+const TALLEST_BAR = 32;
 const LABEL_EVERY = 5;
 
 interface GridHeadProps {
   runs: GridRun[];
-  nameOf: (run: RunHead) => string;
   from: number;
   to: number;
+  /** The first column that the tasks' labels do not cover. */
+  firstClear: number;
   selected: number;
 }
 
@@ -23,9 +25,9 @@ function lengthOf({ startedAt, endedAt }: RunHead): number {
 /** Each run's state, under a bar as tall as the run was long. */
 export const GridHead = memo(function GridHead({
   runs,
-  nameOf,
   from,
   to,
+  firstClear,
   selected,
 }: GridHeadProps): ReactNode {
   const longest = Math.max(...runs.map(lengthOf), 1);
@@ -38,7 +40,8 @@ export const GridHead = memo(function GridHead({
       {runs.slice(from, to).map((run, at) => {
         const column = from + at;
         const took = run.endedAt ? `, in ${formatSpan(lengthOf(run))}` : '';
-        const label = `Run ${nameOf(run)}: ${looks[run.state].label}${took}`;
+        const stale = run.stale[0]?.reason;
+        const label = withStale(`Run ${run.name}: ${looks[run.state].label}${took}`, stale);
         return (
           <div
             key={run.run}
@@ -51,11 +54,11 @@ export const GridHead = memo(function GridHead({
             aria-label={label}
             title={label}
           >
-            {(runs.length - 1 - column) % LABEL_EVERY === 0 && (column > 1 || runs.length < 3) && (
-              <small>{nameOf(run)}</small>
+            {(runs.length - 1 - column) % LABEL_EVERY === 0 && column >= firstClear && (
+              <small>{run.name.replace(' ', '\n')}</small>
             )}
             <span className="bar" style={{ height: (lengthOf(run) / longest) * TALLEST_BAR }} />
-            <span className="cell" />
+            <span className="cell" {...lookOf({ state: run.state, stale })} />
           </div>
         );
       })}

@@ -1,10 +1,10 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { GridRun, RunHead, TaskState } from '../api/types.ts';
-import { stateAt } from '../dag/use-runs.ts';
-import { byUrgency, looks } from '../ui/states.ts';
+import type { GridRun, ItemCounts, TaskState } from '../api/types.ts';
+import { itemsInWords, lookOf, stateInWords, withStale } from '../dag/result.tsx';
+import { resultAt } from '../dag/use-runs.ts';
+import { idOf } from './cells.ts';
 import type { Row } from './rows.ts';
-import { idOf } from './selection.ts';
 import { CELL, HEAD } from './sizes.ts';
 
 interface GridRowProps {
@@ -12,7 +12,6 @@ interface GridRowProps {
   index: number;
   runs: GridRun[];
   legend: TaskState[];
-  nameOf: (run: RunHead) => string;
   /** The columns in view, the last excluded. */
   from: number;
   to: number;
@@ -25,14 +24,11 @@ export const GridRow = memo(function GridRow({
   index,
   runs,
   legend,
-  nameOf,
   from,
   to,
   open,
   selected,
 }: GridRowProps): ReactNode {
-  const stateIn = (run: GridRun): TaskState =>
-    [...new Set(row.tasks.map((task) => stateAt({ legend }, run, task)))].sort(byUrgency)[0] ?? 'none';
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
     <div
@@ -55,23 +51,46 @@ export const GridRow = memo(function GridRow({
         <span className="clip">{row.label}</span>
         {!row.task && <small>{row.tasks.length}</small>}
         {row.task?.shadow && <span className="chip shadow">shadow</span>}
+        {row.task?.former && <span className="chip shadow">removed</span>}
       </div>
       {runs.slice(from, to).map((run, at) => {
-        const state = stateIn(run);
+        const result = resultAt(legend, run, row.tasks);
+        const items = row.task && run.mapped.find(({ task }) => task === row.tasks[0])?.items;
+        const counts = items ? `, ${itemsInWords(items)}` : '';
         return (
           <div
             key={run.run}
             id={idOf({ row: index, column: from + at })}
             className="cell"
             role="gridcell"
-            data-state={state}
+            {...lookOf(result)}
             style={at === 0 ? { marginLeft: from * CELL } : undefined}
             aria-colindex={from + at + 2}
             aria-selected={selected === from + at || undefined}
-            title={`${row.id}, ${nameOf(run)}: ${looks[state].label}`}
-          />
+            title={withStale(`${row.id}, ${run.name}: ${stateInWords(result)}${counts}`, result.stale)}
+          >
+            {items && <Counts items={items} isWhole={result.state === 'success'} />}
+          </div>
         );
       })}
     </div>
   );
 });
+
+/** In four characters at most, rounded down. */
+function short(count: number): string {
+  return count < 1_000 ? String(count) : `${Math.floor(count / 1_000)}k`;
+}
+
+/** How many items it has, under how many of them have succeeded unless all have. */
+function Counts({ items, isWhole }: { items: ItemCounts; isWhole: boolean }): ReactNode {
+  const { total, ...counts } = items;
+  const { success = 0 } = counts;
+  const isCounted = Object.keys(counts).length > 0;
+  return (
+    <span className="counts" aria-hidden>
+      {(isCounted ? success < total : !isWhole) && <span>{isCounted ? short(success) : '?'}</span>}
+      <span>{short(total)}</span>
+    </span>
+  );
+}

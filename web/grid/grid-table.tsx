@@ -1,6 +1,7 @@
 /** The cells. Only those in view exist, and the grid as a whole takes the focus and the events. */
 import { useVirtualizer } from '@tanstack/react-virtual';
 import {
+  type CSSProperties,
   type KeyboardEvent,
   type PointerEvent,
   type ReactNode,
@@ -8,39 +9,38 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { GridRun, RunHead, TaskState } from '../api/types.ts';
-import { CELL, HEAD, LABELS } from './sizes.ts';
+import type { TaskState } from '../api/types.ts';
+import { type Area, areaBetween, type Cell, cellOf, idOf, moved } from './cells.ts';
 import { GridHead } from './grid-head.tsx';
 import { GridRow } from './grid-row.tsx';
 import type { Row } from './rows.ts';
-import { type Area, areaBetween, type Cell, cellOf, idOf, moved } from './selection.ts';
+import { cellAt, type Sheet, type Spot, spotAt } from './selection.ts';
+import { CELL, HEAD, LABELS, TAIL } from './sizes.ts';
 import { useDrawnSpan } from './use-drawn-span.ts';
 
+const SIZES = { '--cell': `${CELL}px`, '--head': `${HEAD}px`, '--labels': `${LABELS}px` } as CSSProperties;
+
 interface GridTableProps {
-  /** Oldest first. */
-  runs: GridRun[];
-  rows: Row[];
+  sheet: Sheet;
   legend: TaskState[];
-  nameOf: (run: RunHead) => string;
   isOpen: (group: Row) => boolean;
   /** Its column is -1 if no run here is selected. */
   selected: Cell;
-  area: Area | undefined;
+  areas: Area[];
   onActivate: (cell: Cell) => void;
   onArea: (area: Area | undefined) => void;
 }
 
 export function GridTable({
-  runs,
-  rows,
+  sheet,
   legend,
-  nameOf,
   isOpen,
   selected,
-  area,
+  areas,
   onActivate,
   onArea,
 }: GridTableProps): ReactNode {
+  const { runs, rows } = sheet;
   const scroller = useRef<HTMLDivElement>(null);
   const common = { getScrollElement: () => scroller.current, estimateSize: () => CELL, overscan: 4 };
   const down = useVirtualizer({
@@ -54,15 +54,16 @@ export function GridTable({
     horizontal: true,
     count: runs.length,
     paddingStart: LABELS,
-    paddingEnd: CELL,
+    paddingEnd: TAIL,
     scrollPaddingStart: LABELS,
-    scrollPaddingEnd: CELL,
-    initialOffset: () => Math.max(LABELS + (runs.length + 1) * CELL - innerWidth, 0),
+    scrollPaddingEnd: TAIL,
+    initialOffset: () => Math.max(LABELS + runs.length * CELL + TAIL - innerWidth, 0),
   });
   const last = { row: rows.length - 1, column: runs.length - 1 };
   const resting = selected.column < 0 ? { ...selected, column: last.column } : selected;
-  const [cursor = resting, setCursor] = useState<Cell>();
-  const anchor = useRef<Cell>(undefined);
+  const [spot, setSpot] = useState<Spot>();
+  const cursor = cellAt(sheet, spot) ?? resting;
+  const anchor = useRef<Spot>(undefined);
 
   const width = across.scrollRect?.width;
   useLayoutEffect(() => across.scrollToIndex(resting.column), [across, resting.column, width]);
@@ -71,9 +72,10 @@ export function GridTable({
   }, [down, selected.row]);
 
   function moveTo(cell: Cell, extend: boolean): void {
-    if (!extend) anchor.current = cell;
-    onArea(extend ? areaBetween((anchor.current ??= cursor), cell) : undefined);
-    setCursor(cell);
+    const from = extend ? (cellAt(sheet, anchor.current) ?? cursor) : cell;
+    anchor.current = spotAt(sheet, from);
+    onArea(extend ? areaBetween(from, cell) : undefined);
+    setSpot(spotAt(sheet, cell));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -104,6 +106,7 @@ export function GridTable({
     <div
       ref={scroller}
       className="grid"
+      style={SIZES}
       role="treegrid"
       aria-label="Tasks by run"
       aria-rowcount={rows.length + 1}
@@ -124,7 +127,11 @@ export function GridTable({
         role="rowgroup"
         style={{ width: across.getTotalSize(), height: down.getTotalSize() }}
       >
-        <GridHead {...{ runs, nameOf, ...span }} selected={selected.column} />
+        <GridHead
+          {...{ runs, ...span }}
+          firstClear={Math.ceil((across.scrollOffset ?? 0) / CELL)}
+          selected={selected.column}
+        />
         {selected.column >= 0 && (
           <Outline kind="column" area={{ ...areaBetween(selected, selected), top: -1, bottom: last.row }} />
         )}
@@ -134,14 +141,16 @@ export function GridTable({
             row && (
               <GridRow
                 key={row.id}
-                {...{ row, index, runs, legend, nameOf, ...span }}
+                {...{ row, index, runs, legend, ...span }}
                 open={row.task ? undefined : isOpen(row)}
                 selected={index === selected.row ? selected.column : undefined}
               />
             )
           );
         })}
-        {area && <Outline kind="area" area={area.top < 0 ? { ...area, bottom: last.row } : area} />}
+        {areas.map((area) => (
+          <Outline key={area.top} kind="area" area={area} />
+        ))}
         <Outline kind="cursor" area={areaBetween(cursor, cursor)} />
       </div>
     </div>

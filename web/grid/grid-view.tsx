@@ -1,18 +1,18 @@
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Grid } from '../api/types.ts';
 import { RangeBar } from '../backfill/range-bar.tsx';
-import { runNamer, shareDates, stateAt, useGrid } from '../dag/use-runs.ts';
+import { ResultLegend } from '../dag/result.tsx';
+import { stateAt, useGrid } from '../dag/use-runs.ts';
 import type { ViewProps } from '../dag/view-props.ts';
-import { select, setParameters, useParameter } from '../shell/address.ts';
-import { useZone } from '../time/zone.ts';
-import { Legend } from '../ui/badge.tsx';
+import { select, useParameter } from '../shell/address.ts';
 import { Check, SearchBox } from '../ui/controls.tsx';
 import { Empty, Loaded, Loading } from '../ui/loaded.tsx';
-import { Pager } from '../ui/pager.tsx';
-import { contains, countOf } from '../ui/words.ts';
+import { contains } from '../ui/words.ts';
+import type { Cell } from './cells.ts';
+import { GridPager } from './grid-pager.tsx';
 import { GridTable } from './grid-table.tsx';
-import { patternOf, type Row, treeOf, visibleRows } from './rows.ts';
-import type { Area, Cell } from './selection.ts';
+import { patternOf, type Row, type RowTask, treeOf, visibleRows } from './rows.ts';
+import { areasOf, runsIn, type Selection, selectionOf, type Sheet } from './selection.ts';
 
 /** A DAG with more tasks begins with its groups closed. */
 const OPEN_UP_TO = 100;
@@ -20,19 +20,8 @@ const OPEN_UP_TO = 100;
 export function GridView(props: ViewProps): ReactNode {
   const [search, setSearch] = useParameter('q');
   const [only, setOnly] = useParameter('only');
-  const query = useGrid(props.dag.dag);
-  const { data } = query;
-  const arrivedAt = useRef(props.place.run);
-  // A link may lead to an interval that is older than the first page.
-  useEffect(() => {
-    const run = arrivedAt.current;
-    if (!data || !run) return;
-    arrivedAt.current = undefined;
-    if (data.next && run <= data.next && /^\d{8}T\d{4}Z$/.test(run)) setParameters({ until: run });
-  }, [data]);
-
   return (
-    <Loaded query={query}>
+    <Loaded query={useGrid(props.dag.dag)}>
       {(grid) => (
         <>
           <div className="toolbar">
@@ -43,7 +32,7 @@ export function GridView(props: ViewProps): ReactNode {
               onChange={(on) => setOnly(on ? 'failed' : '')}
             />
             <span className="grow" />
-            <Pager next={grid.next} />
+            <GridPager grid={grid} place={props.place} />
           </div>
           {grid.spec !== props.graph.spec ? (
             <Loading />
@@ -52,7 +41,7 @@ export function GridView(props: ViewProps): ReactNode {
           ) : (
             <Runs {...props} grid={grid} search={search} onlyFailed={only !== ''} />
           )}
-          <Legend
+          <ResultLegend
             states={[
               'success',
               'failed',
@@ -64,6 +53,7 @@ export function GridView(props: ViewProps): ReactNode {
               'pending',
               'skipped',
               'cancelled',
+              'partial',
             ]}
           />
         </>
@@ -80,20 +70,25 @@ interface RunsProps extends ViewProps {
 
 function Runs({ dag, graph, place, grid, search, onlyFailed }: RunsProps): ReactNode {
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const [area, setArea] = useState<Area>();
-  const zone = useZone(dag.timezone);
-  const runs = useMemo(() => grid.items.toReversed(), [grid.items]);
-  const nameOf = useMemo(() => runNamer(runs, graph.datedBy, zone), [runs, graph.datedBy, zone]);
+  const [selection, setSelection] = useState<Selection>();
+  const { items, legend, former } = grid;
+  const runs = useMemo(() => items.toReversed(), [items]);
+  const tasks = useMemo(
+    (): RowTask[] => [...graph.items, ...former.map((id) => ({ id, former: true }))],
+    [graph.items, former],
+  );
   const tree = useMemo(() => {
-    const hasFailed = (task: number): boolean =>
-      grid.items.some((run) => stateAt(grid, run, task) === 'failed');
-    return treeOf(graph.items, ({ id }, at) => contains(id, search) && (!onlyFailed || hasFailed(at)));
-  }, [graph.items, grid, search, onlyFailed]);
+    const hasFailed = (task: number): boolean => items.some((run) => stateAt(legend, run, task) === 'failed');
+    return treeOf(tasks, ({ id }, at) => contains(id, search) && (!onlyFailed || hasFailed(at)));
+  }, [tasks, items, legend, search, onlyFailed]);
   const selectedRun = place.run ?? (place.task && dag.runs[0]?.run);
+  const selectedTask =
+    graph.items.find((one) => one.renamedFrom?.includes(place.task ?? ''))?.id ?? place.task;
   const isOpen = ({ id }: Row): boolean =>
     toggled.get(id) ??
-    (search !== '' || onlyFailed || graph.items.length <= OPEN_UP_TO || place.task?.startsWith(id) === true);
+    (search !== '' || onlyFailed || tasks.length <= OPEN_UP_TO || selectedTask?.startsWith(id) === true);
   const rows = visibleRows(tree, isOpen);
+  const sheet = { runs, rows, tasks };
 
   function activate({ row, column }: Cell): void {
     const chosen = rows[row];
@@ -101,38 +96,47 @@ function Runs({ dag, graph, place, grid, search, onlyFailed }: RunsProps): React
     else select({ ...place, run: runs[column]?.run, task: chosen?.id });
   }
 
-  const [first, last] = area ? [runs[area.left], runs[area.right]] : [];
-  const typed = shareDates(runs)
-    ? [first, last].map((run) => run?.interval?.[graph.datedBy])
-    : [first?.date, last?.date];
-  const chosenRows = area && area.top >= 0 ? rows.slice(area.top, area.bottom + 1) : [];
-  if (rows.length === 0) return <Empty title="No task matches" />;
   return (
     <>
-      <GridTable
-        {...{ runs, rows, nameOf, isOpen, area }}
-        legend={grid.legend}
-        selected={{
-          row: rows.findIndex(({ id }) => id === place.task),
-          column: runs.findIndex(({ run }) => run === selectedRun),
-        }}
-        onActivate={activate}
-        onArea={setArea}
-      />
-      {area && first && last && (
-        <RangeBar
-          dag={dag}
-          from={typed[0]}
-          to={typed[1]}
-          tasks={patternOf(chosenRows)}
-          onDismiss={() => setArea(undefined)}
-        >
-          {nameOf(first)} → {nameOf(last)} ·{' '}
-          {chosenRows.length > 0
-            ? countOf(new Set(chosenRows.flatMap(({ tasks }) => tasks)).size, 'task')
-            : 'every task'}
-        </RangeBar>
+      {rows.length === 0 ? (
+        <Empty title="No task matches" />
+      ) : (
+        <GridTable
+          {...{ sheet, legend, isOpen }}
+          areas={selection ? areasOf(sheet, selection, isOpen) : []}
+          selected={{
+            row: rows.findIndex(({ id }) => id === selectedTask),
+            column: runs.findIndex(({ run }) => run === selectedRun),
+          }}
+          onActivate={activate}
+          onArea={(area) => setSelection(area && selectionOf(sheet, area))}
+        />
+      )}
+      {selection && (
+        <SelectionBar {...{ dag, graph, sheet, selection }} onDismiss={() => setSelection(undefined)} />
       )}
     </>
   );
+}
+
+interface SelectionBarProps extends Omit<ViewProps, 'place'> {
+  sheet: Sheet;
+  selection: Selection;
+  onDismiss: () => void;
+}
+
+/** A backfill reaches only intervals, and only deployed tasks. */
+function SelectionBar({ dag, graph, sheet, selection, onDismiss }: SelectionBarProps): ReactNode {
+  const dated = selection.runs.filter(({ interval }) => interval);
+  const [first, last] = [dated[0], dated.at(-1)];
+  if (!first || !last) return null;
+  const runs = new Set(
+    [...dated, ...runsIn(sheet, selection)].flatMap((one) => (one.interval ? one.run : [])),
+  );
+  const chosen = selection.tasks;
+  const tasks = chosen && {
+    pattern: patternOf(graph.items, chosen),
+    count: graph.items.filter(({ id }) => chosen.has(id)).length,
+  };
+  return <RangeBar {...{ dag, tasks, onDismiss }} from={first.name} to={last.name} runs={runs.size} />;
 }

@@ -1,5 +1,12 @@
 /** The grid's rows: tasks, under groups made from the dotted prefixes of their ids. */
-import type { GraphTask } from '../api/types.ts';
+import { groupsOf } from '../dag/groups.ts';
+
+export interface RowTask {
+  id: string;
+  shadow?: boolean;
+  /** Only runs on this page have it. */
+  former?: boolean;
+}
 
 export interface Row {
   /** A task's id, or a group's prefix with its last dot. */
@@ -8,32 +15,30 @@ export interface Row {
   depth: number;
   /** The places of the tasks that it stands for. */
   tasks: number[];
-  task?: GraphTask;
+  task?: RowTask;
   children: Row[];
 }
 
 /** Each group stands where its first task would. */
-export function treeOf(tasks: readonly GraphTask[], shown: (task: GraphTask, at: number) => boolean): Row[] {
+export function treeOf(tasks: readonly RowTask[], shown: (task: RowTask, at: number) => boolean): Row[] {
   const top: Row[] = [];
   const groups = new Map<string, Row>();
   for (const [at, task] of tasks.entries()) {
     if (!shown(task, at)) continue;
-    const parts = task.id.split('.').includes('') ? [task.id] : task.id.split('.');
-    let siblings = top;
-    for (const [depth, label] of parts.slice(0, -1).entries()) {
-      const id = `${parts.slice(0, depth + 1).join('.')}.`;
+    let [siblings, outer, depth] = [top, '', 0];
+    for (const id of groupsOf(task.id)) {
       let group = groups.get(id);
       if (!group) {
-        groups.set(id, (group = { id, label, depth, tasks: [], children: [] }));
+        groups.set(id, (group = { id, label: id.slice(outer.length, -1), depth, tasks: [], children: [] }));
         siblings.push(group);
       }
       group.tasks.push(at);
-      siblings = group.children;
+      [siblings, outer, depth] = [group.children, id, depth + 1];
     }
     siblings.push({
       id: task.id,
-      label: parts.at(-1) ?? '',
-      depth: parts.length - 1,
+      label: task.id.slice(outer.length),
+      depth,
       tasks: [at],
       task,
       children: [],
@@ -48,10 +53,13 @@ export function visibleRows(tree: readonly Row[], isOpen: (group: Row) => boolea
   );
 }
 
-/** What selects these rows' tasks in a request. */
-export function patternOf(rows: readonly Row[]): string {
-  const outermost = rows.filter(
-    (row) => !rows.some((other) => other !== row && !other.task && row.id.startsWith(other.id)),
-  );
-  return outermost.map(({ id, task }) => (task ? id : `${id.replaceAll('.', '\\.')}.*`)).join(',');
+/** What selects just the chosen ones of these tasks in a request. A group goes by a pattern only if all of it is chosen. */
+export function patternOf(tasks: readonly RowTask[], chosen: ReadonlySet<string>): string {
+  function partsOf(row: Row): string[] {
+    if (!row.tasks.every((at) => chosen.has(tasks[at]?.id ?? ''))) return row.children.flatMap(partsOf);
+    return [row.task ? row.id : `${row.id.replaceAll('.', '\\.')}.*`];
+  }
+  return treeOf(tasks, () => true)
+    .flatMap(partsOf)
+    .join(',');
 }

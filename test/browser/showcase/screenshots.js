@@ -1,4 +1,4 @@
-/** Usage: node test/browser/showcase/screenshots.js FOLDER [VIEW...]. Each view, in light and in dark. */
+/** Usage: node test/browser/showcase/screenshots.js FOLDER [VIEW...]. Each view, in light and in dark, and on a phone too. */
 import { join } from 'node:path';
 import { launchChromium } from '../chromium.js';
 import { startShowcase } from './showcase.js';
@@ -18,8 +18,13 @@ const all = {
 };
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 856 } });
-  for (const name of wanted.length > 0 ? wanted : Object.keys(all)) {
+  const page = await browser.newPage();
+  const names = wanted.length > 0 ? wanted : Object.keys(all);
+  for (const [name, suffix, width] of names.flatMap((one) => [
+    [one, '', 1440],
+    [one, '-phone', 390],
+  ])) {
+    await page.setViewportSize({ width, height: 856 });
     const [path, ready, button] = all[name];
     await page.goto(url + path);
     if (button) await page.getByRole('button', { name: button }).click();
@@ -30,7 +35,7 @@ try {
     for (const colorScheme of ['light', 'dark']) {
       await page.emulateMedia({ colorScheme });
       await page.waitForSelector(`[data-theme=${colorScheme}]`);
-      await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
+      await page.screenshot({ path: join(folder, `${name}${suffix}-${colorScheme}.png`) });
     }
   }
 } finally {

@@ -33,6 +33,9 @@ export async function startShowcase() {
   await api.pause({ dag: 'market_close' });
   await runUntil(Date.now() - 110 * DAY);
   await api.resume({ dag: 'market_close' });
+  await runUntil(Date.now() - 2 * 3_600_000);
+  await api.clear({ dag: 'daily_revenue', date: dateAt(6), tasks: 'stage.orders', downstream: false });
+  await api.mark({ dag: 'daily_revenue', date: dateAt(9), tasks: 'marts.revenue_v2', state: 'success' });
   await runUntil(Date.now() - 20 * 60_000);
   await api.pause({ dag: 'inventory_sync' });
   await api.trigger({ dag: 'erase_customer' });
@@ -72,12 +75,13 @@ export async function startShowcase() {
   /** Each view's path, and a selector that shows that it has loaded. */
   const views = {
     home: ['/', '.attention'],
+    grid: [dag, '[role=gridcell]'],
     task: [`${dag}/runs/${run}/tasks/stage.refunds`, '[role=log]'],
     run: [`${dag}/runs/${run}`, '.causes'],
     job: ['/dags/train_churn/tasks/train', '.outside'],
     graph: [`${dag}/graph`, '[data-painted]'],
     gantt: [`${dag}/runs/${earlier}/gantt`, '.gantt .critical'],
-    charts: [`${dag}/charts`, '.chart'],
+    charts: [`${dag}/charts`, '.chart canvas'],
     calendar: ['/dags/market_close/calendar', '.year'],
     details: [`${dag}/details`, '[aria-label="Shadow tasks"]'],
     code: [`${dag}/code`, '.code'],

@@ -42,6 +42,12 @@ const revenue = dag(
     d.task('marts.revenue', { after: ['marts.sales', 'stage.refunds'] }, work(9));
     d.task('marts.revenue_v2', { after: ['marts.sales'], shadow: true, verify: () => {} }, work(6));
     d.task('publish.dashboards', { after: ['marts.revenue', 'marts.retention'] }, work(3));
+    d.task(
+      'publish.regions',
+      { after: ['marts.retention'], each: ['eu', 'us', 'asia'], tolerate: 1 },
+      (ctx) =>
+        work(1, () => (daysAgo(ctx) === 3 && ctx.item === 'us' ? 'The bucket is full.' : undefined))(ctx),
+    );
     d.task('publish.month_end', { after: ['marts.revenue'] }, (ctx) =>
       daysAgo(ctx) % 7 === 3 ? work(5)(ctx) : ctx.skip('Not due.'),
     );
