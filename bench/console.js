@@ -1,6 +1,4 @@
 /** The console in Chromium, against `millrace dev`. Each load is a first visit, with nothing cached. */
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { blankRun } from '../dist/src/core/run/run.js';
@@ -10,12 +8,18 @@ import { viewGrid } from '../dist/src/engine/queries/grid.js';
 import { runRecords } from '../dist/src/engine/records/runs.js';
 import { openWorkspace } from '../dist/src/local/workspace.js';
 import { findChromium, launchChromium } from '../test/browser/chromium.js';
+import { runToEnd, withDev } from './dev.js';
 import { mono } from './graphs.js';
-import { inProject, median, MILLRACE } from './project.js';
+import { inProject, median } from './project.js';
 
 const DAY = 86_400_000;
 const LOADS = 5;
 const CLICKS = 11;
+const ITEMS = `import { dag } from 'millrace';
+export default dag('items', (d) => {
+  const list = d.task('list', () => Array.from({ length: 100_000 }, (_, at) => 'file-' + at));
+  d.task('load', { each: list }, () => {});
+});`;
 const OPTIONS = { schedule: '@daily', startPaused: true };
 
 function addDag(root, id, tasks) {
@@ -76,12 +80,18 @@ function installProbe() {
     });
 }
 
+async function newPage(browser) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.addInitScript(installProbe);
+  return page;
+}
+
 /** The median time from navigation to the selector, and then whatever `more` measures on the last page. */
 async function load(browser, url, selector, more) {
   const times = [];
   for (;;) {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await page.addInitScript(`(${installProbe})(); window.loaded = drawn(${JSON.stringify(selector)});`);
+    const page = await newPage(browser);
+    await page.addInitScript(`window.loaded = drawn(${JSON.stringify(selector)});`);
     await page.goto(url, { waitUntil: 'commit' });
     const isLast = times.push(await page.evaluate(() => window.loaded)) === LOADS;
     const rest = isLast && (await more?.(page));
@@ -90,25 +100,44 @@ async function load(browser, url, selector, more) {
   }
 }
 
-/** From the press on a cell to the frame that has the task's state, which has come from the server. */
+/** From the press on a cell to the frame that holds a selector. */
+async function clickTime(page, cell, selector) {
+  const { x, y } = await page.locator(cell).boundingBox();
+  await page.evaluate((awaited) => {
+    window.answered = new Promise((resolve) => {
+      addEventListener(
+        'pointerdown',
+        async ({ timeStamp }) => resolve((await window.drawn(awaited)) - timeStamp),
+        {
+          once: true,
+        },
+      );
+    });
+  }, selector);
+  await page.mouse.click(x + 12, y + 12);
+  return page.evaluate(() => window.answered);
+}
+
+/** Each lasts until the task's state has come from the server. */
 async function clickTimes(page) {
   const times = [];
   for (let row = 0; row < CLICKS; row++) {
-    const { x, y } = await page.locator(`#cell_${row}_${98 - row}`).boundingBox();
-    await page.evaluate((line) => {
-      const selector = `.split:has([aria-rowindex="${line}"][aria-selected=true]) .panel .badge`;
-      window.answered = new Promise((resolve) => {
-        addEventListener(
-          'pointerdown',
-          async ({ timeStamp }) => resolve((await window.drawn(selector)) - timeStamp),
-          { once: true },
-        );
-      });
-    }, row + 2);
-    await page.mouse.click(x + 12, y + 12);
-    times.push(await page.evaluate(() => window.answered));
+    const answer = `.split:has([aria-rowindex="${row + 2}"][aria-selected=true]) .panel .badge`;
+    times.push(await clickTime(page, `#cell_${row}_${98 - row}`, answer));
   }
   return times;
+}
+
+/** From the press on the cell of 100,000 items to the frame that lists the first of them. Each is the first on its page. */
+async function itemsTime(browser, url) {
+  const times = [];
+  while (times.length < LOADS) {
+    const page = await newPage(browser);
+    await page.goto(`${url}/dags/items`);
+    times.push(await clickTime(page, '#cell_1_0', '.panel .items li'));
+    await page.close();
+  }
+  return median(times);
 }
 
 /** Frames a second during a drag, for the whole graph and then close enough to read, whichever is less. */
@@ -138,7 +167,8 @@ function scriptKb(page) {
   });
 }
 
-async function measure(browser, engine, url, graphs) {
+async function measure(browser, engine, dev, graphs) {
+  const { url } = dev;
   await addHistory(engine, 'bench', 100);
   await addHistory(engine, 'old', 5_000);
   const figures = {};
@@ -158,6 +188,8 @@ async function measure(browser, engine, url, graphs) {
     figures[`Console: graph of ${name}, ms`] = ms;
     figures[`Console: panning ${name}, frames a second`] = rate;
   }
+  await runToEnd(dev, 'items');
+  figures['Console: panel of a task of 100,000 items, ms'] = await itemsTime(browser, url);
   return figures;
 }
 
@@ -169,32 +201,24 @@ async function benchConsole() {
   return inProject(mono, { options: OPTIONS }, async (root) => {
     const graphs = { 'mono-1400': 'bench' };
     addDag(root, 'old', mono);
+    writeFileSync(join(root, 'dags/items.js'), ITEMS);
     if (process.env.GRAPHS) {
       addDag(root, 'tuva', JSON.parse(readFileSync(join(process.env.GRAPHS, 'tuva-dbt.json'), 'utf8')).tasks);
       graphs['tuva-dbt'] = 'tuva';
     } else
       console.log('The graph of tuva-dbt is skipped: set GRAPHS to the folder that holds tuva-dbt.json.');
 
-    const dev = spawn(process.execPath, [MILLRACE, 'dev', '--port', '0'], { cwd: root });
-    const closed = once(dev, 'close');
-    let said = '';
-    const ready = new Promise((resolve, reject) => {
-      const loaded = `Scheduling ${Object.keys(graphs).length + 1} DAGs`;
-      dev.stderr.on('data', (text) => (said += text).includes(loaded) && resolve());
-      closed.then(() => reject(new Error(said)));
+    return withDev(root, async (dev) => {
+      await dev.untilSaid(new RegExp(`Scheduling ${Object.keys(graphs).length + 2} DAGs`));
+      const browser = await launchChromium();
+      const workspace = openWorkspace({ root, dags: join(root, 'dags'), home: join(root, '.millrace') });
+      try {
+        return await measure(browser, workspace.engine, dev, graphs);
+      } finally {
+        await browser.close();
+        workspace.close();
+      }
     });
-    let browser, workspace;
-    try {
-      await ready;
-      browser = await launchChromium();
-      workspace = openWorkspace({ root, dags: join(root, 'dags'), home: join(root, '.millrace') });
-      return await measure(browser, workspace.engine, /http:[/\d.:]+/.exec(said)[0], graphs);
-    } finally {
-      await browser?.close();
-      workspace?.close();
-      dev.kill('SIGINT');
-      await closed;
-    }
   });
 }
 

@@ -31,7 +31,7 @@ export async function withDev(root, measure) {
   try {
     const [url] = await untilSaid(/http:\/\/127\.0\.0\.1:\d+/);
     const api = async (path, method) => (await fetch(`${url}/api/dags/${path}`, { method })).json();
-    return await measure({ dev, api, untilSaid });
+    return await measure({ dev, url, api, untilSaid });
   } finally {
     dev.kill('SIGCONT');
     dev.kill();

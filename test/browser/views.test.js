@@ -46,9 +46,11 @@ test('the home page puts trouble first, filters, and shows times in the chosen z
   await shows(page, 'Did not load');
   expect(await page.locator('.attention .badge').allTextContents()).toEqual([
     'Deadline missed',
+    'Deadline missed',
+    'Run failed',
+    'Run failed',
+    'Stale',
     'Deadline at risk',
-    'Run failed',
-    'Run failed',
     'Did not load',
   ]);
   // Its latest run succeeded, which must not hide the older failures.

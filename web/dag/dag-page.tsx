@@ -1,7 +1,6 @@
-import type { ReactNode } from 'react';
+import { type ComponentType, lazy, type ReactNode, Suspense } from 'react';
 import { useRead } from '../api/queries.ts';
 import { CalendarView } from '../calendar/calendar-view.tsx';
-import { ChartsView } from '../charts/charts-view.tsx';
 import { GanttView } from '../gantt/gantt-view.tsx';
 import { GraphView } from '../graph/graph-view.tsx';
 import { GridView } from '../grid/grid-view.tsx';
@@ -9,7 +8,7 @@ import { type DagView, dagViews, hrefOf, type Place, useParameter } from '../she
 import { RunPanel } from '../task/run-panel.tsx';
 import { TaskPanel } from '../task/task-panel.tsx';
 import { Tabs } from '../ui/layout.tsx';
-import { Loaded } from '../ui/loaded.tsx';
+import { Loaded, Loading } from '../ui/loaded.tsx';
 import { CodeView } from './code-view.tsx';
 import { DagHeader } from './dag-header.tsx';
 import { Details } from './details.tsx';
@@ -20,7 +19,9 @@ import { useOwnGraph } from './use-own-graph.ts';
 import { useGrid } from './use-runs.ts';
 import type { ViewProps } from './view-props.ts';
 
-const views: Record<DagView, (props: ViewProps) => ReactNode> = {
+const ChartsView = lazy(async () => ({ default: (await import('../charts/charts-view.tsx')).ChartsView }));
+
+const views: Record<DagView, ComponentType<ViewProps>> = {
   grid: GridView,
   graph: GraphView,
   gantt: GanttView,
@@ -57,7 +58,9 @@ export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
             {(shape) => (
               <div className="split">
                 <div className="view">
-                  <View dag={known} graph={shape} place={{ ...place, view }} />
+                  <Suspense fallback={<Loading />}>
+                    <View dag={known} graph={shape} place={{ ...place, view }} />
+                  </Suspense>
                 </div>
                 {['grid', 'graph', 'gantt'].includes(view) && (
                   <Panel dag={known} graph={shape} place={{ ...place, view }} />

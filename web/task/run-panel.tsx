@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { AmendActions } from '../actions/amend-actions.tsx';
 import { pace, useRead } from '../api/queries.ts';
-import { useGrid } from '../dag/use-runs.ts';
+import { useRun } from '../dag/use-runs.ts';
 import type { ViewProps } from '../dag/view-props.ts';
 import { hrefOf, select } from '../shell/address.ts';
 import { Elapsed, Interval, Time } from '../time/time.tsx';
@@ -23,10 +23,10 @@ export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }
     { dag: dag.dag, id: run },
     { every: (why) => (why?.unfinished ? pace.live : pace.usual) },
   );
-  const grid = useGrid(dag.dag).data;
-  const head = grid?.items.find((one) => one.run === run);
-  const counts = grid?.legend
-    .map((state, at) => ({ state, count: (head?.states.split(at.toString(36)).length ?? 1) - 1 }))
+  const { run: head, legend } = useRun(dag.dag, run);
+  const digits = head?.states.slice(0, graph.items.length) ?? '';
+  const counts = legend
+    .map((state, at) => ({ state, count: digits.split(at.toString(36)).length - 1 }))
     .filter(({ count }) => count > 0);
   const known = head ?? query.data;
   const mapped = useMapped(dag.dag, graph, known);
@@ -63,7 +63,7 @@ export function RunPanel({ dag, graph, place, run }: ViewProps & { run: string }
                 Duration: head?.startedAt && <Elapsed from={head.startedAt} to={head.endedAt} />,
                 Tasks: head && (
                   <span className="chips">
-                    {counts?.map(({ state, count }) => (
+                    {counts.map(({ state, count }) => (
                       <Badge key={state} state={state}>
                         {count} {looks[state].label.toLowerCase()}
                       </Badge>
