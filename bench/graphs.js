@@ -22,8 +22,8 @@ export function layers(...widths) {
   return ids.flatMap((own, layer) => own.map((id) => ({ id, after: ids[layer - 1] ?? [] })));
 }
 
-export function makefileOf(tasks) {
+export function makefileOf(tasks, command = '/bin/true') {
   const ids = tasks.map(({ id }) => id).join(' ');
-  const rules = tasks.map(({ id, after }) => `${id}: ${after.join(' ')}\n\t@/bin/true`);
+  const rules = tasks.map(({ id, after }) => `${id}: ${after.join(' ')}\n\t@${command}`);
   return [`.PHONY: all ${ids}`, `all: ${ids}`, ...rules, ''].join('\n');
 }

@@ -14,6 +14,7 @@ import { benchmarks as sensors } from './sensors.js';
 import { benchmarks as spot } from './spot.js';
 import { benchmarks as stale } from './stale.js';
 import { benchmarks as warning } from './warning.js';
+import { benchmarks as width } from './width.js';
 import { benchmarks as workloads } from './workloads.js';
 
 const benchmarks = {
@@ -30,6 +31,7 @@ const benchmarks = {
   ...warning,
   ...scaling,
   ...scale,
+  ...width,
   ...web,
   ...spot,
 };

@@ -79,7 +79,17 @@ function resultOf({ items, reason, output, outputBytes }: TaskView): string {
   return reason ?? (output === undefined ? '' : JSON.stringify(output));
 }
 
-export function describeTasks(run: RunView, most = Infinity): string {
+/** A task with its cell of the table in place of its output. */
+type BriefTask = Omit<TaskView, 'output'> & { result: string };
+export type BriefRun = Omit<RunView, 'tasks'> & { tasks: Record<string, BriefTask> };
+
+export function briefTask(task: TaskView): BriefTask {
+  // It is copied, as a mere slice would keep the whole output in memory.
+  const result = structuredClone(clip(oneLine(resultOf(task)), 100));
+  return Object.assign({ ...task, result }, { output: undefined });
+}
+
+export function describeTasks(run: BriefRun, most = Infinity): string {
   const all = Object.entries(run.tasks);
   const listed =
     all.length <= most
@@ -92,7 +102,7 @@ export function describeTasks(run: RunView, most = Infinity): string {
       .join(', '),
     String(task.tries),
     took(task),
-    clip(oneLine(resultOf(task)), 100),
+    task.result,
   ]);
   const ending = `${took(run) && ` in ${took(run)}`}${run.timedOut ? ': it reached its timeout' : ''}`;
   const counts: RunSummary['counts'] = {};

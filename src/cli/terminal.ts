@@ -13,6 +13,11 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** For a result that is printed bit by bit. It waits for a slow reader, so that the bits do not pile up. */
+export function printPiece(text: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(text, () => resolve()));
+}
+
 export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }

@@ -174,7 +174,6 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
       data,
       scratch,
       ref,
-      fence: claimRequest.fence,
       task,
       asked,
       mask: (texts) => texts.forEach((text) => masker.add(text)),

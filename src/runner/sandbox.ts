@@ -40,8 +40,11 @@ export interface TryRequest {
 export interface Services {
   /** JSON text. */
   output(task: string): Promise<string | undefined>;
-  /** The outputs of the parents that succeeded, as the text of one JSON object. */
-  inputs(): Promise<string>;
+  /**
+   * The path of a JSON object with the outputs of the parents that succeeded, alone in a new scratch folder.
+   * A parent is listed under its id, unless `renamed` pairs that with another.
+   */
+  inputsFile(renamed?: [string, string][]): Promise<string>;
   secret(name: string): Promise<string>;
   secretIfAny(name: string): Promise<string | undefined>;
   /** Hides some texts in logs from now on. */

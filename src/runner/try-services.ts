@@ -1,5 +1,4 @@
-import { existsSync, rmdir, rmSync, statSync } from 'node:fs';
-import { mkdir, mkdtemp } from 'node:fs/promises';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { damageOf, InputError, NotFoundError } from '../core/base/errors.ts';
 import { enforceLimit, limits } from '../core/base/limits.ts';
@@ -24,7 +23,9 @@ import { parseTarget, shadowTarget, type DataStore } from './data/data-store.ts'
 import type { CallSecrets } from './masking/secret-keeper.ts';
 import { peekWith } from './peek/peek.ts';
 import { NEVER_STORED, type Services } from './sandbox.ts';
+import { newScratch, removeScratch, removeScratchOf } from './scratch.ts';
 import type { TaskSetting } from './task-setting.ts';
+import { writeJsonObject } from './write-json-object.ts';
 
 export interface Secrets {
   /** Throws, saying where to put it, if there is none of that name. */
@@ -51,7 +52,6 @@ export interface Resources {
 
 export interface TrySetting extends Resources {
   ref: TaskRef;
-  fence: number;
   /** Absent for a callback or a connection's test, which use none of the services that need it. */
   task?: TaskSetting;
   asked: CallSecrets;
@@ -64,9 +64,8 @@ export interface TrySetting extends Resources {
 
 /** Removes what a task's earlier tries left behind. */
 export function clearLeftovers({ data, scratch }: Resources, ref: TaskRef): void {
-  const slug = slugOf(ref);
-  data.fence(slug);
-  rmSync(join(scratch, slug), { recursive: true, force: true });
+  data.fence(slugOf(ref));
+  removeScratchOf(scratch, ref);
 }
 
 export function tryServices(
@@ -79,7 +78,7 @@ export function tryServices(
     if (!setting.task) throw new InputError('Only a task can do this.');
     return setting.task;
   };
-  let folder: string | undefined;
+  const folders: string[] = [];
   /** Other than its parents. */
   const ancestorsRead: string[] = [];
   /** Those of each run that `readPhases` has read. */
@@ -109,27 +108,23 @@ export function tryServices(
     return phases;
   }
 
-  async function outputsOf(
+  /** One at a time, as together they may be far more than fits in memory. */
+  async function* outputsOf(
     tasks: readonly number[],
     phases: readonly (Phase | undefined)[],
-  ): Promise<(string | undefined)[]> {
+  ): AsyncGenerator<string | undefined, undefined> {
     const refs = tasks
       .map((task) => ownTask().locate(task))
       .map((where) => ({ ...where, storedIds: storedIds.get(where.run) }));
-    const outputs: (string | undefined)[] = [];
     for (const [at, stored] of (await taskRecords.readMany(table, refs)).entries()) {
       // The record of a marked item may hold the output of an earlier list's.
       const isMarkedItem = phases[at] === 'markedSuccess' && refs[at]?.run !== ownTask().run.run;
-      const output = await loadJson(blobs, isMarkedItem ? undefined : stored?.value.output).catch(
-        (error: unknown) => {
-          throw new InputError(
-            `${damageOf(error).message} It is the output of "${refs[at]?.task ?? ''}": clear that task to make it again.`,
-          );
-        },
-      );
-      outputs.push(output);
+      yield await loadJson(blobs, isMarkedItem ? undefined : stored?.value.output).catch((error: unknown) => {
+        throw new InputError(
+          `${damageOf(error).message} It is the output of "${refs[at]?.task ?? ''}": clear that task to make it again.`,
+        );
+      });
     }
-    return outputs;
   }
 
   function noteRead(id: string): void {
@@ -145,10 +140,10 @@ export function tryServices(
     return value;
   }
 
-  async function scratch(): Promise<string> {
-    folder = join(setting.scratch, slugOf(ref), String(setting.fence));
-    await mkdir(folder, { recursive: true });
-    return mkdtemp(`${folder}/`);
+  function scratch(): Promise<string> {
+    const folder = newScratch(setting.scratch, ref);
+    folders.push(folder);
+    return Promise.resolve(folder);
   }
 
   return {
@@ -168,21 +163,18 @@ export function tryServices(
       const [phase] = await readPhases([task]);
       const state = phase ? stateOf(phase) : 'no longer in the run';
       // A mark or a clear of a setup does not stop what it started, so its teardown still needs the output.
-      const [left] =
-        state !== 'success' && taskAt(graph, own).teardown?.includes(task)
-          ? await outputsOf([task], [phase])
-          : [];
-      if (left !== undefined) return left;
-      if (state !== 'success')
+      const isRead = state === 'success' || taskAt(graph, own).teardown?.includes(task);
+      const output = isRead ? (await outputsOf([task], [phase]).next()).value : undefined;
+      if (output === undefined && state !== 'success')
         throw new InputError(`"${id}" has no output, as it has not succeeded: it is ${state}.`);
-      return (await outputsOf([task], [phase]))[0];
+      return output;
     },
     idInRun(json) {
       const ids = JSON.parse(json) as string[];
       const known = ids.map((id) => idIn(ownTask().graph, id)).find((id) => ownTask().graph.indexOf.has(id));
       return Promise.resolve(known);
     },
-    async inputs() {
+    async inputsFile(renamed) {
       const { graph, task } = ownTask();
       const { after, map, teardown = [] } = taskAt(graph, task);
       // An item has its own entry of the list. The whole list, for each of them, would cost its length squared.
@@ -191,9 +183,11 @@ export function tryServices(
       const phases = await readPhases(asked);
       const isRead = (_: unknown, at: number): boolean =>
         stateOf(phases[at] ?? 'none') === 'success' || teardown.includes(asked[at] ?? -1);
-      const parents = asked.filter(isRead);
-      const outputs = await outputsOf(parents, phases.filter(isRead));
-      return `{${parents.map((parent, at) => `${JSON.stringify(taskAt(graph, parent).id)}:${outputs[at] ?? 'null'}`).join()}}`;
+      const [parents, names] = [asked.filter(isRead), new Map(renamed)];
+      const ids = parents.map((parent) => taskAt(graph, parent).id).map((id) => names.get(id) ?? id);
+      const path = join(await scratch(), 'inputs.json');
+      await writeJsonObject(path, ids, outputsOf(parents, phases.filter(isRead)));
+      return path;
     },
     secret,
     secretIfAny: (name) => ifAny(secret(name)),
@@ -246,11 +240,6 @@ export function tryServices(
       return target;
     },
     fetch: async (target) => data.fetch(parseTarget(target), scratch),
-    release() {
-      if (folder === undefined) return;
-      rmSync(folder, { recursive: true, force: true });
-      // The task's folder goes too, unless a newer try is using it.
-      rmdir(join(folder, '..'), () => undefined);
-    },
+    release: () => folders.splice(0).forEach(removeScratch),
   };
 }

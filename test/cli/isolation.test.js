@@ -90,15 +90,38 @@ test('a flood of output is cut, and keeps its start and its end', async () => {
   );
 });
 
-test('one warm process serves task after task, shell tasks too', async () => {
+test('one warm process serves task after task, even those that start a process and leave none', async () => {
   const project = projectOf(`
-    const a = d.task('a', () => process.pid);
+    const a = d.task('a', () => (cp.execFileSync('true'), process.pid));
     const b = d.shell('b', { after: a }, 'echo $PPID > "$MILLRACE_OUTPUT"');
-    d.task('c', { after: b }, () => process.pid);`);
-  const { a, b, c } = tasksOf((await project.json('run', '--slots', '1')).value, 'output');
+    const c = d.task('c', { after: b }, () => new Promise((resolve) => cp.exec('true', () => resolve(process.pid))));
+    const helped = d.task('helped', { after: c }, () => {
+      const helper = cp.spawn('cat');
+      for (const handle of [helper, ...helper.stdio]) handle.unref();
+      return process.pid;
+    });
+    d.task('last', { after: helped }, () => process.pid);`);
+  const { a, b, c, helped, last } = tasksOf((await project.json('run', '--slots', '1')).value, 'output');
   expect(a).toBeTypeOf('number');
-  expect([b, c]).toEqual([a, a]);
+  expect([b, c, helped]).toEqual([a, a, a]);
+  expect(last).not.toBe(a);
 });
+
+test.runIf(process.platform === 'linux')(
+  'a command is started with no shell before it, and yet under the guard',
+  async () => {
+    const project = projectOf(`
+    const [channels, fs] = ['diagnostics_channel', 'fs'].map(process.getBuiltinModule);
+    const started = [];
+    channels.subscribe('child_process', (message) => started.push(message.process));
+    const a = d.shell('a', ['cp', '/proc/self/limits', '/proc/self/oom_score_adj', '.']);
+    d.task('b', { after: a }, () => [started.map((one) => one.spawnfile), fs.readFileSync('/proc/self/limits', 'utf8')]);`);
+    const [programs, limits] = (await project.json('run', '--slots', '1')).value.tasks.b.output;
+    expect(programs).toEqual(['cp']);
+    expect(limits).toMatch(/file locks +2\d{14} /);
+    expect([project.read('limits'), project.read('oom_score_adj')]).toEqual([limits, '1000\n']);
+  },
+);
 
 test('--slots tasks run at once, and no more', async () => {
   const project = projectOf(`for (let i = 0; i < 8; i++) d.task('t' + i, async () => {

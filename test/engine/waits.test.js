@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { coveredIntervals } from '../../src/core/waits/coverage.ts';
 import { dag } from '../../src/index.ts';
 import { simulate } from '../../src/testing/index.ts';
 import { begin, daily, fail, FIRST, firstRun, ok, takes, taskStates } from './helpers.js';
@@ -100,3 +101,13 @@ test('why names a DAG that is not deployed', async () => {
   const sim = await begin(daily({}, (d) => d.wait('w', { dag: 'absent' })));
   expect(await reasonOf(sim)).toBe('It waits for absent, but that DAG is not deployed.');
 });
+
+test.each(['time', 'date'])(
+  'the newest of endless covered intervals is found without the others, by %s',
+  (match) => {
+    const own = { start: Date.UTC(1000, 0), end: Date.UTC(2024, 0), zone: 'UTC', datedBy: 'start' };
+    const minutely = { timeline: [{ cron: '* * * * *', zone: 'UTC' }], datedBy: 'start' };
+    const [newest, next] = coveredIntervals(own, { match }, minutely);
+    expect([newest.end, next.end]).toEqual([own.end, own.end - 60_000]);
+  },
+);

@@ -32,7 +32,7 @@ const adapters = {
 
 const services = {
   scratch: async () => mkdtempSync(join(folder, 'scratch-')),
-  inputs: async () => '{}',
+  inputsFile: async () => join(await services.scratch(), 'inputs.json'),
   findSecret: async () => undefined,
   async secret(name) {
     if (name !== 'token') throw new InputError(`There is no secret "${name}".`);

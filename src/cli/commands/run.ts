@@ -15,14 +15,13 @@ import { requireConfig } from '../../local/code.ts';
 import type { DriveEnd } from '../../local/drive/drive.ts';
 import type { Workspace } from '../../local/workspace.ts';
 import type { RunSummary } from '../../replies/parts.ts';
-import type { RunView } from '../../replies/runs.ts';
 import { formatMistake } from '../../runner/inspect/inspection.ts';
 import { connect, type Local } from '../connect.ts';
-import { describeExplanation, describeRun, describeTasks, TASKS_LISTED } from '../describe.ts';
+import { describeExplanation, describeRun, type BriefRun, TASKS_LISTED } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { tellNextSteps, type Suspect } from '../next-steps.ts';
 import { readJsonOption } from '../read-json.ts';
-import { readRunView } from '../read-run.ts';
+import { showRun } from '../show-run.ts';
 import { tell } from '../terminal.ts';
 import { exitCodeOf, waitForRuns } from '../wait-for-runs.ts';
 import type { TriggerOptions } from './trigger.ts';
@@ -47,14 +46,13 @@ export async function run(
   const [asked, end] = await (local
     ? runHere(invocation, local, named, request, options.slots)
     : runThere(invocation, operations, named, request));
-  const view = await readRunView(invocation, connection, asked.dag, { id: asked.run });
-  invocation.show(view, () => describeTasks(view, TASKS_LISTED));
+  const view = await showRun(invocation, connection, { dag: asked.dag, id: asked.run }, TASKS_LISTED);
   if (view.state === 'failed') tellNextSteps(invocation, view, await firstFailure(operations, view));
   return exitCodeOf(end, [view.state]);
 }
 
 /** The first task that failed, with the first of its items that did. */
-async function firstFailure(operations: Operations, { dag, run: id, tasks }: RunView): Promise<Suspect[]> {
+async function firstFailure(operations: Operations, { dag, run: id, tasks }: BriefRun): Promise<Suspect[]> {
   const [task, view] = Object.entries(tasks).find(([, { state }]) => state === 'failed') ?? [];
   if (task === undefined) return [];
   const page = view?.items && (await operations.listItems({ dag, id, task, state: 'failed', limit: 1 }));

@@ -6,17 +6,9 @@ import { itemsOf } from '../../engine/store/page.ts';
 import type { DagView, DeadlineView } from '../../replies/dags.ts';
 import type { RunSummary } from '../../replies/parts.ts';
 import { connect } from '../connect.ts';
-import {
-  describeCounts,
-  describeNotes,
-  describeRun,
-  describeTasks,
-  stateWord,
-  timeIn,
-  took,
-} from '../describe.ts';
+import { describeCounts, describeNotes, describeRun, stateWord, timeIn, took } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
-import { readRunView } from '../read-run.ts';
+import { showRun } from '../show-run.ts';
 import { exitCodes, table } from '../terminal.ts';
 import { warnIfUnheard } from '../warn-if-unheard.ts';
 
@@ -35,7 +27,7 @@ export async function status(
     if (namesRun) throw new InputError('Name the DAG too: millrace status DAG --date DATE.');
     invocation.show(await itemsOf(operations.listDags), describeDags);
   } else if (namesRun) {
-    invocation.show(await readRunView(invocation, connection, dag, { date, id }), describeTasks);
+    await showRun(invocation, connection, { dag, date, id });
   } else {
     const view = await operations.getDag({ dag });
     invocation.show(

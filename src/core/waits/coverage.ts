@@ -7,12 +7,12 @@ import { followsWallClock } from '../time/ticks.ts';
 import {
   dateOf,
   firstFrom,
-  intervalAt,
   intervalBefore,
   intervalsFrom,
   latestComplete,
   type DatedBy,
   type Interval,
+  type Timeline,
 } from '../time/timeline.ts';
 import { instantOf, isoOf, localDate, offsetAt } from '../time/zone.ts';
 
@@ -75,36 +75,42 @@ export function coveredDates(own: RunTime, coverage: Coverage): Dates {
   return { first: dates.first < last ? dates.first : last, last };
 }
 
-/** Oldest first. If none lies in the span, or on the dates, it is the latest earlier one. */
-export function coveredIntervals(own: RunTime, coverage: Coverage, other: Calendar): Interval[] {
-  if (coverage.match === 'date') return intervalsDated(coveredDates(own, coverage), other);
+/** Newest first, and each made only when it is asked for. If none lies in the span, or on the dates, it is the latest earlier one. */
+export function* coveredIntervals(own: RunTime, coverage: Coverage, other: Calendar): Generator<Interval> {
   const { timeline, datedBy } = other;
   if (coverage.match === 'instant') {
     const instant = instantFor(own, coverage);
-    return [firstFrom(timeline, instant, datedBy)].filter((interval) => interval[datedBy] === instant);
+    yield* [firstFrom(timeline, instant, datedBy)].filter((interval) => interval[datedBy] === instant);
+  } else if (coverage.match === 'date') {
+    const { first, last } = coveredDates(own, coverage);
+    yield* backFrom(timeline, lastDated(last, other), (interval) => dateOf(interval, datedBy) >= first);
+  } else {
+    const { start, end } = coveredSpan(own, coverage);
+    yield* backFrom(timeline, latestComplete(timeline, end), (interval) => interval.end > start);
   }
-  const { start, end } = coveredSpan(own, coverage);
-  const found: Interval[] = [];
-  for (const interval of intervalsFrom(timeline, intervalAt(timeline, start))) {
-    if (interval.end > end) break;
-    found.push(interval);
-  }
-  return found.length > 0 ? found : [latestComplete(timeline, end)];
+}
+
+function* backFrom(
+  timeline: Timeline,
+  newest: Interval,
+  goesOn: (earlier: Interval) => boolean,
+): Generator<Interval> {
+  let interval = newest;
+  do yield interval;
+  while (goesOn((interval = intervalBefore(timeline, interval))));
 }
 
 function instantFor(own: RunTime, { offset = 0 }: Coverage): number {
   return own[own.datedBy] + offset;
 }
 
-function intervalsDated({ first, last }: Dates, { timeline, datedBy }: Calendar): Interval[] {
-  const midnight = Math.min(...timeline.map(({ zone }) => instantOf(zone, Date.parse(first), 'first')));
+/** The last interval whose date is not after this one. */
+function lastDated(date: string, { timeline, datedBy }: Calendar): Interval {
+  const midnight = Math.min(...timeline.map(({ zone }) => instantOf(zone, Date.parse(date) + DAY, 'first')));
   const intervals = intervalsFrom(timeline, firstFrom(timeline, midnight, datedBy));
-  const found: Interval[] = [];
   for (;;) {
     const interval = intervals.next().value;
-    const date = dateOf(interval, datedBy);
-    if (date > last) return found.length > 0 ? found : [intervalBefore(timeline, interval)];
-    if (date >= first) found.push(interval);
+    if (dateOf(interval, datedBy) > date) return intervalBefore(timeline, interval);
   }
 }
 

@@ -52,7 +52,9 @@ function oddPair(
 ): { date: string; paired: string } | undefined {
   const date = dateOf(interval, datedBy);
   const datesBy = (match: Coverage['match']): string[] =>
-    coveredIntervals({ ...interval, datedBy }, { match }, theirs).map((one) => dateOf(one, theirs.datedBy));
+    [...coveredIntervals({ ...interval, datedBy }, { match }, theirs)]
+      .reverse()
+      .map((one) => dateOf(one, theirs.datedBy));
   const [paired, ...more] = datesBy('time');
   return paired && paired !== date && more.length === 0 && datesBy('date').includes(date)
     ? { date, paired }

@@ -92,8 +92,10 @@ export function taskView(run: Run, task: number, record: TaskRecord): TaskView {
 }
 
 /** A run with all its tasks, from its pages. */
-export async function wholeRun(read: (cursor?: string) => Promise<RunPage>): Promise<RunView> {
-  const pages: RunPage[] = [];
+export async function wholeRun<Page extends { tasks: object; next?: string }>(
+  read: (cursor?: string) => Promise<Page>,
+): Promise<Page> {
+  const pages: Page[] = [];
   for await (const page of pagesOf(read)) pages.push(page);
   return {
     ...itemAt(pages, pages.length - 1),

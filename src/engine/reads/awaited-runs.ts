@@ -36,9 +36,7 @@ export async function* awaitedRuns(
   const { dag: other, task: named } = source;
   const { state } = other;
   const replacerOf = await readReplacers(reader, state);
-  const targets = (await awaitedTargets(lookup, run, own, source)).reverse();
-  for (let from = 0; from < targets.length; from += READ_AT_ONCE) {
-    const some = targets.slice(from, from + READ_AT_ONCE);
+  for await (const some of inBatches(awaitedTargets(lookup, run, own, source))) {
     const ids = some.map((target) => target.run);
     const runs = await readRuns(reader.table, state.id, ids);
     for (const [at, target] of some.entries()) {
@@ -66,6 +64,12 @@ export async function* awaitedRuns(
       };
     }
   }
+}
+
+async function* inBatches(targets: AsyncIterable<Target>): AsyncGenerator<Target[]> {
+  const batch: Target[] = [];
+  for await (const target of targets) if (batch.push(target) === READ_AT_ONCE) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
 }
 
 export function describeAwaited(

@@ -10,6 +10,7 @@ import {
   type TaskSpec,
 } from '../../core/graph/spec.ts';
 import type { Run } from '../../core/run/run.ts';
+import type { DagState } from '../../core/schedule/dag-state.ts';
 import { ONCE_RUN } from '../../core/schedule/once.ts';
 import { firstScheduled } from '../../core/schedule/schedule.ts';
 import type { Interval } from '../../core/time/timeline.ts';
@@ -51,26 +52,26 @@ export async function sourcesOf(lookup: Lookup, task: TaskSpec): Promise<Source[
   return sources;
 }
 
-/** The runs that a run covers, oldest first, whether or not they exist. */
-export function coveredTargets(own: RunTime, source: Source): Target[] {
+/** The runs that a run covers, newest first, whether or not they exist. */
+export function* coveredTargets(own: RunTime, source: Source): Generator<Target> {
   const { state, graph } = source.dag;
-  if (graph.spec.once) return [{ run: ONCE_RUN }];
-  return coveredIntervals(own, source, { timeline: state.timeline, datedBy: graph.spec.datedBy }).map(
-    targetAt,
-  );
+  const { once, datedBy } = graph.spec;
+  if (once) yield { run: ONCE_RUN };
+  else
+    for (const one of coveredIntervals(own, source, { timeline: state.timeline, datedBy }))
+      yield targetAt(one);
 }
 
 /** Those that are waited for. A read, a window or an offset leaves out the intervals that the other DAG will never run. */
-export async function awaitedTargets(
+export async function* awaitedTargets(
   lookup: Lookup,
   run: Run,
   graph: Graph,
   source: Source,
-): Promise<Target[]> {
+): AsyncGenerator<Target> {
   const targets = coveredTargets(timeOfRun(run, graph.spec), source);
-  const oldest = targets[0]?.interval;
-  if (!oldest || (source.dataset ?? source.window ?? source.offset) === undefined) return targets;
-  const first = await firstStart(lookup.reader, run, source.dag, oldest);
+  if (source.dag.graph.spec.once || (source.dataset ?? source.window ?? source.offset) === undefined)
+    return yield* targets;
   const { state, graph: theirs } = source.dag;
   const { schedule, datedBy } = theirs.spec;
   // A dataset may have passed from one writer to another.
@@ -79,20 +80,28 @@ export async function awaitedTargets(
   const isOver = (interval: Interval): boolean =>
     interval.end > (state.horizon ?? -Infinity) &&
     (interval[datedBy] > (schedule?.end ?? Infinity) || interval.end > (retired ?? Infinity));
-  return targets.filter(({ interval }) => !interval || (interval.start >= first && !isOver(interval)));
+  // Whatever started this run on its schedule is about to see the other DAG's too.
+  const firstSeen =
+    state.firstSeen ?? (run.request.origin === 'schedule' ? lookup.reader.clock.now() : undefined);
+  const scheduled = firstScheduled({ ...state, firstSeen }, theirs.spec);
+  let first: number | undefined;
+  for (const target of targets) {
+    const { interval } = target;
+    if (interval && interval.start < (scheduled ?? Infinity)) {
+      first ??= await firstStart(lookup.reader, state, scheduled);
+      if (interval.start < first) return;
+    }
+    if (!interval || !isOver(interval)) yield target;
+  }
 }
 
 /** The start of the earliest interval that the DAG's schedule, a backfill or a person has asked for. If there is none yet, any may be. */
 async function firstStart(
-  { table, clock }: Reader,
-  { request }: Run,
-  { state, graph }: KnownDag,
-  oldest: Interval,
+  { table }: Reader,
+  state: DagState,
+  scheduled: number | undefined,
 ): Promise<number> {
-  // Whatever started this run on its schedule is about to see the other DAG's too.
-  const firstSeen = state.firstSeen ?? (request.origin === 'schedule' ? clock.now() : undefined);
-  const scheduled = firstScheduled({ ...state, firstSeen }, graph.spec);
-  if (state.expiredUntil !== undefined || (scheduled ?? Infinity) <= oldest.start) return -Infinity;
+  if (state.expiredUntil !== undefined) return -Infinity;
   const backfills = await backfillRecords.readMany(table, state.backfills?.map(({ id }) => id) ?? []);
   const asked = backfills.flatMap((one) =>
     one && !one.value.refresh && !hasBackfillEnded(one.value) ? one.value.first : [],

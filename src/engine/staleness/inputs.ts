@@ -61,7 +61,7 @@ function partitionOf(id: string, known: KnownRun | undefined, named: string | un
 
 async function inputFrom(history: History, own: RunTime, source: Source): Promise<Input> {
   const { dag, task, dataset } = source;
-  const ids = coveredTargets(own, source).map(({ run }) => run);
+  const ids = [...coveredTargets(own, source)].reverse().map(({ run }) => run);
   const runs = await history.runs(dag, ids);
   const spec = task === undefined ? undefined : dag.graph.spec.tasks[indexNamed(dag.graph, task) ?? -1];
   const keys = (spec ? idsOfTask(spec) : [task ?? '']).map((id) => `${dag.state.id}/${id}`);

@@ -43,7 +43,9 @@ export async function scopeOf(
     for (const task of graph.withInputs) {
       for (const source of await sourcesOf(lookup, taskAt(graph, task))) {
         const endAt = (end: number, at: number): number | undefined =>
-          Number.isFinite(end) ? coveredTargets(timeAt(end), source).at(at)?.interval?.end : end;
+          Number.isFinite(end)
+            ? [...coveredTargets(timeAt(end), source)].reverse().at(at)?.interval?.end
+            : end;
         widen(source.dag, { from: endAt(own.from, 0) ?? -Infinity, to: endAt(own.to, -1) ?? Infinity });
       }
     }

@@ -18,27 +18,37 @@ import { changeRun } from '../../engine/runs/change-run.ts';
 import { stepPool } from '../../engine/steps/step-pool.ts';
 import { runNudge } from '../../engine/store/nudges.ts';
 import type { Presence } from '../presence.ts';
+import type { Looks } from './kept-looks.ts';
 
 /** The other waits are left to the run's own rechecks. */
 const WAITS_ATTENDED = 20;
 
 /** Moves the run on where it can, and resolves to a line for each thing that it still waits for. */
-export async function attendToWaits(engine: Engine, presence: Presence, ref: RunRef): Promise<string[]> {
+export async function attendToWaits(
+  engine: Engine,
+  presence: Presence,
+  looks: Looks,
+  ref: RunRef,
+): Promise<string[]> {
   const run = (await runRecords.read(engine.table, ref))?.value;
   const lines: string[] = [];
   for (const one of run ? [run, ...(await openSlicesOf(engine.table, run))] : [])
-    lines.push(...(await attendTo(engine, presence, one)));
+    lines.push(...(await attendTo(engine, presence, looks, one)));
   return lines;
 }
 
-async function attendTo(engine: Engine, presence: Presence, run: Run): Promise<string[]> {
+async function attendTo(engine: Engine, presence: Presence, looks: Looks, run: Run): Promise<string[]> {
   const ref = refOf(run);
   const graph = await loadGraph(engine.blobs, run.spec);
   const lines: string[] = [];
   const watching = run.active.filter(({ task }) => phaseAt(run, task) === 'watching');
   for (const wait of run.slice ? [] : watching.slice(0, WAITS_ATTENDED)) {
     const { id, awaits } = taskAt(graph, wait.task);
-    const status = await lookAtWait(engine, run, graph, wait);
+    const status = await looks(
+      `${run.id} ${id} ${wait.fence}`,
+      () => lookAtWait(engine, run, graph, wait),
+      (seen) => [seen.over ? [] : (seen.blockers ?? [])],
+    );
     if (status.over) await nudge(engine, runNudge(ref, [id]));
     else if (awaits && 'signal' in awaits)
       lines.push(
@@ -53,7 +63,11 @@ async function attendTo(engine: Engine, presence: Presence, run: Run): Promise<s
     else lines.push(`${id}: ${status.reason}`);
   }
   const ready = graph.readers.filter((task) => phaseAt(run, task) === 'ready').slice(0, WAITS_ATTENDED);
-  const unmet = await lookAtReads(lookupOf(engine), run, graph, ready);
+  const unmet = await looks(
+    `${run.id} ${ready.join()}`,
+    () => lookAtReads(lookupOf(engine), run, graph, ready),
+    (seen) => ready.map((task) => seen.get(task)?.blockers ?? []),
+  );
   if (unmet.size < ready.length) await nudge(engine, runNudge(ref));
   for (const [task, { reason, blockers }] of unmet) {
     const idle = blockers.some((one) => presence.isServed(one)) ? [] : blockers.map(({ dag }) => dag);

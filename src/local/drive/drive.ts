@@ -9,6 +9,7 @@ import type { Workspace } from '../workspace.ts';
 import { attendToWaits } from './attend-to-waits.ts';
 import { awaitCallbacks } from './await-callbacks.ts';
 import { awaitTriggered } from './await-triggered.ts';
+import { keptLooks } from './kept-looks.ts';
 
 /** Another process may do some of the work, so the runs are also read this often. */
 const POLL_MS = 200;
@@ -84,11 +85,15 @@ export async function drive(
     onError: fail,
   });
   const poller = setInterval(() => void poll().catch(fail), POLL_MS);
+  const looks = keptLooks(host.engine);
   const said = new Set<string>();
   async function pollWaits(): Promise<void> {
     const [run] = left;
     if (run === undefined || !host.isIdle()) return;
-    for (const words of await attendToWaits(host.engine, workspace.presence, { dag: dag ?? '', run })) {
+    for (const words of await attendToWaits(host.engine, workspace.presence, looks, {
+      dag: dag ?? '',
+      run,
+    })) {
       if (!said.has(words)) options.onWait?.(words);
       said.add(words);
     }

@@ -5,7 +5,7 @@ import { InputError } from '../../core/base/errors.ts';
 import { systemClock } from '../../engine/adapters/system-clock.ts';
 import { sleep } from '../../engine/ports/clock.ts';
 import type { Services, TryRequest, TryResult } from '../sandbox.ts';
-import { describeKilled, endLeftovers, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
+import { describeKilled, endLeftovers, isSurelyGone, LEFTOVER_PATIENCE } from '../spawn/leftovers.ts';
 import type { Surroundings } from '../task/create-context.ts';
 import { definitionsOf, type Definitions } from '../task/definitions.ts';
 import { failureOf } from '../task/failure.ts';
@@ -36,8 +36,6 @@ const home = process.cwd();
 const bundles = new Map<string, Definitions>();
 const asks = new Map<number, (reply: Extract<ToChild, { type: 'reply' }>) => void>();
 const spawns = watchSpawns();
-/** The spawns that were shell tasks' commands, each of which was cleared up after. */
-let commands = 0;
 let asksMade = 0;
 let current: { job: Job; control?: AbortController } | undefined;
 let idleResources: number | undefined;
@@ -45,7 +43,8 @@ let idleResources: number | undefined;
 const guard: Surroundings['guard'] = {
   mark,
   cover: (group) => send({ type: 'command', group }),
-  spawned: () => commands++,
+  isAlone: () => spawns.count() === 0,
+  spawned: () => spawns.forget(1),
 };
 
 async function load(bundle: string): Promise<Definitions> {
@@ -69,7 +68,7 @@ function servicesFor(job: Job): Services & Pick<Surroundings, 'python'> {
       });
   return {
     output: ask('output'),
-    inputs: ask('inputs'),
+    inputsFile: ask('inputsFile'),
     secret: ask('secret'),
     findSecret: ask('findSecret'),
     secretIfAny: ask('secretIfAny'),
@@ -96,11 +95,16 @@ async function runTry(job: Job, request: TryRequest, signal: () => AbortSignal):
   const wait = (ms: number): Promise<void> => sleep(systemClock, ms, signal());
   const services = servicesFor(job);
   const around = { services, signal, now: Date.now, sleep: wait, print, python: services.python, guard };
-  const others = spawns.count() - commands;
+  const others = spawns.count();
   const result = await perform(code, request, around);
-  if (result.kind !== 'succeeded' || spawns.count() - commands === others) return result;
+  const since = spawns.since();
+  if (!since) return result;
+  const offspring = { group: process.pid, mark, since };
+  // A library that has lost its helper may not start another, so a child that had one is not used again.
+  if (!spawns.anyRunning() && isSurelyGone(offspring)) spawns.forget(spawns.count());
+  if (result.kind !== 'succeeded' || spawns.count() <= others) return result;
   spawns.dismissHelpers();
-  const killed = await endLeftovers({ group: process.pid, mark }, LEFTOVER_PATIENCE, signal());
+  const killed = await endLeftovers(offspring, LEFTOVER_PATIENCE, signal());
   if (killed.length === 0) return result;
   return failureOf(new InputError(`It ${describeKilled(killed)}. Await or stop what it starts.`), print);
 }
@@ -121,7 +125,7 @@ async function run(job: NodeJob): Promise<void> {
 function isClean(): boolean {
   return (
     asks.size === 0 &&
-    spawns.count() === commands &&
+    spawns.count() === 0 &&
     process.getActiveResourcesInfo().length <= (idleResources ?? 0) &&
     process.cwd() === home
   );

@@ -15,7 +15,7 @@ shift 2
 exec "$@" 2>&1`;
 
 /**
- * A command within a child takes a lower mark as its soft limit, and so keeps the child's as its hard one. A limit can
+ * A command with a mark of its own takes that as its soft limit, and so keeps any child's as its hard one. A limit can
  * only be lowered, so a fork server has the highest marks, and its forks can take those of any child and command.
  */
 const LEVELS = {
@@ -58,6 +58,24 @@ export function spawnMarked(argv: readonly string[], { cwd, env, level, mark }: 
     detached: true,
     stdio: level === 'command' ? ['ignore', 'inherit', 'ignore'] : ['ignore', 'pipe', 'ignore', 'ipc'],
   });
+}
+
+/**
+ * Starts a command that shares this process's mark and its standing with the out-of-memory killer, and so needs no shell
+ * to take them. Gives nothing if that fails: a shell can say why, or may yet know how to run the file.
+ */
+export function spawnHeir(
+  [program = '', ...args]: readonly string[],
+  { cwd, env }: Pick<MarkedOptions, 'cwd' | 'env'>,
+): ChildProcess | undefined {
+  try {
+    const heir = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 1, 1] });
+    if (heir.pid !== undefined) return heir;
+    heir.on('error', () => undefined);
+  } catch {
+    // Node throws some of the reasons, and emits the others.
+  }
+  return undefined;
 }
 
 export function exitOf(child: ChildProcess): Promise<Exit> {

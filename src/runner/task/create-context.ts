@@ -35,6 +35,8 @@ export interface Surroundings {
   /** What kills the task's processes if this one dies. */
   guard?: {
     mark: string;
+    /** Whether nothing but this process carries the mark. */
+    isAlone(): boolean;
     /** Is told the process group of a command or a fork, and then that it has ended. */
     cover(group: number | undefined): void;
     /** Is told of a process that this one has started for a command, and will clear up after. */

@@ -5,6 +5,7 @@ import { connect, Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { createInterface } from 'node:readline';
 import { endLeftovers, LEFTOVER_PATIENCE, PATIENCE_AFTER_FAILURE, sendSignal } from '../spawn/leftovers.ts';
+import { thisMoment } from '../spawn/new-processes.ts';
 import { type Exit, newMark } from '../spawn/spawn-marked.ts';
 import type { Link } from '../wire/converse.ts';
 import type { FromChild } from '../wire/protocol.ts';
@@ -23,7 +24,7 @@ export function forkAt(
   address: string,
   { guard, signal }: Pick<Surroundings, 'guard' | 'signal'>,
 ): Promise<Fork | undefined> {
-  const [token, mark] = [randomUUID(), newMark('command')];
+  const [token, mark, since] = [randomUUID(), newMark('command'), thisMoment()];
   const socket = connect(address);
   const write = (message: object): void => void socket.write(`${JSON.stringify(message)}\n`);
   // With no word from its server, a fork was killed along with it.
@@ -60,7 +61,7 @@ export function forkAt(
         if (alive) sendSignal(group, 'SIGKILL');
       },
       ended: gone.then(async () => {
-        if (!released) killed.push(...(await endLeftovers({ group, mark }, patience, signal())));
+        if (!released) killed.push(...(await endLeftovers({ group, mark, since }, patience, signal())));
         return exit;
       }),
       close() {

@@ -22,9 +22,6 @@ export function withCodeIds(dag: Dag | undefined, around: Surroundings): Surroun
   if (!ownerOf?.size) return around;
   const { services } = around;
   const output: Services['output'] = async (id) => services.output(await idForRun(dag, id, services));
-  const inputs = async (): Promise<string> => {
-    const given = Object.entries(JSON.parse(await services.inputs()) as Record<string, unknown>);
-    return JSON.stringify(Object.fromEntries(given.map(([id, value]) => [ownerOf.get(id) ?? id, value])));
-  };
-  return { ...around, services: { ...services, output, inputs } };
+  const inputsFile = (): Promise<string> => services.inputsFile([...ownerOf]);
+  return { ...around, services: { ...services, output, inputsFile } };
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../../core/base/errors.ts';
 import { requireExactJson } from '../../core/base/json.ts';
@@ -15,7 +15,8 @@ import {
   PATIENCE_AFTER_FAILURE,
   sendSignal,
 } from '../spawn/leftovers.ts';
-import { describeExit, exitOf, newMark, spawnMarked, type Exit } from '../spawn/spawn-marked.ts';
+import { thisMoment } from '../spawn/new-processes.ts';
+import { describeExit, exitOf, newMark, spawnHeir, spawnMarked, type Exit } from '../spawn/spawn-marked.ts';
 import { argumentsOf, ownVariables, requirePassable, USE_A_FILE } from './command-line.ts';
 import { stagingPath, type AnyContext, type Surroundings } from './create-context.ts';
 import { CommandFailure } from './failure.ts';
@@ -44,12 +45,9 @@ export async function runShell(
   // A later step's script may yet be written or mended by an earlier step.
   const [firstMistake] = lineEndMistakes(command, cwd);
   if (firstMistake) throw new InputError(firstMistake);
-  const folder = await services.scratch();
-  const files = {
-    MILLRACE_INPUTS: join(folder, 'inputs.json'),
-    MILLRACE_OUTPUT: join(folder, 'output.json'),
-  };
-  writeFileSync(files.MILLRACE_INPUTS, await services.inputs());
+  const inputs = await services.inputsFile();
+  const folder = dirname(inputs);
+  const files = { MILLRACE_INPUTS: inputs, MILLRACE_OUTPUT: join(folder, 'output.json') };
   const updates = ctx.updates.length > 0 ? join(folder, 'updates.json') : undefined;
   if (updates) writeFileSync(updates, JSON.stringify(ctx.updates));
   const staged = options.publish && (await stage(await options.publish(ctx as Context), services));
@@ -64,7 +62,7 @@ export async function runShell(
   const argv = argumentsOf(command, folder);
   requirePassable(argv, variables);
 
-  const env = { PYTHONUNBUFFERED: '1', ...process.env, ...variables };
+  const env = { PYTHONUNBUFFERED: '1', ...process.env, PWD: cwd, ...variables };
   const { exit, killed } = await runToItsEnd(argv, { cwd, env }, around);
   if (exit.code === SKIP_CODE && killed.length === 0)
     return ctx.skip(`The command exited with code ${SKIP_CODE}.`);
@@ -111,11 +109,15 @@ async function runToItsEnd(
   options: { cwd: string; env: NodeJS.ProcessEnv },
   around: Surroundings,
 ): Promise<{ exit: Exit; killed: string[] }> {
-  const [signal, mark] = [around.signal(), newMark('command')];
+  const signal = around.signal();
   signal.throwIfAborted();
-  let command;
+  const since = thisMoment();
+  // A mark of its own costs a shell, and is needed only to tell its processes from others.
+  const shared = around.guard?.isAlone() ? around.guard.mark : undefined;
+  let command = shared === undefined ? undefined : spawnHeir(argv, options);
+  const mark = (command && shared) ?? newMark('command');
   try {
-    command = spawnMarked(argv, { ...options, level: 'command', mark });
+    command ??= spawnMarked(argv, { ...options, level: 'command', mark });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'E2BIG') throw error;
     throw new InputError(
@@ -131,7 +133,7 @@ async function runToItsEnd(
   const exit = await exitOf(command);
   signal.removeEventListener('abort', askToEnd);
   const patience = isContent(exit) ? LEFTOVER_PATIENCE : PATIENCE_AFTER_FAILURE;
-  const killed = await endLeftovers({ group, mark }, patience, signal);
+  const killed = await endLeftovers({ group, mark, since }, patience, signal);
   around.guard?.cover(undefined);
   return { exit, killed: signal.aborted ? [] : killed };
 }
