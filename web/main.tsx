@@ -6,10 +6,8 @@ import { App } from './shell/app.tsx';
 import { applyTheme } from './shell/theme.ts';
 import { enter } from './sign-in/session.ts';
 import './styles/index.css';
-import { adoptStateStyles } from './ui/states.ts';
 
 applyTheme();
-adoptStateStyles();
 
 const root = document.getElementById('root');
 if (root && (await enter())) {

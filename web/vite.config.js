@@ -26,6 +26,8 @@ export default defineConfig({
     rolldownOptions: {
       // Libraries carry "use client", which means nothing without server components.
       checks: { moduleLevelDirective: false },
+      // On a stack each file is a call of a Lambda, so all that every page needs is one.
+      output: { codeSplitting: { groups: [{ name: 'console', tags: ['$initial'] }] } },
     },
   },
 });

@@ -14,7 +14,7 @@ import { DagHeader } from './dag-header.tsx';
 import { Details } from './details.tsx';
 import { History } from './history.tsx';
 import { Runbook } from './runbook.tsx';
-import { useGraph } from './use-graph.ts';
+import { useDeployedGraph } from './use-graph.ts';
 import { useOwnGraph } from './use-own-graph.ts';
 import { useGrid } from './use-runs.ts';
 import type { ViewProps } from './view-props.ts';
@@ -35,8 +35,8 @@ const views: Record<DagView, ComponentType<ViewProps>> = {
 
 export function DagPage({ view = 'grid', ...place }: Place): ReactNode {
   const dag = useRead('getDag', { dag: place.dag });
-  const graph = useGraph(place.dag, dag.data?.spec);
-  // Asked for now, the runs do not wait for the two reads above.
+  const graph = useDeployedGraph(place.dag, dag.data?.spec);
+  // Asked for now, the runs do not wait for the reads above.
   useGrid(view === 'grid' || view === 'graph' ? place.dag : undefined);
   const View = views[view];
   const hasRunbook = dag.data?.doc !== undefined || graph.data?.items.some(({ doc }) => doc);

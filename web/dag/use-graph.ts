@@ -12,6 +12,20 @@ export function useGraph(dag: string, spec: string | undefined): UseQueryResult<
   });
 }
 
+/** The first reading does not wait to be told the `spec`. */
+export function useDeployedGraph(dag: string, spec: string | undefined): UseQueryResult<Graph> {
+  const first = useQuery({
+    queryKey: ['getGraph', dag],
+    async queryFn({ client }) {
+      const graph = await callAll('getGraph', { dag });
+      client.setQueryData(['getGraph', dag, graph.spec], graph);
+      return graph;
+    },
+    staleTime: 'static',
+  });
+  return useGraph(dag, first.isPending ? undefined : spec);
+}
+
 /** What one graph calls the task that has this id in either. An id that it does not know stays as it is. */
 export function idIn(graph: Graph, id: string, other: Graph): string {
   if (graph.items.some((task) => task.id === id)) return id;

@@ -1,7 +1,7 @@
 /** Paints the part of a layout that is in view. The further out, the less detail. */
 import type { ItemCounts } from '../api/types.ts';
 import { itemsInWords, type Result, stateInWords } from '../dag/result.tsx';
-import { GLYPH_STROKE, looks } from '../ui/states.ts';
+import { drawGlyph, looks } from '../ui/states.ts';
 import { countOf } from '../ui/words.ts';
 import { type Edge, type Layout, NODE, type Node } from './layout.ts';
 
@@ -127,7 +127,7 @@ function drawStaleDot(pen: Pen, x: number, y: number, radius: number, colour: Pa
 function drawCard(pen: Pen, node: Node, scene: Scene, colour: Palette): void {
   const { x, y, id, task } = node;
   const { state, marked, stale } = scene.resultOf(node);
-  const { tone, glyph } = looks[state];
+  const { tone } = looks[state];
   outline(pen, node);
   pen.fillStyle = colour(task?.shadow ? 'sunken' : 'surface');
   pen.fill();
@@ -143,10 +143,7 @@ function drawCard(pen: Pen, node: Node, scene: Scene, colour: Palette): void {
   pen.roundRect(0, 0, 16, 16, marked ? 8 : 4);
   pen.fillStyle = colour(tone);
   pen.fill();
-  pen.strokeStyle = tone === 'faint' ? colour('muted') : '#fff';
-  pen.lineWidth = GLYPH_STROKE;
-  pen.lineCap = pen.lineJoin = 'round';
-  pen.stroke(new Path2D(glyph));
+  drawGlyph(pen, state);
   if (stale) drawStaleDot(pen, 15, 1, 4.5, colour);
   pen.restore();
 

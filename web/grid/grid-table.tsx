@@ -42,7 +42,7 @@ export function GridTable({
 }: GridTableProps): ReactNode {
   const { runs, rows } = sheet;
   const scroller = useRef<HTMLDivElement>(null);
-  const common = { getScrollElement: () => scroller.current, estimateSize: () => CELL, overscan: 4 };
+  const common = { getScrollElement: () => scroller.current, estimateSize: () => CELL, overscan: 2 };
   const down = useVirtualizer({
     ...common,
     count: rows.length,
@@ -97,7 +97,8 @@ export function GridTable({
   }
 
   const [lines, columns] = [down.getVirtualItems(), across.getVirtualItems()];
-  const span = useDrawnSpan({ from: columns[0]?.index ?? 0, to: (columns.at(-1)?.index ?? -1) + 1 });
+  const firstClear = Math.ceil((across.scrollOffset ?? 0) / CELL);
+  const span = useDrawnSpan({ from: Math.max(firstClear - 3, 0), to: (columns.at(-1)?.index ?? -1) + 1 });
   const cursorExists =
     cursor.column >= span.from &&
     cursor.column < span.to &&
@@ -127,11 +128,7 @@ export function GridTable({
         role="rowgroup"
         style={{ width: across.getTotalSize(), height: down.getTotalSize() }}
       >
-        <GridHead
-          {...{ runs, ...span }}
-          firstClear={Math.ceil((across.scrollOffset ?? 0) / CELL)}
-          selected={selected.column}
-        />
+        <GridHead {...{ runs, ...span }} firstClear={firstClear} selected={selected.column} />
         {selected.column >= 0 && (
           <Outline kind="column" area={{ ...areaBetween(selected, selected), top: -1, bottom: last.row }} />
         )}

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { useRead } from '../api/queries.ts';
 import { BackfillList } from '../backfill/backfill-list.tsx';
@@ -13,12 +13,15 @@ import { Lapsed } from '../sign-in/lapsed.tsx';
 import { lapse } from '../sign-in/session.ts';
 import { Empty, Failure } from '../ui/loaded.tsx';
 import { useSignal } from '../ui/signal.ts';
+import { adoptStateStyles } from '../ui/states.ts';
 import { DAG_PATH, type Place } from './address.ts';
 import { Boundary } from './boundary.tsx';
 import { TopBar } from './top-bar.tsx';
 
 export function App(): ReactNode {
   const why = useSignal(lapse);
+  // This follows the page's own effects, so it is done while its first reads are under way.
+  useEffect(adoptStateStyles, []);
   return why ? <Lapsed why={why} /> : <Console />;
 }
 

@@ -67,15 +67,30 @@ export function isAtWork(state: State): boolean {
   return ['pending', 'queued', 'running', 'waiting', 'retrying', 'cancelling'].includes(state);
 }
 
-export const GLYPH_STROKE = 1.7;
+/** In a box of 16 by 16. */
+export function drawGlyph(pen: CanvasRenderingContext2D, state: State): void {
+  const { tone, glyph } = looks[state];
+  pen.strokeStyle = tone === 'faint' ? '#858b98' : '#fff';
+  pen.lineWidth = 1.7;
+  pen.lineCap = pen.lineJoin = 'round';
+  pen.stroke(new Path2D(glyph));
+}
+
+/** A grid has a thousand glyphs, and a browser paints bitmaps several times faster than it does SVG. */
+function bitmapOf(state: State): string {
+  const size = Math.ceil(18 * Math.max(devicePixelRatio, 2));
+  const canvas = Object.assign(document.createElement('canvas'), { width: size, height: size });
+  const pen = canvas.getContext('2d', { willReadFrequently: true });
+  pen?.scale(size / 16, size / 16);
+  if (pen) drawGlyph(pen, state);
+  return canvas.toDataURL();
+}
 
 /** Gives each `data-state` its colour and glyph, so that a cell of the grid is one empty element. */
 export function adoptStateStyles(): void {
-  const rules = Object.entries(looks).map(([state, { tone, glyph }]) => {
-    const ink = tone === 'faint' ? '#858b98' : '#fff';
-    const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="${glyph}" fill="none" stroke="${ink}" stroke-width="${GLYPH_STROKE}" stroke-linecap="round" stroke-linejoin="round"/></svg>`;
-    return `[data-state=${state}]{--tone:var(--${tone});--glyph:url("data:image/svg+xml,${encodeURIComponent(svg)}")}`;
-  });
+  const rules = (Object.keys(looks) as State[]).map(
+    (state) => `[data-state=${state}]{--tone:var(--${looks[state].tone});--glyph:url("${bitmapOf(state)}")}`,
+  );
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(rules.join(''));
   document.adoptedStyleSheets = [sheet];
