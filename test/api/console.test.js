@@ -79,6 +79,37 @@ test('the grid has every state, and reads no task record', async () => {
   expect(next).toBe('20230916T0000Z');
 });
 
+test('a page of the grid does not follow results that are stale on other pages', async () => {
+  const chain = dag('d', { schedule: '@daily', start: '2023-08-01', catchup: 'all' }, (d) =>
+    d.task('mart', { after: [d.task('raw', () => 1)] }, () => 1),
+  );
+  const { api, engine, work } = await serve([chain]);
+  await work();
+  await api.clear({ dag: 'd', from: '2023-08-01', to: '2023-09-17', tasks: 'raw', downstream: false });
+  await work('2023-09-19T13:00Z');
+  let read = 0;
+  const counted = (name) => async (asked) => {
+    const rows = await engine.table[name](asked);
+    read += [rows].flat().length;
+    return rows;
+  };
+  const table = { get: counted('get'), getMany: counted('getMany'), range: counted('range') };
+  const { items } = await operationsOn({ ...engine, table }).getGrid({ dag: 'd', limit: 2 });
+  expect(items.map(({ stale }) => stale)).toEqual([
+    [],
+    [{ reason: 'raw in d (2023-09-17) has changed', tasks: [1] }],
+  ]);
+  expect(read).toBeLessThan(15);
+});
+
+test("a graph is given only as its own DAG's", async () => {
+  const { api } = await serve([orders, dag('other', (d) => d.task('t', () => 1))]);
+  const { spec } = await api.getDag({ dag: 'other' });
+  expect((await api.getGraph({ dag: 'other', spec })).items).toMatchObject([{ id: 't' }]);
+  for (const hash of [spec, '0'.repeat(24)])
+    await expect(api.getGraph({ dag: 'orders', spec: hash })).rejects.toThrow(`orders has no graph ${hash}.`);
+});
+
 test('the timeline and the trends have tries, reschedules and the deadline', async () => {
   const { api } = await served();
   const { items, deadline } = await api.getTimeline({ dag: 'orders', date: '2023-09-17' });

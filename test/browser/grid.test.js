@@ -60,7 +60,7 @@ test('a link to an old run opens its page, from which older and newer pages leav
   const { api, work, visit } = await stage([dag('d', (d) => d.task('t', () => 1))], NOW);
   for (let at = 0; at < 230; at++) await api.trigger({ dag: 'd', id: `r${String(at).padStart(3, '0')}` });
   await work();
-  const page = await visit('/dags/d/runs/r110', { viewport: { width: 3_200, height: 500 } });
+  const page = await visit('/dags/d/runs/r110', { viewport: { width: 3_600, height: 500 } });
   const ends = async () => {
     const titles = await page
       .locator('.grid-head > [title]')
@@ -146,6 +146,8 @@ test('an old run keeps its failed task after that is removed or renamed', async 
   await page.getByRole('link', { name: 'Graph' }).click();
   await shows(page, 'gone: task · Failed');
   await page.goto('/dags/d/tasks/fresh/graph');
+  await shows(page, 'fresh: task · Failed');
+  await page.getByLabel('Run', { exact: true }).selectOption({ label: '2023-09-18 · Failed' });
   await shows(page, 'old: task · Failed');
   await page.getByRole('link', { name: 'Gantt' }).click();
   await page.getByRole('link', { name: 'Failed gone' }).waitFor();

@@ -31,7 +31,7 @@ export function RangeBar({ dag, from, to, runs, tasks, onDismiss, children }: Ra
     from === to ? from : range,
     intervals !== undefined &&
       `${countOf(intervals, 'interval')}${lacking > 0 ? `, ${lacking.toLocaleString('en-US')} with no run yet` : ''}`,
-    tasks ? countOf(tasks.count, 'task') : 'every task',
+    canBeBackfilled(dag) && (tasks ? countOf(tasks.count, 'task') : 'every task'),
   ];
   return (
     <section className="range-bar" aria-label="Selection">

@@ -5,7 +5,12 @@ import { looks } from '../ui/states.ts';
 import { useGrid, useRun } from './use-runs.ts';
 import type { ViewProps } from './view-props.ts';
 
-export function RunPicker({ dag, place }: Omit<ViewProps, 'graph'>): ReactNode {
+interface RunPickerProps extends Omit<ViewProps, 'graph'> {
+  /** What the view shows until a run is chosen, if that is not just the latest. */
+  otherwise?: string;
+}
+
+export function RunPicker({ dag, place, otherwise }: RunPickerProps): ReactNode {
   const current = place.run ?? dag.runs[0]?.run;
   const page = useGrid(dag.dag).data?.items ?? [];
   const runs = page.concat(useRun(dag.dag, current).run ?? []);
@@ -15,9 +20,9 @@ export function RunPicker({ dag, place }: Omit<ViewProps, 'graph'>): ReactNode {
   return (
     <Select
       label="Run"
-      value={current}
-      options={[...options]}
-      onChange={(run) => select({ ...place, run })}
+      value={place.run ?? (otherwise ? '' : current)}
+      options={otherwise ? [['', otherwise], ...options] : [...options]}
+      onChange={(run) => select({ ...place, run: run || undefined })}
     />
   );
 }

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { groupsOf } from '../dag/groups.ts';
 import { RunPicker } from '../dag/run-picker.tsx';
 import { useOwnGraph } from '../dag/use-own-graph.ts';
-import { resultAt, useRun } from '../dag/use-runs.ts';
+import { resultAt, useGrid, useRun } from '../dag/use-runs.ts';
 import type { ViewProps } from '../dag/view-props.ts';
 import { select, setParameters, useParameter } from '../shell/address.ts';
 import { useMapped } from '../task/item-counts.tsx';
@@ -22,14 +22,20 @@ const FOCUSES = [
 ] as const;
 
 export function GraphView(props: ViewProps): ReactNode {
-  const { dag, graph, place } = useOwnGraph(props);
+  const own = useOwnGraph(props);
+  // Until a run is chosen it is the deployed graph, so that an edit shows at once.
+  const { dag, graph, place } = props.place.run ? own : props;
   const tasks = graph.items;
   const [search, setSearch] = useParameter('q');
   const [focus] = useParameter('focus');
   const [focusOf] = useParameter('of');
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const { run: known, legend } = useRun(dag.dag, place.run ?? dag.runs[0]?.run);
-  const run = known?.spec === graph.spec ? known : undefined;
+  const known = useRun(dag.dag, place.run ?? undefined).run;
+  const page = useGrid(dag.dag).data;
+  const latest = page?.items.find(({ run }) => run === dag.runs[0]?.run);
+  const [chosen, rowsOf] = place.run ? [known, known] : [latest, page];
+  const run = rowsOf?.spec === graph.spec ? chosen : undefined;
+  const legend = page?.legend;
   const mapped = useMapped(dag.dag, graph, run);
 
   const centre = focus ? tasks.findIndex(({ id }) => id === (focusOf || place.task)) : -1;
@@ -45,7 +51,7 @@ export function GraphView(props: ViewProps): ReactNode {
     const isFound = (id: string): boolean => contains(id, search);
     return {
       layout,
-      resultOf: (node) => (run ? resultAt(legend, run, node.tasks) : { state: 'none' }),
+      resultOf: (node) => (legend && run ? resultAt(legend, run, node.tasks) : { state: 'none' }),
       itemsOf: ({ id }) => mapped?.find(({ task }) => task === id)?.items,
       selected: layout.nodes.find((node) => holds(node, (id) => id === place.task)),
       found: search ? new Set(layout.nodes.filter((node) => holds(node, isFound))) : undefined,
@@ -72,7 +78,10 @@ export function GraphView(props: ViewProps): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <RunPicker {...{ dag, place }} />
+        <RunPicker
+          {...{ dag, place }}
+          otherwise={latest && latest.spec !== dag.spec ? 'The deployed graph' : undefined}
+        />
         <SearchBox label="Find a task" value={search} onChange={setSearch} onEnter={chooseNextFound} />
         <small className="tally" role="status">
           {search
