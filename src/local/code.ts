@@ -3,7 +3,6 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { InputError } from '../core/base/errors.ts';
 import { defaultSettings, type Settings } from '../core/graph/settings.ts';
-import { SECOND } from '../core/time/duration.ts';
 import { formatMistake, type Mistake } from '../runner/inspect/inspection.ts';
 import { secretsNamedIn } from '../runner/project/named-secrets.ts';
 import { createPool, type Pool } from '../runner/process/pool.ts';
@@ -13,11 +12,10 @@ import type { FileLoader, LoadedFile } from '../runner/project/file-loader.ts';
 import { configFilesIn, findDagFiles, misnamedConfigsIn, requireDags } from '../runner/project/find-files.ts';
 import { assembleProject, type Project } from '../runner/project/project.ts';
 import { envSecrets } from './env-secrets.ts';
+import type { FileMemory, NamingFile } from './file-memory.ts';
+import { loadFor } from './load-files.ts';
 import { localReleases, type LocalReleases } from './local-release.ts';
 import type { Paths } from './workspace.ts';
-
-/** Once a command has the DAG that it wants, it waits this long for other files, in case one repeats its id. */
-const STRAGGLER_MS = 2 * SECOND;
 
 export interface LoadedConfig {
   settings: Settings;
@@ -35,7 +33,7 @@ export interface Code {
   pool: Pool;
   releases: LocalReleases;
   loadFile: FileLoader;
-  /** Loads every DAG file. Given a DAG's id, it does not wait long for any other. */
+  /** Loads every DAG file. Given a DAG's id, only it and the DAGs that it names are sure to be as their files have them now. */
   loadProject(wanted?: string): Promise<Project>;
   /** It is loaded once. */
   loadConfig(): Promise<LoadedConfig>;
@@ -58,15 +56,17 @@ export function openCode({ root, dags, home }: Paths): Code {
     }),
   );
   const secretNames = new Set<string>();
-  const loadFile: FileLoader = async (file, holds) => {
+  const noteSecrets = (file?: NamingFile): void => file?.secretNames.forEach((name) => secretNames.add(name));
+  async function loadFile(file: string, holds: 'dags' | 'config'): Promise<NamingFile> {
     let loaded = await (await loader)(file, holds);
     if (loaded.python?.length) {
       const { settings } = await (latestConfig ?? loadConfig());
       loaded = await (await import('./with-python.ts')).withPython(loaded, pool, settings.python);
     }
-    for (const name of await secretsNamedIn(loaded)) secretNames.add(name);
-    return loaded;
-  };
+    const naming = { ...loaded, secretNames: await secretsNamedIn(loaded) };
+    noteSecrets(naming);
+    return naming;
+  }
 
   let { data } = defaultSettings.local;
   let config: Promise<LoadedConfig> | undefined;
@@ -97,22 +97,31 @@ export function openCode({ root, dags, home }: Paths): Code {
     };
   }
 
-  async function loadProject(wanted?: string): Promise<Project> {
+  let latestMemory: FileMemory | undefined;
+  async function loadDagFiles(wanted?: string): Promise<LoadedFile[]> {
     const files = findDagFiles(dags);
-    const loaded: (LoadedFile | undefined)[] = files.map(() => undefined);
-    const stragglers = new Promise((resolve, reject) => {
-      const loads = files.map(async (file, at) => {
-        const one = (loaded[at] = await loadFile(file, 'dags'));
-        if (one.specs.some(({ id }) => id === wanted)) setTimeout(resolve, STRAGGLER_MS).unref();
-      });
-      Promise.all(loads).then(resolve, reject);
-    });
-    const [{ settings, mistakes }] = await Promise.all([loadConfig(), stragglers]);
-    return assembleProject(
-      loaded.filter((one) => one !== undefined),
-      root,
-      mistakes.length === 0 ? settings : undefined,
-    );
+    const memory = (await import('./file-memory.ts')).openFileMemory({ root, home }, files, folder.path);
+    async function load(file: string): Promise<LoadedFile> {
+      const loaded = await loadFile(file, 'dags');
+      memory.remember(loaded);
+      return loaded;
+    }
+    function recall(file: string): LoadedFile | undefined {
+      const recalled = memory.recall(file);
+      noteSecrets(recalled);
+      return recalled;
+    }
+    const loaded = await (wanted === undefined
+      ? Promise.all(files.map(load))
+      : loadFor(wanted, files, { load, recall }));
+    memory.save();
+    latestMemory = memory;
+    return loaded;
+  }
+
+  async function loadProject(wanted?: string): Promise<Project> {
+    const [files, { settings, mistakes }] = await Promise.all([loadDagFiles(wanted), loadConfig()]);
+    return assembleProject(files, root, mistakes.length === 0 ? settings : undefined);
   }
 
   return {
@@ -123,6 +132,8 @@ export function openCode({ root, dags, home }: Paths): Code {
     loadConfig,
     readConfig,
     async close() {
+      // The command may have made the state folder since its load.
+      latestMemory?.save();
       await pool.close();
       folder.remove();
     },

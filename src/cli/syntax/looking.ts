@@ -40,6 +40,7 @@ export const lookingCommands: CommandSyntax[] = [
     usage: 'next <dag>',
     description: 'Show the coming intervals and when each runs',
     options: [howMany('how many', 5, '-n, --count <n>')],
+    loadsProject: true,
     load: async () => (await import('../commands/next.ts')).next,
   },
   {

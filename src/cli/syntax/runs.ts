@@ -40,6 +40,7 @@ export const runCommands: CommandSyntax[] = [
       note,
       new Option('--dry-run', 'only say which run it means, and what would become of that'),
     ],
+    loadsProject: true,
     load: async () => (await import('../commands/trigger.ts')).trigger,
   },
   {
