@@ -1,3 +1,4 @@
+// Only a deploy needs the CDK: npm install --save-dev aws-cdk aws-cdk-lib constructs
 import { App, Stack } from 'aws-cdk-lib';
 import { Millrace } from 'millrace/cdk';
 

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -24,6 +24,7 @@ async function copyOfSources() {
 async function firstRunFrom(source) {
   const folder = createProject().path('.');
   await exec(folder, 'npm', 'install', '--prefix', '.', source);
+  expect(existsSync(join(folder, 'node_modules/aws-cdk-lib')), 'Only a deploy needs the CDK.').toBe(false);
   await exec(folder, 'npx', '--no', 'millrace', 'init');
   return JSON.parse(await exec(folder, 'npx', '--no', 'millrace', 'run', '--json'));
 }

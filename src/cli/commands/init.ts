@@ -81,6 +81,7 @@ export async function init(
       ...(lacksEmail && !email
         ? ['Nobody will hear alarms yet. Before a deploy: npx millrace init --email ADDRESS']
         : []),
+      'To deploy, add the CDK: npm install --save-dev aws-cdk aws-cdk-lib constructs',
       `Next: npx millrace run ${starter}`,
     ].join('\n'),
   );
