@@ -6,7 +6,19 @@ import { useBuild } from './test/support/use-build.js';
 
 const support = (name) => fileURLToPath(new URL(`test/support/${name}`, import.meta.url));
 
-const SLOWEST_FIRST = ['package', 'aws', 'infra', 'examples', 'crashes', 'cli', 'faults'];
+const SLOWEST_FIRST = [
+  'package',
+  'aws',
+  'infra',
+  'examples',
+  'crashes',
+  'cli',
+  'faults',
+  'docs',
+  'python',
+  'stored',
+  'secrets',
+];
 
 /** A slow file that starts last would run alone, and leave the other cores idle. */
 class SlowestFirst extends BaseSequencer {

@@ -32,6 +32,13 @@ const TO_DIST = '<to dist>';
 const plugin = {
   name: 'millrace',
   setup({ onResolve, onLoad }) {
+    // An import would first scan each of these large CommonJS files for the names that it exports.
+    onResolve({ filter: /^(esbuild|libsql)$/ }, ({ path, namespace }) =>
+      namespace === 'file' ? { path, namespace: 'required' } : { external: true },
+    );
+    onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
       importer.startsWith(DIST) && !JOINED.test(path) ? { external: true } : undefined,
     );

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { quickEnvironment } from '../support/quick-environment.js';
 
 const BIN = fileURLToPath(new URL('../../bin/millrace.js', import.meta.url));
 export const PARENTS = { extract: [], load: ['extract'], count: ['load'], total: ['count'] };
@@ -61,7 +62,7 @@ export function createPipeline(disk, days, journal = join(disk, 'journal')) {
   const calls = () => fs.readFileSync(journal, 'utf8').split('\n').slice(0, -1);
 
   function start(...args) {
-    const env = { ...process.env, JOURNAL: journal, TMPDIR: temporary };
+    const env = { ...quickEnvironment(), JOURNAL: journal, TMPDIR: temporary };
     const child = spawn(process.execPath, [BIN, ...args], { cwd: root, env });
     const command = { pid: child.pid, said: '', over: false, kill: (signal) => child.kill(signal) };
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (command.said += text));

@@ -7,6 +7,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { compileConfig } from '../../src/dag/compile/compile-config.ts';
 import { REPOSITORY } from '../support/project.js';
 import { commandLinesOf, pageOf, pages } from './pages.js';
+import { quickEnvironment } from '../support/quick-environment.js';
 
 /** The folder of a sample, by the first of these that it holds. */
 const FOLDERS = {
@@ -53,7 +54,11 @@ for (const name of ['@types', 'aws-cdk-lib', 'vitest', 'zod'])
   symlinkSync(join(REPOSITORY, 'node_modules', name), join(project, 'node_modules', name));
 
 const node = (program, ...args) =>
-  spawnSync(process.execPath, [join(REPOSITORY, program), ...args], { cwd: project, encoding: 'utf8' });
+  spawnSync(process.execPath, [join(REPOSITORY, program), ...args], {
+    cwd: project,
+    env: quickEnvironment(),
+    encoding: 'utf8',
+  });
 const millrace = (...args) => node('bin/millrace.js', ...args);
 
 test('every sample is a whole file of a kind that is checked here', () => {

@@ -7,6 +7,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { CALENDAR_START, LAST_DAY, tradingDaysUpTo } from '../../examples/dags/calendar.ts';
 import { checkPrices } from '../../examples/dags/source.ts';
+import { quickEnvironment } from '../support/quick-environment.js';
 
 const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'millrace-example-'));
@@ -30,7 +31,7 @@ const near = ({ date, average }) => ({ date, average: expect.closeTo(average, 6)
 
 function node(args, cwd) {
   return new Promise((resolve) => {
-    execFile(process.execPath, args, { cwd }, (error, stdout, stderr) =>
+    execFile(process.execPath, args, { cwd, env: quickEnvironment() }, (error, stdout, stderr) =>
       resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
   });

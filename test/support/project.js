@@ -5,11 +5,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished, vi } from 'vitest';
+import { quickEnvironment } from './quick-environment.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 const BIN = join(REPOSITORY, 'bin/millrace.js');
-/** Given more certificates, Node reads all of its own as it starts, which triples that time. Tests call only loopback. */
-const QUICK_START = { NODE_EXTRA_CA_CERTS: undefined };
 const SIGKILL_BIT = 1n << 8n;
 
 /**
@@ -66,7 +65,7 @@ export function createProject(files = {}, env = {}) {
   function spawnHere(program, args) {
     const child = spawn(program, args, {
       cwd: root,
-      env: { ...process.env, ...QUICK_START, TMPDIR: folder, ...env },
+      env: { ...quickEnvironment(), TMPDIR: folder, ...env },
     });
     const command = {
       stdout: '',

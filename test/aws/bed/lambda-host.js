@@ -1,6 +1,6 @@
 /** What Lambda does to a function's processes: nothing reaps their orphans, and all stand still between calls. */
 import { execFileSync, spawn } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 const ON_LINUX = process.platform === 'linux';
 /** PR_SET_CHILD_SUBREAPER outlasts an exec, and Node waits only for the processes that it has started itself. */
@@ -13,6 +13,8 @@ let python, guard;
 /** Options for `fork` that make the process adopt every orphan below it. Only Linux can. */
 export function underFirstProcess() {
   if (!ON_LINUX) return { execArgv: [] };
+  if (!existsSync(`/proc/self/task/${process.pid}/children`))
+    throw new Error('The bed needs a kernel that lists the children of a process in /proc.');
   // A version manager's shim would be slow to start each time.
   python ??= execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], {
     encoding: 'utf8',
@@ -20,20 +22,24 @@ export function underFirstProcess() {
   return { execPath: python, execArgv: ['-I', '-S', '-c', ADOPT_ORPHANS, process.execPath] };
 }
 
+/** The ids of the processes below one. Each thread lists its own children, so the rest of the machine costs nothing. */
+function idsBelow(pid) {
+  return orNothing(() => readdirSync(`/proc/${pid}/task`), [])
+    .flatMap((thread) => procFile(pid, `task/${thread}/children`).match(/\d+/g) ?? [])
+    .flatMap((child) => [Number(child), ...idsBelow(child)]);
+}
+
 /** The processes below one, each as `{ pid, state }`, with the state's letter from `ps`. */
 export function descendantsOf(root) {
-  const all = (ON_LINUX ? readdirSync('/proc') : []).flatMap((name) => {
-    const [, state, parent] = (/^\d+$/.test(name) && /.*\) (\S) (\d+)/s.exec(statOf(name))) || [];
-    return state ? { pid: Number(name), state, parent: Number(parent) } : [];
+  return idsBelow(root).flatMap((pid) => {
+    const [, state] = /.*\) (\S)/s.exec(procFile(pid, 'stat')) ?? [];
+    return state ? { pid, state } : [];
   });
-  const below = (pid) =>
-    all.filter(({ parent }) => parent === pid).flatMap((one) => [one, ...below(one.pid)]);
-  return below(root);
 }
 
 /** Stops a process and all below it. Returns the function that lets them go on. */
 export function freeze(root) {
-  const pids = [root, ...descendantsOf(root).map(({ pid }) => pid)];
+  const pids = [root, ...idsBelow(root)];
   for (const pid of pids) frozen.add(pid);
   tellGuard();
   for (const pid of pids) send(pid, 'SIGSTOP');
@@ -54,12 +60,17 @@ function tellGuard() {
   guard.stdin.write(`${[...frozen].join(' ')}\n`);
 }
 
-function statOf(pid) {
+/** A process may end at any moment. */
+function orNothing(read, nothing) {
   try {
-    return readFileSync(`/proc/${pid}/stat`, 'utf8');
+    return read();
   } catch {
-    return '';
+    return nothing;
   }
+}
+
+function procFile(pid, name) {
+  return orNothing(() => readFileSync(`/proc/${pid}/${name}`, 'utf8'), '');
 }
 
 function send(pid, signal) {
