@@ -1,7 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { emptyPool, grantShares } from '../../src/core/pools/pool.ts';
+import { poolRecords } from '../../src/engine/records/pools.ts';
+import { stepPool } from '../../src/engine/steps/step-pool.ts';
 import { dag } from '../../src/index.ts';
 import { simulate } from '../../src/testing/index.ts';
+import { deployedEngine } from '../support/deployed-engine.js';
 import { begin, daily, fail, FIRST, firstRun, ok, takes, taskStates, timeOf } from './helpers.js';
 
 const withPools = (pools) => ({ config: { pools } });
@@ -145,4 +148,20 @@ test('a task that asks for more than a shrunken pool has gets it to itself', () 
   expect(grantShares(emptyPool, asks, taker, { size: 4, now: 0, backfillShare: 0.8 }).shares).toMatchObject([
     { task: 0 },
   ]);
+});
+
+test('a long line is stored small and in order, and a step reads only the runs at its front', async () => {
+  const line = Array.from({ length: 1_000 }, (_, at) => ({ dag: 'd', run: `run-${at}`, task: 0, amount: 1 }));
+  const changes = [{ dag: 'e' }, { task: 1 }, { amount: 2 }, { background: true }, { shadow: true }];
+  changes.forEach((change, at) => Object.assign(line[500 + 2 * at], change));
+  const { engine } = await deployedEngine([daily()], 0, { pools: { one: { slots: 1 } } });
+  await poolRecords.add(engine.table, 'one', { shares: [], line });
+  const { value, body } = await poolRecords.read(engine.table, 'one');
+  expect(value.line).toEqual(line);
+  expect(body.length).toBeLessThan(12_000);
+  const getMany = vi.spyOn(engine.table, 'getMany');
+  await stepPool(engine, 'one');
+  expect(getMany.mock.calls.flat(2)).toHaveLength(100);
+  // None of these runs exists.
+  expect((await poolRecords.read(engine.table, 'one')).value.line).toEqual(line.slice(100));
 });

@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { mark } from '../../src/engine/commands/amend.ts';
+import { wholeAmendment } from '../../src/engine/commands/amendment.ts';
+import { readDag } from '../../src/engine/reads/known-dag.ts';
+import { deployedEngine } from '../support/deployed-engine.js';
 import {
   begin,
   daily,
@@ -171,4 +175,23 @@ describe('trigger', () => {
     await expect(sim.trigger('d', request)).rejects.toThrow(cause);
     expect(await sim.runs('d')).toEqual([]);
   });
+});
+
+test('a mark over many runs reads and writes in step with their number, and tells its progress', async () => {
+  async function markMinutes(to) {
+    const { engine } = await deployedEngine([daily({ schedule: '* * * * *' })], Date.UTC(2024, 0, 2));
+    const spies = ['get', 'getMany', 'range', 'put'].map((name) => vi.spyOn(engine.table, name));
+    const progress = [];
+    const { runs } = await wholeAmendment(async (cursor) => {
+      const range = { from: '2023-12-01T00:00Z', to, cursor };
+      const page = await mark(engine, await readDag(engine, 'd'), 'success', range);
+      progress.push(page.progress?.done);
+      return page;
+    });
+    const results = spies.flatMap((spy) => spy.mock.settledResults.map(({ value }) => value));
+    return { runs: runs.length, progress, rowsEach: results.flat().length / runs.length };
+  }
+  const [few, many] = [await markMinutes('2023-12-01T06:39Z'), await markMinutes('2023-12-01T19:59Z')];
+  expect(many).toMatchObject({ runs: 1_200, progress: [200, 400, 600, 800, 1_000, undefined] });
+  expect(many.rowsEach).toBeLessThan(1.1 * few.rowsEach);
 });

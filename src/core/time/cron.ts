@@ -1,5 +1,6 @@
 /** Cron as Airflow reads it, on a wall clock that never changes. `ticks.ts` brings in the zone. */
 import { InputError } from '../base/errors.ts';
+import { itemAt } from '../base/item-at.ts';
 import { type DayTest, readDays } from './cron-days.ts';
 import { FIELDS, fieldValues } from './cron-fields.ts';
 import { DAY, MINUTE } from './duration.ts';
@@ -45,7 +46,21 @@ export function matchBeyond(cron: Cron, wall: number, direction: Direction): num
   for (let midnight = Math.floor(wall / DAY) * DAY; ; midnight += direction * DAY) {
     if (!cron.firesOn(new Date(midnight))) continue;
     const from = wall - midnight;
-    const time = direction > 0 ? cron.times.find((t) => t > from) : cron.times.findLast((t) => t < from);
+    const time =
+      cron.times[
+        direction > 0 ? countWhile(cron.times, (t) => t <= from) : countWhile(cron.times, (t) => t < from) - 1
+      ];
     if (time !== undefined) return midnight + time;
   }
+}
+
+/** A binary search, as a day may have 1,440 times. */
+function countWhile(ascending: readonly number[], holds: (time: number) => boolean): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(itemAt(ascending, middle))) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

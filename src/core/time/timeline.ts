@@ -97,7 +97,10 @@ export function dateOf(interval: Interval, datedBy: DatedBy): string {
 
 /** The id of the run whose interval starts at an instant: `20230919T2130Z`. Keys sort by time. */
 export function keyAt(start: number): string {
-  return `${isoOf(start).slice(0, 16).replace(/[-:]/g, '')}Z`;
+  const at = new Date(start);
+  const date = (at.getUTCFullYear() * 100 + at.getUTCMonth() + 1) * 100 + at.getUTCDate();
+  const time = at.getUTCHours() * 100 + at.getUTCMinutes();
+  return `${String(date).padStart(8, '0')}T${String(time).padStart(4, '0')}Z`;
 }
 
 export function isIntervalKey(id: string): boolean {

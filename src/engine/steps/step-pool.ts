@@ -8,6 +8,9 @@ import { poolRecords } from '../records/pools.ts';
 import { runRecords } from '../records/runs.ts';
 import { changeRun } from '../runs/change-run.ts';
 
+/** An entry that a crash left in the line holds nobody up until it nears the front. */
+const WAITERS_CHECKED = 100;
+
 /** Takes back what crashes have leaked, stops the shadows that hold production up, and wakes the runs that can be served. */
 export async function stepPool(engine: Engine, name: string): Promise<void> {
   const { table, clock, timing } = engine;
@@ -15,7 +18,8 @@ export async function stepPool(engine: Engine, name: string): Promise<void> {
   if (!pool) return;
   const limits = limitsOf(engine.settings, name, clock.now());
   const shares = limits.per === undefined ? pool.shares : [];
-  const refs = new Map([...shares, ...pool.line].map(({ dag, run }) => [runKey({ dag, run }), { dag, run }]));
+  const users = [...shares, ...pool.line.slice(0, WAITERS_CHECKED)];
+  const refs = new Map(users.map(({ dag, run }) => [runKey({ dag, run }), { dag, run }]));
   const runs = (await runRecords.readMany(table, [...refs.values()])).filter(
     (stored) => stored !== undefined,
   );

@@ -25,13 +25,22 @@ interface Followed {
   code: DagCode | undefined;
 }
 
+/** Each step asks for the id of every run under way, and there may be thousands. */
+const idsByPlan = new WeakMap<StoredPlan, string[]>();
+
+function runIdAt(plan: StoredPlan, position: number): string {
+  let ids = idsByPlan.get(plan);
+  if (!ids) idsByPlan.set(plan, (ids = []));
+  return (ids[position] ??= keyAt(itemAt(plan.intervals, position)[0]));
+}
+
 export async function rangeCourse(engine: Engine, backfill: Backfill, plan: StoredPlan): Promise<Course> {
   const dag = await readDag(engine, backfill.dag);
   const followed = { backfill, plan, dag, code: await loadCode(engine, dag, backfill.code) };
   const { absent } = dag.state;
   return {
     obstacle: absent && `${backfill.dag} cannot run. ${absent}`,
-    refAt: (position) => ({ dag: backfill.dag, run: keyAt(itemAt(plan.intervals, position)[0]) }),
+    refAt: (position) => ({ dag: backfill.dag, run: runIdAt(plan, position) }),
     beginsInOrder: [dag, followed.code ?? dag].some(({ graph }) => graph.dependOnPast.length > 0),
     async review(position, run) {
       const reason = await whyNotBegin(engine, followed, position, run);
