@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { shows, usePages } from '../browser/helpers.js';
+import { press, shows, usePages } from '../browser/helpers.js';
 import { createProject, tasksOf, until } from '../support/project.js';
 import { AIRFLOW } from './support.js';
 
@@ -90,12 +90,13 @@ class Ours(AirflowPlugin):
     name, macros = "ours", [shout]
 `,
     'dags/report.py': `${HEAD}
+from airflow.sdk import Param
 class Link(BaseOperatorLink):
     name = "Dashboard"
     def get_link(self, operator, *, ti_key): return f"https://example.com/{ti_key.task_id}"
 class Linked(BashOperator):
     operator_extra_links = [Link()]
-with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Variable.get("api_token")):
+with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Variable.get("api_token"), params={"limit": Param(5, type="integer", minimum=1)}):
     Linked(task_id="t", bash_command="echo {{ var.value.api_token }}; echo {{ macros.ours.shout('to') }} {{ data_interval_end | ds }}")
 `,
   });
@@ -111,6 +112,10 @@ with DAG("report", schedule="@daily", start_date=datetime(2024, 1, 1), doc_md=Va
   await page.goto(`/dags/report/runs/${run.run}/tasks/t?tab=templates`);
   await shows(page, 'echo ***; echo TO 2024-03-06');
   expect(await page.locator('a.outside').getAttribute('href')).toBe('https://example.com/t');
+  await press(page, 'Trigger');
+  await page.getByPlaceholder('Optional, as in 5').fill('0');
+  await press(page.getByRole('dialog'), /Trigger|Run it again/);
+  await shows(page.getByRole('dialog'), 'must be >= 1');
   const shown = await (await fetch(`${url}/api/dags/report`)).json();
   expect(shown.doc).toBe('***');
 });

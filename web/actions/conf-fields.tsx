@@ -77,10 +77,15 @@ export function ConfFields({ schema, value, onChange, mistake, refusal }: ConfFi
 }
 
 function lookOf(input: ConfInput): Omit<Parameters<typeof Field>[0], 'value' | 'onChange'> {
-  const { name, title, description, kind, required, format } = input;
+  const { name, title, description, kind, required, format, examples = [] } = input;
   const shown = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+  const need = required ? 'Required' : 'Optional';
   const placeholder =
-    'default' in input ? `Default: ${shown(input.default)}` : required ? 'Required' : 'Optional';
+    'default' in input
+      ? `Default: ${shown(input.default)}`
+      : examples.length > 0
+        ? `${need}, as in ${shown(examples[0])}`
+        : need;
   return {
     label: title ?? name,
     placeholder,

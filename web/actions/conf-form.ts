@@ -5,6 +5,8 @@ interface Property {
   type?: string | string[];
   enum?: unknown[];
   default?: unknown;
+  /** An Airflow param's own value is given so. */
+  examples?: unknown[];
   title?: string;
   description?: string;
   format?: string;

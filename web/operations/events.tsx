@@ -56,8 +56,8 @@ export function Events(): ReactNode {
                   Of: ({ event }) =>
                     event.dag && (
                       <>
-                        <PlaceLink dag={event.dag} run={event.run} task={event.task} />{' '}
-                        {event.runName ?? event.run}
+                        <PlaceLink dag={event.dag} run={event.run} task={event.task} />
+                        <div>{event.runName ?? event.run}</div>
                       </>
                     ),
                   Reason: ({ event }) => (
