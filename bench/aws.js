@@ -1,10 +1,14 @@
 /** What the stack costs: requests are counted on the AWS test bed, and priced from the list. */
+import { setTimeout as delay } from 'node:timers/promises';
 import { mono } from './graphs.js';
 import { CALL_SECONDS, costOf, IDLE_POLLS_A_MINUTE, MINUTES_A_MONTH, totalOf } from './prices.js';
 
 /** CloudWatch Logs adds this much to each line. */
 const LINE_BYTES = 26;
 const IDLE_TICKS = 10;
+const SENSORS = 2_000;
+/** Assumed, and not measured: a call to a service, and a message's way from its queue into a warm function. */
+const [CALL_MS, HOP_MS] = [10, 50];
 const SERVICES = { DynamoDB: /^dynamo/, SQS: /^sqs/, Lambda: /^lambda/, 'S3 and logs': /^(s3|log)/ };
 
 const projectOf = (tasks, options = {}) => ({
@@ -131,6 +135,46 @@ function idle() {
   });
 }
 
+/** The calls and queue hops that lie between a task's end and the start of its child, and a cancel with a slow table. */
+function latency() {
+  const project = {
+    'dags/bench.ts': `import { dag } from 'millrace';
+export default [
+  dag('pair', (d) => d.task('second', { after: d.task('first', () => {}) }, () => {})),
+  dag('sensors', { maxActiveTasks: ${SENSORS} }, (d) => {
+    for (let at = 0; at < ${SENSORS}; at++) d.sensor('s' + at, { every: '1h' }, () => false);
+  }),
+];`,
+  };
+  return onBed(project, async (bed) => {
+    // The first run starts the functions, which then read what they keep.
+    for (const id of ['cold', 'warm']) await billed(bed, () => bed.api.trigger({ dag: 'pair', id }));
+    const writesOf = (task) => (call) =>
+      call.input.Item?.sk.S === task && call.input.Item.pk.S.endsWith('#warm');
+    const between = bed.calls.slice(
+      bed.calls.findLastIndex(writesOf('first')),
+      bed.calls.findIndex(writesOf('second')) + 1,
+    );
+    const own = between.filter(({ operation }) => !/Receive|Delete/.test(operation));
+    const hops = own.filter(({ service }) => service === 'sqs').length;
+
+    await billed(bed, () => bed.api.trigger({ dag: 'sensors', id: 'r' }));
+    const stop = bed.intercept(({ service }) => (service === 'dynamodb' ? delay(CALL_MS) : undefined));
+    const began = performance.now();
+    await bed.api.cancel({ dag: 'sensors', id: 'r' });
+    const cancelMs = performance.now() - began;
+    stop();
+    await bed.settle();
+    return {
+      "calls from a task's end to its child's start": own.length,
+      'of which lead to a queue hop': hops,
+      [`an estimate of that time, at ${CALL_MS} ms a call and ${HOP_MS} ms a hop (ms)`]:
+        own.length * CALL_MS + hops * HOP_MS,
+      [`cancelling ${SENSORS} sensors, at ${CALL_MS} ms a call to the table (ms)`]: cancelMs,
+    };
+  });
+}
+
 async function aws() {
   return {
     ...(await busy(10, 'mono-1400, in tens')),
@@ -139,4 +183,4 @@ async function aws() {
   };
 }
 
-export const benchmarks = { aws };
+export const benchmarks = { aws, latency };

@@ -31,21 +31,27 @@ export class Queues extends Construct {
 
   constructor(scope: Construct, id: string, alarms: Alarms) {
     super(scope, id);
-    const queue = (name: string, timeout: Duration, fifo?: true): Queue => {
-      const common = { fifo, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
-      const dead = new Queue(this, `${name}DeadLetters`, { ...common, retentionPeriod: Duration.days(14) });
+    const common = { encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
+    const deadLetters = (name: string, fifo?: true): Queue => {
+      const dead = new Queue(this, name, { ...common, fifo, retentionPeriod: Duration.days(14) });
       this.deadLetters.push(dead);
       alarms.onAny(
-        `${name}DeadLetters`,
+        name,
         dead.metricApproximateNumberOfMessagesVisible(),
-        `Millrace could not serve messages of its ${name} queue. Ticks repeat their work. Read the function's log, then purge them.`,
+        "Millrace could not serve some messages. Ticks repeat their work. Read the functions' logs, then purge them.",
       );
+      return dead;
+    };
+    // Each alarm is billed by the month, so queues share one. That of a FIFO queue must be FIFO too.
+    const [ofNudges, ofOthers] = [deadLetters('NudgesDeadLetters', true), deadLetters('DeadLetters')];
+    const queue = (name: string, timeout: Duration, fifo?: true): Queue => {
       const visibilityTimeout = timeout.plus(Duration.seconds(30));
       return new Queue(this, name, {
         ...common,
+        fifo,
         ...(fifo && HIGH_THROUGHPUT),
         visibilityTimeout,
-        deadLetterQueue: { queue: dead, maxReceiveCount: RECEIVES },
+        deadLetterQueue: { queue: fifo ? ofNudges : ofOthers, maxReceiveCount: RECEIVES },
       });
     };
     this.named = {

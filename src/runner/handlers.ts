@@ -93,6 +93,7 @@ async function taskAssignment(engine: RunnerContext, work: TaskWork): Promise<As
     request: { code: dag, release, dag, task, run, interval, date, shadow: false, conf: '{}' },
     timeout: 0,
     afterLoss,
+    isFirst: work.isFirst,
     report: runNudge(work, [task]),
   };
   if (setting instanceof DamageError) return { ...basics, damage: setting.message };

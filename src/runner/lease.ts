@@ -48,11 +48,12 @@ export async function claimTask(
   ref: TaskRef,
   { owner, token }: Omit<Lease, 'until'>,
   claimRequest: Omit<ClaimRequest, 'startedAt'>,
+  isFirst = false,
 ): Promise<HeldLease | undefined> {
   const { clock, timing } = engine;
 
   const isMine = (record: TaskRecord): boolean => record.lease?.token === token;
-  let known: Stored<TaskRecord> | undefined;
+  let known: Stored<TaskRecord> | null | undefined = isFirst ? null : undefined;
 
   /** Resolves to the record as it then stands. Every `edit` leaves alone a record that it has already changed. */
   async function change(edit: (record: TaskRecord) => TaskRecord | undefined): Promise<TaskRecord> {

@@ -58,6 +58,8 @@ export interface Assignment {
   timeout: number;
   /** Its log may have chunks that a lost call never recorded. */
   afterLoss?: boolean;
+  /** See `TaskWork`. */
+  isFirst?: boolean;
   /** Its log says what it waits for, each time that changes. */
   logsWaits?: boolean;
   /** What it needs is damaged, so it is claimed only to fail with this reason. */
@@ -95,7 +97,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
   async function run(assignment: Assignment, freeSlot: FreeSlot): Promise<void> {
     const { ref, claimRequest, request, afterLoss } = assignment;
     const token = `${owner}.${(claims++).toString(36)}`;
-    const lease = await claimTask(engine, ref, { owner, token }, claimRequest);
+    const lease = await claimTask(engine, ref, { owner, token }, claimRequest, assignment.isFirst);
     if (!lease) return;
 
     const { number: tryNumber, log: extent } = lease.try;

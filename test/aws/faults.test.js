@@ -168,10 +168,8 @@ test('a message that cannot be read ends in the dead-letter queue, and nothing e
     bed.advance('16m');
   }
   await bed.settle();
-  const dead = ['Nudges', 'Timers', 'Live', 'Background'].map((name) =>
-    bed.queues.visible(queue(`${name}DeadLetters`).Arn),
-  );
-  expect(dead).toEqual([0, 1, 1, 0]);
+  const dead = ['NudgesDeadLetters', 'QueuesDeadLetters'].map((name) => bed.queues.visible(queue(name).Arn));
+  expect(dead).toEqual([0, 2]);
 });
 
 test("a run ends rightly when the account's quota turns calls away", async () => {

@@ -164,7 +164,7 @@ describe('doctor', () => {
   });
 
   test('finds dead letters, and names their queue', async () => {
-    const QueueUrl = bed.stack.one('AWS::SQS::Queue', /LiveDead/).Ref;
+    const QueueUrl = bed.stack.one('AWS::SQS::Queue', /QueuesDead/).Ref;
     await bed.sdk().sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: 'x' }));
     expect(await check('dead-letters')).toMatchObject({
       state: 'failed',

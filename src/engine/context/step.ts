@@ -41,6 +41,8 @@ interface HasOutbox {
 export interface Step<T> {
   /** Stands for a record that does not exist yet. With none, such a record has no step. */
   initial?: T;
+  /** The record, if the caller has just read it. */
+  known?: Stored<T>;
   /** Resolves to undefined to leave the record alone. */
   decide(found: Found<T>): Decision<T> | undefined | Promise<Decision<T> | undefined>;
   /** Records the events in the value's outbox. It may be called twice for one. */
@@ -85,27 +87,33 @@ async function decideAndWrite<Ref, T extends object>(
 ): Promise<{ before?: Stored<T>; decision?: Decision<T>; stored?: Stored<T> }> {
   let before: Stored<T> | undefined;
   let decision: Decision<T> | undefined;
-  const stored = await write(engine, store, ref, async (found, lostRace) => {
-    before = found;
-    const value = found?.value ?? step.initial;
-    if (value && hasOutbox(value)) await step.deliver?.(value);
-    decision =
-      value &&
-      (await step.decide({
-        value: withoutOutbox(value),
-        due: found?.due,
-        version: nextVersion(found),
-        lostRace,
-        round,
-      }));
-    if (!decision) return undefined;
-    const now = engine.clock.now();
-    const due = steadyDue(found?.due, hasOutbox(decision.value) ? now : decision.due, now);
-    const body = store.encode(decision.value);
-    const isSame =
-      body === (found?.body ?? (step.initial && store.encode(step.initial))) && due === found?.due;
-    return isSame ? undefined : { value: decision.value, body, due };
-  });
+  const stored = await write(
+    engine,
+    store,
+    ref,
+    async (found, lostRace) => {
+      before = found;
+      const value = found?.value ?? step.initial;
+      if (value && hasOutbox(value)) await step.deliver?.(value);
+      decision =
+        value &&
+        (await step.decide({
+          value: withoutOutbox(value),
+          due: found?.due,
+          version: nextVersion(found),
+          lostRace,
+          round,
+        }));
+      if (!decision) return undefined;
+      const now = engine.clock.now();
+      const due = steadyDue(found?.due, hasOutbox(decision.value) ? now : decision.due, now);
+      const body = store.encode(decision.value);
+      const isSame =
+        body === (found?.body ?? (step.initial && store.encode(step.initial))) && due === found?.due;
+      return isSame ? undefined : { value: decision.value, body, due };
+    },
+    round === 0 ? step.known : undefined,
+  );
   const unwritten = step.initial && { value: step.initial, version: 0, body: '' };
   return { before: before ?? unwritten, decision, stored: stored ?? unwritten };
 }

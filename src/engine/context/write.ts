@@ -21,7 +21,7 @@ export interface Proposal<T> {
 /**
  * Writes what `propose` makes of a record, unless that is undefined. Resolves to the record as it then stands.
  * After a lost reply `propose` may meet its own write, so it must leave alone what it has changed already.
- * A caller that has just written the record can spare the first read by giving it as `known`.
+ * A caller can spare the first read by giving what it expects as `known`: the record, or null for none.
  */
 export async function write<Ref, T>(
   { table, clock, timing, random }: Writer,
@@ -31,14 +31,14 @@ export async function write<Ref, T>(
     stored: Stored<T> | undefined,
     lostRace: boolean,
   ) => Proposal<T> | undefined | Promise<Proposal<T> | undefined>,
-  known?: Stored<T>,
+  known?: Stored<T> | null,
 ): Promise<Stored<T> | undefined> {
   const { partition, sort } = store.keyOf(ref);
   for (let lost = 0; lost < ATTEMPTS.most; lost++) {
     const pause =
       lost < ATTEMPTS.atOnce ? 0 : Math.floor(random() * backoff(timing.conflict, lost - ATTEMPTS.atOnce));
     if (pause > 0) await sleep(clock, pause);
-    const stored = lost === 0 && known ? known : await store.read(table, ref);
+    const stored = lost === 0 && known !== undefined ? (known ?? undefined) : await store.read(table, ref);
     const proposal = await propose(stored, lost > 0);
     if (!proposal) return stored;
     const { value, due, version = nextVersion(stored), body = store.encode(value) } = proposal;

@@ -16,6 +16,9 @@ import { runNudge, type Nudge } from '../store/nudges.ts';
 import { listRequest } from './follow-versions.ts';
 import { repairTasks } from './repair-tasks.ts';
 
+/** More tries than this are left for the run's step to stop, so that the request is answered soon. */
+const STOPPED_BY_REQUEST = 100;
+
 export interface RunChange extends DraftOptions {
   /** Returns false to leave the run as it is. After a lost race it is called again, on a fresh draft. */
   apply(draft: Draft): boolean | Promise<boolean>;
@@ -51,7 +54,7 @@ export async function changeRun(engine: Engine, ref: RunRef, change: RunChange):
   if (changed.before) await unlistFailure(engine, changed.before, run);
   // Named runs go in the order asked, whichever of them a scheduler comes to first.
   if (run.status.state === 'queued' && !run.interval && !run.slice) await joinLine(table, run);
-  if (run.revocations.length > 0)
+  if (run.revocations.length > 0 && run.revocations.length <= STOPPED_BY_REQUEST)
     await repairTasks(engine, run, await loadGraph(engine.blobs, run.spec), -Infinity);
   await nudge(engine, runNudge(ref), ...changed.listed);
   return run;

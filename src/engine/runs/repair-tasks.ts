@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { withFields } from '../../core/base/with-fields.ts';
 import { findTask, type Graph } from '../../core/graph/graph.ts';
 import { refOf, stoppedTaskId, type Run, type TaskRef } from '../../core/run/run.ts';
@@ -15,17 +16,27 @@ import { workOf } from '../store/task-workload.ts';
 
 /** Brings task records in line with their run: it stops the tries that were revoked, and ends those whose lease has run out. */
 
-/** Resolves to the records, by id, of the tasks that are to be looked into by a time, and of those that have `news`. */
+const REPAIRED_AT_ONCE = 32;
+
+/**
+ * Resolves to the records, by id, of the tasks that are to be looked into by a time, and of those that have `news`.
+ * Those that are `known` have just been read.
+ */
 export async function repairTasks(
   engine: Engine,
   run: Run,
   graph: Graph,
   by: number,
   news: readonly string[] = [],
+  known?: ReadonlyMap<string, TaskRecord>,
 ): Promise<Map<string, TaskRecord>> {
-  const records = await readTasksById(engine, run, tasksToLookAt(run, graph, by).concat(news));
+  const unread = tasksToLookAt(run, graph, by)
+    .concat(news)
+    .filter((task) => !known?.has(task));
+  const records = await readTasksById(engine, run, unread);
+  for (const [task, record] of known ?? []) records.set(task, record);
   const revoked = new Map(run.revocations.map((one) => [stoppedTaskId(one, graph), one]));
-  for (const [task, found] of records) {
+  async function repair([task, found]: [string, TaskRecord]): Promise<void> {
     const ref = withFields(refOf(run), { task });
     const { fence = 0, former } = revoked.get(task) ?? {};
     let record = await repairTask(engine, ref, found, fence);
@@ -35,6 +46,8 @@ export async function repairTasks(
     }
     records.set(task, record);
   }
+  const inDoubt = [...records].filter(([task, { lease }]) => lease ?? revoked.has(task));
+  if (inDoubt.length > 0) await pMap(inDoubt, repair, { concurrency: REPAIRED_AT_ONCE });
   return records;
 }
 

@@ -1,4 +1,5 @@
 /** A run's step: take in its tasks' results, apply the rules, and dispatch what may go. */
+import { withFields } from '../../core/base/with-fields.ts';
 import { isLookDue, moveWalks, slicesToNudge } from '../../core/items/walk.ts';
 import { advance, closeStep } from '../../core/run/advance.ts';
 import { changesOf } from '../../core/run/changes.ts';
@@ -21,15 +22,18 @@ import { beginMapped, followItems } from '../runs/follow-items.ts';
 import { listVersions, noteStarts, noteUnseen } from '../runs/follow-versions.ts';
 import { followInputs } from '../runs/follow-waits.ts';
 import { notifyDependents } from '../runs/notify.ts';
-import { readFacts, type RunNews } from '../runs/read-facts.ts';
+import { readFacts, readWithNews, type RunNews } from '../runs/read-facts.ts';
 import { admit, sendTasks } from '../runs/send-tasks.ts';
 import { skipSuperseded } from '../runs/skip-superseded.ts';
 import { runNudge } from '../store/nudges.ts';
 import type { Stored } from '../store/store.ts';
 
-export function stepRun(engine: Engine, ref: RunRef, news: RunNews): Promise<Run | undefined> {
+export async function stepRun(engine: Engine, ref: RunRef, news: RunNews): Promise<Run | undefined> {
+  const { known, records } = await readWithNews(engine, ref, news);
   return takeStep(engine, runRecords, ref, {
-    decide: (found) => decide(engine, found, news),
+    known,
+    decide: (found) =>
+      decide(engine, found, found.round === 0 && !found.lostRace ? withFields(news, { records }) : news),
     deliver: async (run) => raiseRunEvents(engine, run, await loadGraph(engine.blobs, run.spec)),
   });
 }

@@ -8,7 +8,7 @@ export type Nudge = {
   /** The engine's queues have lost their messages, as at a restart, so nothing may be left to them. */
   restarted?: boolean;
 } & (
-  | (StepTarget<'run'> & { /** Those whose records have news. */ tasks?: string[] })
+  | (StepTarget<'run'> & { /** Those whose records have news. */ tasks?: string[]; generation?: number })
   | (StepTarget<'backfill'> & {
       /** Those that have news for it. With none, it looks at all. */ runs?: string[];
     })
@@ -19,8 +19,8 @@ export function dagNudge(dag: string): Nudge {
   return { kind: 'dag', dag, id: '' };
 }
 
-export function runNudge({ dag, run }: RunRef, tasks?: string[]): Nudge {
-  return { kind: 'run', dag, id: run, tasks };
+export function runNudge({ dag, run, generation }: RunRef, tasks?: string[]): Nudge {
+  return { kind: 'run', dag, id: run, tasks, generation };
 }
 
 export function backfillNudge(id: string, runs?: string[]): Nudge {
@@ -70,7 +70,10 @@ export function mergeNudges(nudges: Iterable<Nudge>, merged = new Map<string, Nu
     const { kind, dag, id } = one;
     const all: Nudge = merged.get(nameOfTarget(one)) ?? { kind, dag, id };
     const news = newsIn(one);
-    if (news && all.kind === 'run') (all.tasks ??= []).push(...news);
+    if (news && all.kind === 'run' && one.kind === 'run') {
+      (all.tasks ??= []).push(...news);
+      all.generation = one.generation;
+    }
     if (news && all.kind === 'backfill') (all.runs ??= []).push(...news);
     if (one.restarted) all.restarted = true;
     merged.set(nameOfTarget(one), all);

@@ -31,6 +31,8 @@ export interface TaskWork extends TaskRef {
   /** It goes on with the latest try, perhaps after a call that was lost. */
   continues?: boolean;
   afterLoss?: boolean;
+  /** The task very likely has no record yet, so its claim tries to make one without reading first. */
+  isFirst?: boolean;
   /** The tries that have failed since it was last opened. */
   failures?: number;
   /** For an item: where its slice begins, that slice's stretch of the list, and the `generation` of its run. */
@@ -76,6 +78,7 @@ export function workOf(
     onWorkers,
     continues,
     afterLoss,
+    isFirst: (request.at <= run.createdAt && !continues && !losses && !failures) || undefined,
     failures,
     slice: run.slice && { first: run.slice.first, list: run.slice.list, generation: run.slice.generation },
   };
