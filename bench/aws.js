@@ -147,15 +147,23 @@ export default [
 ];`,
   };
   return onBed(project, async (bed) => {
+    // A call that begins while another is under way adds no time.
+    const inSeries = new Set();
+    let underWay = 0;
+    const stopCounting = bed.intercept(async (call) => {
+      if (/Receive|Delete/.test(call.operation)) return;
+      if (underWay++ === 0) inSeries.add(call);
+      await delay(5 * CALL_MS);
+      underWay--;
+    });
     // The first run starts the functions, which then read what they keep.
     for (const id of ['cold', 'warm']) await billed(bed, () => bed.api.trigger({ dag: 'pair', id }));
+    stopCounting();
     const writesOf = (task) => (call) =>
       call.input.Item?.sk.S === task && call.input.Item.pk.S.endsWith('#warm');
-    const between = bed.calls.slice(
-      bed.calls.findLastIndex(writesOf('first')),
-      bed.calls.findIndex(writesOf('second')) + 1,
-    );
-    const own = between.filter(({ operation }) => !/Receive|Delete/.test(operation));
+    const own = bed.calls
+      .slice(bed.calls.findLastIndex(writesOf('first')), bed.calls.findIndex(writesOf('second')) + 1)
+      .filter((call) => inSeries.has(call));
     const hops = own.filter(({ service }) => service === 'sqs').length;
 
     await billed(bed, () => bed.api.trigger({ dag: 'sensors', id: 'r' }));
@@ -166,7 +174,7 @@ export default [
     stop();
     await bed.settle();
     return {
-      "calls from a task's end to its child's start": own.length,
+      "calls in series from a task's end to its child's start": own.length,
       'of which lead to a queue hop': hops,
       [`an estimate of that time, at ${CALL_MS} ms a call and ${HOP_MS} ms a hop (ms)`]:
         own.length * CALL_MS + hops * HOP_MS,

@@ -3,7 +3,6 @@ import { awsEngine } from '../src/aws/aws-engine.ts';
 import { clientOptions } from '../src/aws/client-options.ts';
 import { schedulerHandler } from '../src/aws/handlers/scheduler.ts';
 import { setting } from '../src/aws/layout.ts';
-import { withFreshSettings } from '../src/aws/project-settings.ts';
 import { sfnLauncher } from '../src/aws/sfn-launcher.ts';
 
 // It is made here, so that only the scheduler's bundle holds this client.
@@ -11,4 +10,4 @@ const launcher = sfnLauncher(new SFNClient(clientOptions()), setting('stateMachi
 
 const engine = { ...awsEngine(import.meta.url), launcher };
 
-export const handler = withFreshSettings(engine, schedulerHandler(engine));
+export const handler = schedulerHandler(engine);

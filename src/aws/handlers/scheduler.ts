@@ -7,6 +7,7 @@ import { serveNudge, tick } from '../../engine/steps/tick.ts';
 import { mergeNudges, nameOfTarget, type Nudge } from '../../engine/store/nudges.ts';
 import { metricsLayout } from '../layout.ts';
 import { dateOfObject, type ObjectEvent } from '../object-events.ts';
+import { refreshSettings } from '../project-settings.ts';
 import { emitCount, emitDuration } from '../report.ts';
 import { serveGroups } from './sqs-batch.ts';
 
@@ -15,16 +16,22 @@ export function schedulerHandler(
   engine: Engine,
 ): (event: SQSEvent | ScheduledEvent) => Promise<SQSBatchResponse | undefined> {
   return async (event) => {
+    // A run's step reads its records meanwhile, which takes one call out of the time between two tasks.
+    const fresh = refreshSettings(engine);
     if ('Records' in event) {
-      return serveGroups(byTarget(event.Records), async (records) => {
+      const served = serveGroups(byTarget(event.Records), async (records) => {
         for (const one of records.map(objectEventIn).filter((found) => found !== undefined)) {
+          await fresh;
           const date = dateOfObject(one);
           await recordTouch(engine, one.touches, { first: date, last: date });
         }
         for (const nudge of mergeNudges(records.map(nudgeIn).filter(isKnown)).values())
-          await serveAndCount(engine, nudge);
+          await serveAndCount(engine, nudge, fresh);
       });
+      await Promise.allSettled([fresh]);
+      return served;
     }
+    await fresh;
     // A tick may be repeated or stale, so the time in the event is not used.
     const lag = await tick(engine);
     if (lag !== undefined) emitDuration(metricsLayout.schedulingLag, lag);
@@ -34,9 +41,9 @@ export function schedulerHandler(
 }
 
 /** Counts the result of a run that this very step ended. */
-async function serveAndCount(engine: Engine, nudge: Nudge): Promise<void> {
+async function serveAndCount(engine: Engine, nudge: Nudge, fresh: Promise<unknown>): Promise<void> {
   const began = engine.clock.now();
-  const { status } = (await serveNudge(engine, nudge)) ?? {};
+  const { status } = (await serveNudge(engine, nudge, fresh)) ?? {};
   if (!status || !hasEnded(status) || status.endedAt < began) return;
   if (status.state === 'success') emitCount(metricsLayout.runsSucceeded, 1);
   if (status.state === 'failed') emitCount(metricsLayout.runsFailed, 1);

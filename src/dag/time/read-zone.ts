@@ -1,9 +1,9 @@
 import { InputError } from '../../core/base/errors.ts';
-import { nearest, tidy } from '../../core/base/words.ts';
+import { clip, nearest, tidy } from '../../core/base/words.ts';
 
 /** The IANA name that was typed, with its capitals mended. */
 export function parseZone(typed: string): string {
-  const name = tidy(typed).replaceAll(' ', '_');
+  const name = clip(tidy(typed), 100).replaceAll(' ', '_');
   if (/^(utc|gmt|z|etc\/utc)$/i.test(name)) return 'UTC';
   if (/^[a-z]{2,4}t$/i.test(name) && name.toLowerCase() !== 'egypt') {
     throw new InputError(

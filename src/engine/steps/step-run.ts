@@ -28,8 +28,13 @@ import { skipSuperseded } from '../runs/skip-superseded.ts';
 import { runNudge } from '../store/nudges.ts';
 import type { Stored } from '../store/store.ts';
 
-export async function stepRun(engine: Engine, ref: RunRef, news: RunNews): Promise<Run | undefined> {
-  const { known, records } = await readWithNews(engine, ref, news);
+export async function stepRun(
+  engine: Engine,
+  ref: RunRef,
+  news: RunNews,
+  fresh?: Promise<unknown>,
+): Promise<Run | undefined> {
+  const [{ known, records }] = await Promise.all([readWithNews(engine, ref, news), fresh]);
   return takeStep(engine, runRecords, ref, {
     known,
     decide: (found) =>

@@ -44,10 +44,16 @@ export async function takeOver(engine: Engine): Promise<void> {
   await engine.nudges.send(unfinished.map((target) => nudgeMessage({ ...target, restarted: true })));
 }
 
-/** Resolves to the run, if the nudge was for one. */
-export async function serveNudge(engine: Engine, nudge: Nudge): Promise<Run | undefined> {
-  if (nudge.kind === 'run')
-    return (readSliceId(nudge.id) ? stepSlice : stepRun)(engine, { dag: nudge.dag, run: nudge.id }, nudge);
+/** Resolves to the run, if the nudge was for one. Nothing is decided until the engine's settings are `fresh`. */
+export async function serveNudge(
+  engine: Engine,
+  nudge: Nudge,
+  fresh?: Promise<unknown>,
+): Promise<Run | undefined> {
+  const ref = { dag: nudge.dag, run: nudge.id };
+  if (nudge.kind === 'run' && !readSliceId(nudge.id)) return stepRun(engine, ref, nudge, fresh);
+  if (fresh) await fresh;
+  if (nudge.kind === 'run') return stepSlice(engine, ref, nudge);
   await stepOther(engine, nudge);
   return undefined;
 }

@@ -8,6 +8,8 @@ const SHORTEST_PART = 3;
 const SHORTEST_KEY = 20;
 /** As for a password in a URL in a JSON document in base64. */
 const DEEPEST = 3;
+/** A value may look like further secret fields. With no limit, the work would grow with the square of their number. */
+const FIELDS_IN_A_VALUE = 4;
 
 /** A password that nobody escaped may hold any sign, so it is read both to the first `@` and to the last. */
 const PASSWORDS = [
@@ -85,9 +87,9 @@ function passwordsIn(text: string): string[] {
 }
 
 function fieldsIn(text: string): string[] {
-  return [...text.matchAll(FIELD)].flatMap(({ 0: whole, 1: name = '', index }) => {
-    if (!isSecretField(name)) return [];
-    const rest = text.slice(index + whole.length);
+  const fields = [...text.matchAll(FIELD)].filter(([, name = '']) => isSecretField(name));
+  return fields.flatMap(({ 0: whole, index }, at) => {
+    const rest = text.slice(index + whole.length, fields[at + FIELDS_IN_A_VALUE + 1]?.index);
     const quoted = QUOTED.exec(rest)?.[0].slice(1, -1);
     if (quoted !== undefined) return [quoted, quoted.replace(/\\(.)|(['"}])\2/gs, '$1$2')];
     const values = BARE.map((pattern) => pattern.exec(rest)?.[0].trim() ?? '');
