@@ -5,9 +5,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { randomOf } from '../faults/random.js';
 import { killWhatIsLeft } from './pipeline.js';
-import * as scenarios from './scenarios.js';
+import { pushKills } from './push-kills.js';
+import * as local from './scenarios.js';
 
-const FULL_SIZE = { kills: 200, fullDisk: 20, twoEngines: 40 };
+const scenarios = { ...local, pushKills };
+const FULL_SIZE = {
+  kills: 200,
+  refreshKills: 50,
+  pushKills: 30,
+  fullDisk: 20,
+  twoEngines: 40,
+  ...(process.env.MILLRACE_PYTHON && { airflowKills: 30 }),
+};
 const MOUNT = 'mount -t tmpfs -o size=64m none "$SMALL_DISK" && exec "$@"';
 const [named, given, seed = '1'] = process.argv.slice(2);
 

@@ -4,20 +4,19 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { createPipeline, PARENTS } from './pipeline.js';
+import { CALLS_A_DAY, createPipeline, FILES } from './pipeline.js';
 import { resultOf, witnessOf } from './witness.js';
 
-const TASKS = Object.keys(PARENTS).length;
-
 /** The same backfill twice over: one that is left alone, and a witness that holds the other to its result. */
-async function twins(folder, days, smallDisk) {
-  const calm = createPipeline(join(folder, 'calm'), days);
+async function twins(folder, days, { smallDisk, files } = {}) {
+  const calm = createPipeline(join(folder, 'calm'), days, { files });
   await succeed(calm.backfill());
-  const pipeline = createPipeline(smallDisk ?? join(folder, 'disturbed'), days, join(folder, 'journal'));
-  return {
-    pipeline,
-    witness: witnessOf(pipeline, await resultOf(calm), { diskFills: smallDisk !== undefined }),
-  };
+  const pipeline = createPipeline(smallDisk ?? join(folder, 'disturbed'), days, {
+    files,
+    journal: join(folder, 'journal'),
+  });
+  const allowances = { diskFills: smallDisk !== undefined, logsDiffer: files === FILES.airflow };
+  return { pipeline, witness: witnessOf(pipeline, await resultOf(calm), allowances) };
 }
 
 async function succeed(command) {
@@ -59,13 +58,12 @@ async function untilNoneIsLeft({ root }) {
   while (fs.readdirSync('/proc').some(worksThere)) await delay(2);
 }
 
-/** One backfill is killed again and again: as it starts up, or among its tasks, and with or without its children. */
-export async function kills(folder, random, count) {
-  const { pipeline, witness } = await twins(folder, 6 + count * 5);
+/** One command is killed again and again: as it starts up, or among its tasks, and with or without its children. */
+async function killOften(pipeline, random, count, start, check) {
   const counted = { kills: 0, atStartUp: 0, alone: 0, withChildren: 0, childrenFirst: 0 };
   let startUp = 0;
   for (let kill = 0; kill < count; kill++) {
-    const [began, command] = [performance.now(), pipeline.backfill()];
+    const [began, command] = [performance.now(), start()];
     const early = startUp > 0 && random.chance(0.2);
     if (early) await delay(random.between(0, startUp));
     else {
@@ -87,12 +85,47 @@ export async function kills(folder, random, count) {
     assert.equal(await command.ended, null, `It ended before the kill:\n${command.said}`);
     for (const name of ['kills', how, ...(early ? ['atStartUp'] : [])]) counted[name]++;
     await untilNoneIsLeft(pipeline);
-    await witness.checkSoFar();
+    await check();
   }
-  await succeed(pipeline.backfill());
+  await succeed(start());
+  return counted;
+}
+
+export async function kills(folder, random, count, _, files = FILES.own) {
+  const { pipeline, witness } = await twins(folder, 6 + count * 4, { files });
+  const counted = await killOften(pipeline, random, count, pipeline.backfill, witness.checkSoFar);
   await witness.checkEnd();
-  const tasks = pipeline.dates.length * TASKS;
+  const tasks = pipeline.dates.length * CALLS_A_DAY;
   return { ...counted, tasks, callsRepeated: pipeline.calls().length - tasks };
+}
+
+/** It needs an Airflow, in `MILLRACE_PYTHON`. */
+export function airflowKills(folder, random, count) {
+  return kills(folder, random, count, undefined, FILES.airflow);
+}
+
+/** The source is restated, and the refresh that follows must end as a backfill from nothing does. */
+export async function refreshKills(folder, random, count) {
+  const days = 6 + count * 4;
+  const calm = createPipeline(join(folder, 'calm'), days, { files: { ...FILES.own, source: 'restated' } });
+  const pipeline = createPipeline(join(folder, 'disturbed'), days);
+  await Promise.all([calm, pipeline].map((one) => succeed(one.backfill())));
+  fs.writeFileSync(join(pipeline.root, 'source'), 'restated');
+  await succeed(pipeline.backfill('--tasks', 'extract', '--rerun'));
+  const before = pipeline.calls().length;
+  const counted = await killOften(
+    pipeline,
+    random,
+    count,
+    () => pipeline.start('refresh', '--yes'),
+    () => resultOf(pipeline),
+  );
+  assert.deepEqual(await resultOf(pipeline), await resultOf(calm));
+  const stale = pipeline.start('stale');
+  await succeed(stale);
+  assert.match(stale.said, /Nothing is stale/);
+  const tasks = days * (CALLS_A_DAY - 1);
+  return { ...counted, tasks, callsRepeated: pipeline.calls().length - before - tasks };
 }
 
 /** Leaves at most `spare` bytes free. Returns the function that frees the rest. */
@@ -107,7 +140,7 @@ function fill(disk, spare) {
 
 /** `disk` is a small file system. The command must stop and say why, and `dev` must go on by itself once there is room. */
 export async function fullDisk(folder, random, count, disk) {
-  const { pipeline, witness } = await twins(folder, 14 + count * 8, disk);
+  const { pipeline, witness } = await twins(folder, 14 + count * 8, { smallDisk: disk });
   const spare = () => random.pick([0, 4096, random.between(0, 40_000)]);
   async function stops(command) {
     assert.equal(await command.ended, 1, command.said);
@@ -148,7 +181,7 @@ export async function twoEngines(folder, random, count) {
   for (const engine of engines) await engine.until(() => engine.said.includes('Scheduling 1 DAG'));
   await succeed(pipeline.backfill('--no-wait'));
   const [victim, survivor] = random.chance(0.5) ? engines : engines.toReversed();
-  const tasks = pipeline.dates.length * TASKS;
+  const tasks = pipeline.dates.length * CALLS_A_DAY;
   await victim.until(() => pipeline.calls().length >= tasks / 2);
   const before = pipeline.calls();
   assert.equal(new Set(before).size, before.length, 'A task ran twice, with no crash.');

@@ -33,7 +33,7 @@ async function recordsOf({ root, journal }) {
   const [table, blobs] = [sqliteTable(copy), folderBlobs(join(root, '.millrace/blobs'))];
   const [states, successes] = [new Map(), new Map()];
   for await (const run of runsOf(table, 'days')) {
-    states.set(run.id, run.state);
+    states.set(run.id, run.status.state);
     for (const task of Object.keys(PARENTS)) {
       const ref = { dag: 'days', run: run.id, task };
       const record = (await taskRecords.read(table, ref))?.value;
@@ -52,7 +52,7 @@ export async function resultOf(pipeline) {
 }
 
 /** Its checks are for moments when no engine is running. */
-export function witnessOf(pipeline, expected, { diskFills }) {
+export function witnessOf(pipeline, expected, { diskFills, logsDiffer } = {}) {
   let recorded = new Map();
   let callsSeen = 0;
 
@@ -62,7 +62,7 @@ export function witnessOf(pipeline, expected, { diskFills }) {
       assert.equal(text, expected.partitions.get(name), `The partition ${name} is torn.`);
     for (const [call, result] of found.successes) {
       // An engine that must stop with the disk full keeps a task's success, and says what its log lacks.
-      if (diskFills && result.log.includes('could not be saved'))
+      if (logsDiffer || (diskFills && result.log.includes('could not be saved')))
         result.log = expected.successes.get(call).log;
       assert.deepEqual(result, expected.successes.get(call), `${call} has a wrong output or log.`);
     }
@@ -70,7 +70,7 @@ export function witnessOf(pipeline, expected, { diskFills }) {
       assert.ok(found.successes.has(call), `The success of ${call} is lost.`);
     for (const call of pipeline.calls().slice(callsSeen)) {
       const [run, task] = call.split(' ');
-      assert.ok(!recorded.has(call), `${call} ran again after its success was recorded.`);
+      assert.ok(!recorded.has(`${run} ${task}`), `${call} ran again after its success was recorded.`);
       for (const parent of PARENTS[task])
         assert.ok(found.successes.has(`${run} ${parent}`), `${call} began, but its parent has no success.`);
       callsSeen++;

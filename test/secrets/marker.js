@@ -1,6 +1,8 @@
 /** A project that spills a marker secret in every way that we know, and the search for what it has spilled. */
 import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
@@ -143,4 +145,12 @@ export function leaksIn(text) {
     ),
   ];
   return [...new Set(text.match(/[\w+/-]{9,}/g))].filter((word) => decodings(word).some(isMarked));
+}
+
+export function textUnder(folder) {
+  return readdirSync(folder, { recursive: true })
+    .map((file) => join(folder, file))
+    .filter((file) => statSync(file).isFile())
+    .map((file) => readFileSync(file, 'latin1'))
+    .join();
 }

@@ -47,8 +47,21 @@ function quotingsOf(text: string): string[] {
     // In single quotes: by Node's inspect and Python's repr, and by a shell's trace.
     text.replace(/[\\']/g, '\\$&'),
     text.replaceAll("'", "'\\''"),
+    ...[text, Buffer.from(text).toString('latin1')].flatMap(asPythonAscii),
   ]);
   return [...forms];
+}
+
+const PYTHON_ESCAPES: Record<string, string> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** As Python's `ascii` shows a text, and its `repr` shows bytes, in either kind of quotes. */
+function asPythonAscii(text: string): string[] {
+  const escaped = text.replace(/[^ -[\]-~]/gu, (sign) => {
+    const hex = (sign.codePointAt(0) ?? 0).toString(16);
+    const [letter, digits] = hex.length <= 2 ? ['x', 2] : hex.length <= 4 ? ['u', 4] : ['U', 8];
+    return PYTHON_ESCAPES[sign] ?? `\\${letter}${hex.padStart(digits, '0')}`;
+  });
+  return [escaped, escaped.replaceAll("'", "\\'")];
 }
 
 function inUrls(text: string): string[] {

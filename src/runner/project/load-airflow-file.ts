@@ -152,6 +152,7 @@ function withoutSecrets(dag: DagFacts, masker: Masker): DagFacts {
     ...dag,
     description: masked(dag.description),
     doc_md: masked(dag.doc_md),
+    tags: dag.tags.map((tag) => masker.text(tag)),
     params: JSON.parse(JSON.stringify(dag.params), (_, value: unknown) =>
       typeof value === 'string' ? masker.text(value) : value,
     ) as DagFacts['params'],

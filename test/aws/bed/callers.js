@@ -26,9 +26,11 @@ export function callersOf({ endpoint, url, scratch }) {
     },
     apiAs: ({ role, token }) => remoteOperations(url, { token, sign: (request) => sign(request, role) }),
     /** Runs one of the repository's programs in an empty folder. */
-    exec(program, args, { role, env, cwd = scratch.folder() } = {}) {
+    exec(program, args, { role, env, signal, cwd = scratch.folder() } = {}) {
       const options = {
         cwd,
+        signal,
+        killSignal: 'SIGKILL',
         env: { PATH: process.env.PATH, NO_COLOR: '1', ...offlineEnvironment(endpoint, role), ...env },
       };
       return new Promise((resolve) => {
