@@ -13,16 +13,3 @@ export function Badge({ state, children }: { state: State; children?: ReactNode 
     </span>
   );
 }
-
-export function Legend({ states }: { states: readonly State[] }): ReactNode {
-  return (
-    <ul className="legend" aria-label="Legend">
-      {states.map((state) => (
-        <li key={state}>
-          <span className="mark" data-state={state} />
-          {looks[state].label}
-        </li>
-      ))}
-    </ul>
-  );
-}
