@@ -43,6 +43,24 @@ test("from a task's end to its child's start, the table is called four times", a
   ]);
 });
 
+test('in a full pool, the step that frees a share sends the next task out, with no further nudge', async () => {
+  const nudges = [];
+  let between;
+  const pair = dag('d', (d) => {
+    const first = d.task('first', { pools: { one: 1 } }, () => void nudges.splice(0));
+    d.task('second', { after: first, pools: { one: 1 } }, () => void (between = [...nudges]));
+  });
+  const { engine, runUntil } = await deployedEngine([pair], NOW, { pools: { one: { slots: 1 } } });
+  const { send } = engine.nudges;
+  engine.nudges.send = (messages) => {
+    nudges.push(...messages.filter(({ delay }) => !delay).map(({ body }) => body.tasks));
+    return send(messages);
+  };
+  await operationsOn(engine).trigger({ dag: 'd' });
+  await runUntil(NOW);
+  expect(between).toEqual([['first']]);
+});
+
 test('a cancel of many sensors leaves their records to the scheduler', async () => {
   const many = dag('d', { maxActiveTasks: 300 }, (d) => {
     for (let at = 0; at < 300; at++) d.sensor(`s${at}`, { every: '1h' }, () => false);

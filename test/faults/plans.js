@@ -5,7 +5,7 @@ import { randomTasks } from './random-dags.js';
 
 export const FEATURES = ['sensors', 'waits', 'jobs', 'pools', 'workers', 'deadlines', 'backfills', 'people'];
 
-const POOLS = { big: { size: 3 }, one: { size: 1 }, rate: { size: 6, per: 3 * MINUTE } };
+export const POOLS = { big: { size: 3 }, one: { size: 1 }, rate: { size: 6, per: 3 * MINUTE } };
 /** The longest is later than the next interval's end. */
 const DEADLINES = ['1m', '4m', '9m', '25m'];
 

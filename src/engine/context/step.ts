@@ -27,8 +27,11 @@ export interface Decision<T> {
   value: T;
   /** When the record needs its next step, at the latest. */
   due: number | undefined;
-  /** What follows once the decision is stored. A crash may lose it, so a later step must be able to make up for it. */
-  afterwards?: (stored: Stored<T>) => Promise<void>;
+  /**
+   * What follows once the decision is stored. A crash may lose it, so a later step must be able to make up for it.
+   * It resolves to true if it has found more to decide at once.
+   */
+  afterwards?: (stored: Stored<T>) => Promise<unknown>;
   /** There is more to decide at once. */
   again?: boolean;
 }
@@ -62,15 +65,15 @@ export async function takeStep<Ref, T extends object>(
     const { before, decision, stored } = await decideAndWrite(engine, store, ref, step, round);
     if (round === 0) timerFor = before?.due;
     if (!decision || !stored) return stored?.value;
-    await decision.afterwards?.(stored);
+    const again = (await decision.afterwards?.(stored)) === true || decision.again === true;
     const last = hasOutbox(stored.value)
       ? await emptyOutbox(engine, store, ref, step, stored, decision.due)
       : stored;
-    if (decision.again && round + 1 < ROUNDS) continue;
+    if (again && round + 1 < ROUNDS) continue;
 
     const now = engine.clock.now();
-    const due = decision.again ? now : (last.due ?? Infinity);
-    const needsTimer = decision.again || due !== timerFor || (due <= now && stored !== before);
+    const due = again ? now : (last.due ?? Infinity);
+    const needsTimer = again || due !== timerFor || (due <= now && stored !== before);
     // What is due later than the next tick is left to the ticks.
     if (target && needsTimer && due - now <= engine.timing.tick)
       await engine.nudges.send([nudgeMessage(target, Math.max(due - now, 0))]);

@@ -2,6 +2,7 @@ import type { PoolChange } from '../../core/pools/admission.ts';
 import { withoutLeftovers } from '../../core/pools/holders.ts';
 import {
   emptyPool,
+  isSameRun,
   limitsOf,
   nextOpening,
   servable,
@@ -9,7 +10,7 @@ import {
   withoutLapsed,
   type Pool,
 } from '../../core/pools/pool.ts';
-import type { Run } from '../../core/run/run.ts';
+import { refOf, type Run, type RunRef } from '../../core/run/run.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
 import { takeStep, type Decision, type Found } from '../context/step.ts';
@@ -17,8 +18,12 @@ import { inTurn } from '../context/write.ts';
 import { poolRecords } from '../records/pools.ts';
 import { poolNudge, runNudge } from '../store/nudges.ts';
 
-/** Changes a pool, and nudges whoever can then move. Resolves to the pool as it was stored. */
-export async function changePool(engine: Engine, { name, change, frees }: PoolChange): Promise<Pool> {
+/** Changes a pool, and nudges whoever can then move, but for the run that is `inStep`. Resolves to the pool as it was stored. */
+export async function changePool(
+  engine: Engine,
+  { name, change, frees }: PoolChange,
+  inStep?: RunRef,
+): Promise<Pool> {
   const { settings, clock, timing } = engine;
   function decide({ value }: Found<Pool>): Decision<Pool> {
     const limits = limitsOf(settings, name, clock.now());
@@ -31,7 +36,9 @@ export async function changePool(engine: Engine, { name, change, frees }: PoolCh
       afterwards: () =>
         nudge(
           engine,
-          ...(frees ? servable(pool, limits).map((run) => runNudge(run)) : []),
+          ...(frees
+            ? servable(pool, limits).flatMap((run) => (inStep && isSameRun(run, inStep) ? [] : runNudge(run)))
+            : []),
           ...(crowded ? [poolNudge(name)] : []),
         ),
     };
@@ -41,17 +48,24 @@ export async function changePool(engine: Engine, { name, change, frees }: PoolCh
   return (await inTurn(engine, poolRecords.keyOf(name), step)) ?? emptyPool;
 }
 
-/** Frees what a stored run no longer holds or waits for. */
+/**
+ * Frees what a stored run no longer holds or waits for. Its own step calls this, and is told whether the run can now be
+ * served. It then goes on at once, where a nudge would add a way through the queue to the time between two tasks.
+ */
 export async function giveBackShares(
   engine: Engine,
   names: readonly string[],
   run: Run,
   version: number,
-): Promise<void> {
-  for (const name of names)
-    await changePool(engine, {
-      name,
-      frees: true,
-      change: (pool, limits) => withoutLeftovers(pool, limits, name, run, version),
-    });
+): Promise<boolean> {
+  const ref = refOf(run);
+  let isServable = false;
+  for (const name of names) {
+    const change: PoolChange['change'] = (pool, limits) => withoutLeftovers(pool, limits, name, run, version);
+    const pool = await changePool(engine, { name, frees: true, change }, ref);
+    isServable ||= servable(pool, limitsOf(engine.settings, name, engine.clock.now())).some((one) =>
+      isSameRun(one, ref),
+    );
+  }
+  return isServable;
 }

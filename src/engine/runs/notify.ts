@@ -1,13 +1,11 @@
 import { concernsDeadlines } from '../../core/deadlines/armed.ts';
 import type { Graph } from '../../core/graph/graph.ts';
-import { poolsLeft } from '../../core/pools/holders.ts';
 import type { Changes } from '../../core/run/changes.ts';
 import { refOf } from '../../core/run/run.ts';
 import { concernsRunSlots } from '../../core/schedule/run-slots.ts';
 import { concernsSubscriber } from '../../core/waits/awaited.ts';
 import type { Engine } from '../context/engine.ts';
 import { nudge } from '../context/send.ts';
-import { giveBackShares } from '../effects/change-pool.ts';
 import { unlistFailure } from '../effects/list-failure.ts';
 import { notifySubscribers } from '../effects/subscribe.ts';
 import { backfillIdOf } from '../records/backfills.ts';
@@ -15,15 +13,9 @@ import { joinLine } from '../records/run-line.ts';
 import { backfillNudge, dagNudge, deadlinesNudge } from '../store/nudges.ts';
 
 /** Tells whoever depends on a run what its step has changed. All of it is a hint, which a later step can make up for. */
-export async function notifyDependents(
-  engine: Engine,
-  changes: Changes,
-  graph: Graph,
-  version: number,
-): Promise<void> {
+export async function notifyDependents(engine: Engine, changes: Changes, graph: Graph): Promise<void> {
   const { before, after: run } = changes;
   const ref = refOf(run);
-  await giveBackShares(engine, poolsLeft(changes, graph), run, version);
   await unlistFailure(engine, before, run);
   if (run.status.state === 'queued') await joinLine(engine.table, run);
   // A driver of its own polls a backfill's runs.

@@ -1,6 +1,7 @@
 /** A run's step: take in its tasks' results, apply the rules, and dispatch what may go. */
 import { withFields } from '../../core/base/with-fields.ts';
 import { isLookDue, moveWalks, slicesToNudge } from '../../core/items/walk.ts';
+import { poolsLeft } from '../../core/pools/holders.ts';
 import { advance, closeStep } from '../../core/run/advance.ts';
 import { changesOf } from '../../core/run/changes.ts';
 import { noteDeliveries } from '../../core/run/deliveries.ts';
@@ -83,12 +84,15 @@ async function decide(
   const { run, due } = closeStep(draft, timing, held);
 
   // Once the driver has stored that: send the work, and tell the others.
-  async function afterwards(stored: Stored<Run>): Promise<void> {
+  async function afterwards(stored: Stored<Run>): Promise<boolean> {
     // In the outbox, routine events would make the run due only in a simulation, where that could hide a missing nudge.
     if (engine.recordsRoutine) await raiseRunEvents(engine, { ...run, outbox: events }, graph);
     await sendTasks(engine, run, graph, again.concat(admitted), draft.now);
     await nudge(engine, ...listed, ...slicesToNudge(before, run, look).map((slice) => runNudge(slice)));
-    await notifyDependents(engine, changesOf(before, run), graph, stored.version);
+    const changes = changesOf(before, run);
+    const isServable = await giveBackShares(engine, poolsLeft(changes, graph), run, stored.version);
+    await notifyDependents(engine, changes, graph);
+    return isServable;
   }
   return { value: run, due, afterwards, again: hasMore };
 }

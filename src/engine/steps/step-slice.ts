@@ -118,16 +118,17 @@ async function decide(
   const { run, due } = closeStep(draft, timing, new Map());
   const { report } = sliceOf(run);
 
-  async function afterwards(stored: Stored<Run>): Promise<void> {
+  async function afterwards(stored: Stored<Run>): Promise<boolean> {
     if (engine.recordsRoutine) await raiseRunEvents(engine, { ...run, outbox: events }, graph);
     await sendTasks(engine, run, graph, again.concat(admitted), draft.now);
     const pools = poolsLeft(
       { ...changesOf(before ?? run, run), byRequest: follows && value.slice !== undefined },
       graph,
     );
-    await giveBackShares(engine, pools, run, stored.version);
+    const isServable = await giveBackShares(engine, pools, run, stored.version);
     if (open && isNews(report, open.report) && (isNews(report, known) || !news.tasks?.length))
       await nudge(engine, runNudge(ref, [run.id]));
+    return isServable;
   }
   return {
     value: run,

@@ -8,10 +8,13 @@ const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
  * A request that was answered has been carried out in every run that it named. So is a clear, a mark or a cancel that
  * has changed any run, whatever became of the process that asked. A pause holds the schedule.
  */
-export function answersAreTrue({ records }) {
+export function answersAreTrue({ records, releases }) {
   /** For each of people's requests, the runs that it has written. */
   const written = new Map();
   const signalled = new Map();
+  /** When another push took each plan's place. Its DAG may not have followed it by then. */
+  const replaced = new Map();
+  let current = new Map();
 
   /** The runs that a clear, a mark or a cancel had work in all along, and has not written. */
   function leftOut(request) {
@@ -50,6 +53,11 @@ export function answersAreTrue({ records }) {
     wrote({ kind, key, before, after, request, at }) {
       if (kind === 'dag' && before && (before.paused || before.absent))
         assert.equal(after.cursor, before.cursor, `G1: the schedule of ${key} went on while it was to stand`);
+      if (kind === 'projects') {
+        for (const [dag, release] of current)
+          if (after.get(dag) !== release) replaced.set(releases.get(release), at);
+        current = after;
+      }
       if (kind === 'signal') signalled.set(key, at);
       const asked = kind === 'run' && request?.asked;
       if (asked) written.set(asked, (written.get(asked) ?? new Set()).add(after.id));
@@ -64,7 +72,7 @@ export function answersAreTrue({ records }) {
         );
       if (plan)
         assert(
-          stood((one) => isSame(one.plan, plan) && !one.absent),
+          stood((one) => isSame(one.plan, plan) && !one.absent) || replaced.get(plan) >= since,
           `G2: a deploy of ${dag} was lost`,
         );
       if (signal) assert(signalled.get(`${dag}/${id}/${signal}`) >= since, `G2: a signal to ${dag} was lost`);

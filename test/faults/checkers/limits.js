@@ -12,13 +12,16 @@ function checkShadowsYield(key, { plan, tasks }) {
 }
 
 /** G4, for `maxActiveRuns` and `maxActiveTasks`. A try counts until it has really stopped. */
-export function limitsHold({ records, liveTries }) {
+export function limitsHold({ records, liveTries, releases }) {
+  /** A limit that is lowered stops nothing that is at work. */
+  const highest = (dag, limit) =>
+    Math.max(...[...releases.values()].flatMap(({ id, options }) => (id === dag ? options[limit] : [])));
   return {
     wrote({ kind, key, before, after }) {
       if (kind !== 'run') return;
-      const { maxActiveRuns, maxActiveTasks } = after.plan.options;
+      const { maxActiveTasks } = after.plan.options;
       const running = records.runs(after.dag).filter((run) => run.holdsPlace);
-      assert(running.length <= maxActiveRuns, `G4: ${key} exceeds maxActiveRuns`);
+      assert(running.length <= highest(after.dag, 'maxActiveRuns'), `G4: ${key} exceeds maxActiveRuns`);
       const sent = after.tasks.filter(({ phase }) => phase === 'dispatched');
       assert(sent.length <= maxActiveTasks, `G4: ${key} sent out more than maxActiveTasks`);
       if (after.state === 'running' && !after.awaitsStep) checkShadowsYield(key, after);
@@ -34,8 +37,10 @@ export function limitsHold({ records, liveTries }) {
     },
     tryStarted({ request: { dag, run } }) {
       const live = [...liveTries].filter(({ request }) => request.dag === dag && request.run === run);
-      const { maxActiveTasks } = records.dag(dag).plan.options;
-      assert(live.length <= maxActiveTasks, `G4: ${dag}/${run} runs more than maxActiveTasks`);
+      assert(
+        live.length <= highest(dag, 'maxActiveTasks'),
+        `G4: ${dag}/${run} runs more than maxActiveTasks`,
+      );
     },
   };
 }

@@ -4,14 +4,19 @@ import { LARGEST_SKEW } from '../world/faults.js';
 const HOLDING = ['dispatched', 'remote', 'awaitingRateLimit'];
 
 /** G4, for pools: judged by what is really active, and by the runs' records, but never by the pools' own. */
-export function poolsHold({ records, clock, liveTries, jobs, settings: { pools } }) {
+export function poolsHold({ records, clock, liveTries, jobs, settings, poolSizes }) {
+  const { pools } = settings;
   const sent = [];
   const inUse = new Set();
   const total = (plans, name) => plans.reduce((sum, plan) => sum + (plan?.pools?.[name] ?? 0), 0);
 
-  function checkSlots(plans, what) {
-    for (const [name, { size, per }] of Object.entries(pools))
-      assert(per || total(plans, name) <= size, `G4: ${what} exceed the pool ${name}`);
+  /** A pool that shrinks stops nothing, so it is held to the largest size that it has had since a time. */
+  function checkSlots(plans, what, since = -Infinity, names = Object.keys(pools)) {
+    for (const name of names) {
+      const earlier = poolSizes.filter((one) => one.name === name && one.until >= since);
+      const most = Math.max(settings.pools[name].size, ...earlier.map(({ size }) => size));
+      assert(pools[name].per || total(plans, name) <= most, `G4: ${what} exceed the pool ${name}`);
+    }
   }
 
   function checkWork() {
@@ -35,10 +40,10 @@ export function poolsHold({ records, clock, liveTries, jobs, settings: { pools }
       const latest = records.task({ dag: after.dag, run: after.id, task: id }).tries.at(-1);
       if (plan.kind !== 'job' || !activeTask.continues || latest?.drawsAgain) checkRate(plan, process);
       const all = records.allRuns().flatMap((run) => run.tasks);
-      checkSlots(
-        all.filter((task) => HOLDING.includes(task.phase)).map((task) => task.plan),
-        'dispatches',
-      );
+      const holding = all.filter((task) => HOLDING.includes(task.phase)).map((task) => task.plan);
+      checkSlots(holding, 'dispatches');
+      if (!HOLDING.includes(was?.phase))
+        checkSlots(holding, 'new shares', process.since, Object.keys(plan.pools));
     }
   }
 

@@ -11,7 +11,7 @@ import {
   trigger,
   why,
 } from '../product.js';
-import { randomConf, randomSchedule } from '../plans.js';
+import { POOLS, randomConf, randomSchedule } from '../plans.js';
 import { withNewId, withoutIdleIds } from '../renames.js';
 import { deployPlan } from './deploy.js';
 import { asPerson } from './person.js';
@@ -62,6 +62,11 @@ const edits = [
         ...task,
         ...renamed({ id: task.id, after: task.after, rule: task.rule, teardown: task.teardown }),
       })),
+    };
+  },
+  function editLimits({ random }, { options }) {
+    return {
+      options: { ...options, [random.pick(['maxActiveRuns', 'maxActiveTasks'])]: random.between(1, 4) },
     };
   },
   function editOnlyCode() {
@@ -125,6 +130,22 @@ const actions = {
     const { plan } = asks({ plan: withoutIdleIds({ ...old, ...world.random.pick(edits)(world, old) }) });
     world.workers.fleet.version = world.newId();
     return deployPlan(world, engine, plan);
+  },
+  rollback(world, engine, { plan: { id }, asks }) {
+    const now = world.code.get(id).tasks.map((task) => task.id);
+    // The checkers follow no deadline that waits for a task which has left and come back.
+    const isFollowed = ({ options, tasks }) =>
+      tasks.every((task) => now.includes(task.id) || !(options.deadline ?? task.deadline));
+    const earlier = [...world.releases.values()].filter((one) => one.id === id && isFollowed(one));
+    const { plan } = asks({ plan: world.random.pick(earlier) });
+    world.workers.fleet.version = world.newId();
+    return deployPlan(world, engine, plan);
+  },
+  'resize a pool'({ random, settings, clock, poolSizes }) {
+    const name = random.pick(['big', 'one']);
+    const size = POOLS[name].size + random.between(0, 2);
+    poolSizes.push({ name, size: settings.pools[name].size, until: clock.now() });
+    settings.pools = { ...settings.pools, [name]: { size } };
   },
 };
 

@@ -40,6 +40,8 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     random,
     clock,
     settings,
+    /** The sizes that pools had before they were resized, each `until` a time. */
+    poolSizes: [],
     table: memoryTable(),
     blobs: memoryBlobs(),
     dueIndex: laggingIndex(clock),
