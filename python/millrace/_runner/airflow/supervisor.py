@@ -64,15 +64,20 @@ def _message_of(reply: Any) -> Any:
     return (getattr(airflow("comms"), kind, None) or getattr(airflow("models"), kind)).model_validate(reply)
 
 
-@functools.cache
 def install(folder: str) -> Supervisor:
+    # A server that is forked from one that holds Airflow has put its own file's folders first since then.
+    while sources.searched:
+        sys.path.remove(sources.searched.pop())
+    return _install(folder)
+
+
+@functools.cache
+def _install(folder: str) -> Supervisor:
     """The project's folder is Airflow's home, so `airflow.cfg`, `plugins/` and `config/` count there."""
     os.environ["AIRFLOW_HOME"] = folder
     dags = os.path.normpath(os.path.join(folder, os.environ["MILLRACE_AIRFLOW_DAGS"]))
     os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = dags
     # Airflow searches these after the packages, so that a DAG file may be named for the library that it uses.
-    for entry in sources.searched:
-        sys.path.remove(entry)
     sys.path.extend([os.path.join(folder, "config"), os.path.join(folder, "plugins"), dags, folder])
     with quietly():
         require_tested()
