@@ -166,6 +166,7 @@ describe('the API', () => {
       resume: { dag },
       pause: { dag },
       listReleases: {},
+      compareReleases: () => ({ from: replies.listReleases.items[0].release }),
       getTarget: {},
       findUploads: { project: 'default', parts: [{ kind: 'graph', sha256: '0'.repeat(64), bytes: 1 }] },
       push: () => ({ project: 'default', release: replies.listReleases.items[0].release }),
@@ -194,7 +195,7 @@ describe('the console', () => {
     expect(clientId).toBe(bed.stack.output('UserPoolClientId'));
     expect(origin).toMatch(/^https:.*\.amazoncognito\.com$/);
     expect(reply.headers.get('content-security-policy')).toContain(`connect-src 'self' ${origin};`);
-    const script = await fetch(bed.url + /src="(.*?)"/.exec(page)[1]);
+    const script = await fetch(bed.url + /.*src="(.*?)"/s.exec(page)[1]);
     expect(script.headers.get('content-encoding')).toBe('gzip');
     expect(await script.text()).toContain('Needs attention');
   });

@@ -57,6 +57,7 @@ describe('the default stack', () => {
       'GET /backfills NONE',
       'GET /backfills/{proxy+} NONE',
       'GET /dags/{proxy+} NONE',
+      'GET /datasets NONE',
       'GET /iam/api/{proxy+} AWS_IAM',
       'GET /operations NONE',
       'GET /operations/{proxy+} NONE',
@@ -154,7 +155,7 @@ describe('the default stack', () => {
     expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
     expect(
       propertiesOf(stack, 'AWS::SQS::Queue').map(({ SqsManagedSseEnabled }) => SqsManagedSseEnabled),
-    ).toEqual(Array(18).fill(true));
+    ).toEqual(Array(11).fill(true));
     expect(propertiesOf(stack, 'AWS::SNS::Topic').map(({ KmsMasterKeyId }) => KmsMasterKeyId)).toEqual(
       Array(2).fill(stack.one('AWS::KMS::Key').Arn),
     );

@@ -48,7 +48,9 @@ test.each(readdirSync(TEMPLATES).map((file) => file.replace('.json.gz', '')))(
           BucketName,
           FifoQueue,
         }));
-    expect(kept(bed.stack)).toEqual(expect.arrayContaining(kept(old)));
+    // The queues now share their dead-letter queues. Those of 0.1.0 held only hints, which ticks repeat.
+    const lasting = kept(old).filter(({ id }) => !/(?<!Nudges)DeadLetters/.test(id));
+    expect(kept(bed.stack)).toEqual(expect.arrayContaining(lasting));
     expect(bed.stack.one(table.type).properties).toEqual(table.properties);
 
     const { api } = bed;
