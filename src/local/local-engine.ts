@@ -14,6 +14,7 @@ import type { TryWatcher } from '../runner/runner.ts';
 import type { Code, LoadedConfig } from './code.ts';
 import { envSecrets } from './env-secrets.ts';
 import { explainFullDisk, roomWaiter } from './full-disk.ts';
+import { passingOverBacklog } from './passing-over-backlog.ts';
 import type { Scope } from './presence.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -39,7 +40,10 @@ export function slotsOf({ config, slots }: Pick<LocalEngineOptions, 'config' | '
 }
 
 /** Wires the local adapters into a running engine, which at once takes up all that is unfinished in its scope. */
-export function startLocalEngine({ paths, engine, presence }: Workspace, options: LocalEngineOptions): Host {
+export function startLocalEngine(
+  { paths, engine, table, presence }: Workspace,
+  options: LocalEngineOptions,
+): Host {
   const { config, scope } = options;
   const onError = (error: unknown): void => options.onError(explainFullDisk(error));
   const data = resolve(paths.root, config.settings.local.data);
@@ -73,9 +77,12 @@ export function startLocalEngine({ paths, engine, presence }: Workspace, options
     },
   );
   takeOver(host.engine).catch(onError);
+  const due = passingOverBacklog(table, engine);
+  const ticked =
+    scope === 'everything' ? host.engine : { ...host.engine, table: { ...host.engine.table, due } };
   async function tickWhenReady(): Promise<void> {
     await options.beforeTick?.();
-    if (!stopping.signal.aborted) await tick(host.engine);
+    if (!stopping.signal.aborted) await tick(ticked);
   }
   const ticker = setInterval(() => void tickWhenReady().catch(onError), engine.timing.tick);
   return {

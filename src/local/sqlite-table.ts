@@ -29,7 +29,7 @@ const SQL = {
   get: `SELECT ${COLUMNS} FROM records WHERE part = ? AND sort = ?`,
   ascending: `${RANGE} ORDER BY sort LIMIT ?`,
   descending: `${RANGE} ORDER BY sort DESC LIMIT ?`,
-  due: 'SELECT CAST(part AS BLOB), CAST(sort AS BLOB), due FROM records WHERE due <= ? ORDER BY due',
+  due: 'SELECT CAST(part AS BLOB), CAST(sort AS BLOB), due FROM records WHERE due BETWEEN ? AND ? ORDER BY due',
   insert:
     'INSERT INTO records (due, body, part, sort, version) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING',
   update:
@@ -48,6 +48,8 @@ type Columns = [version: number, due: number | null, body: Uint8Array];
 type Change = [Statement, Value[]];
 
 export interface SqliteTable extends Table {
+  /** It may leave out what was due before a time. */
+  due(by: number, from?: number): Promise<DueKey[]>;
   close(): void;
 }
 
@@ -133,11 +135,11 @@ export function sqliteTable(path: string): SqliteTable {
         ][];
         return found.map(([sort, ...columns]) => rowOf(partition, UTF8.decode(sort), columns));
       }),
-    due: (by) =>
+    due: (by, from = Number.MIN_SAFE_INTEGER) =>
       read([], () => {
         // Each tick comes here, so an idle engine notices too.
         requireSameFiles();
-        const found = prepared('due').all([by]) as [Uint8Array, Uint8Array, number][];
+        const found = prepared('due').all([from, by]) as [Uint8Array, Uint8Array, number][];
         return found.map(([partition, sort, due]): DueKey => ({
           partition: UTF8.decode(partition),
           sort: UTF8.decode(sort),

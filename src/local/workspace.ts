@@ -11,7 +11,7 @@ import { spotRanking } from '../host/spot-ranking.ts';
 import { systemClock } from '../engine/adapters/system-clock.ts';
 import { folderBlobs } from './folder-blobs.ts';
 import { type Presence, presenceIn } from './presence.ts';
-import { sqliteTable } from './sqlite-table.ts';
+import { sqliteTable, type SqliteTable } from './sqlite-table.ts';
 
 export interface Paths {
   /** The project's folder: where the config, `.env` and the data root are, and where tasks run. */
@@ -26,6 +26,7 @@ export interface Workspace {
   paths: Paths;
   /** For requests and queries. It sends no message: a running engine finds what they made due. */
   engine: Engine;
+  table: SqliteTable;
   presence: Presence;
   close(): void;
 }
@@ -70,6 +71,7 @@ export function openWorkspace(paths: Paths, market: SpotMarket): Workspace {
   return {
     paths,
     engine,
+    table,
     presence,
     close() {
       table.close();

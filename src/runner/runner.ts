@@ -95,7 +95,7 @@ export function createRunner(given: RunnerContext, options: RunnerOptions): Runn
   let handingBack = false;
 
   async function run(assignment: Assignment, freeSlot: FreeSlot): Promise<void> {
-    const { ref, claimRequest, request, afterLoss } = assignment;
+    const { ref, claimRequest, afterLoss } = assignment;
     const token = `${owner}.${(claims++).toString(36)}`;
     const lease = await claimTask(engine, ref, { owner, token }, claimRequest, assignment.isFirst);
     if (!lease) return;

@@ -70,8 +70,10 @@ export async function* awaitedTargets(
   source: Source,
 ): AsyncGenerator<Target> {
   const targets = coveredTargets(timeOfRun(run, graph.spec), source);
-  if (source.dag.graph.spec.once || (source.dataset ?? source.window ?? source.offset) === undefined)
-    return yield* targets;
+  if (source.dag.graph.spec.once || (source.dataset ?? source.window ?? source.offset) === undefined) {
+    yield* targets;
+    return;
+  }
   const { state, graph: theirs } = source.dag;
   const { schedule, datedBy } = theirs.spec;
   // A dataset may have passed from one writer to another.
