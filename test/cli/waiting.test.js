@@ -87,7 +87,7 @@ test('run takes back the share of a try that died with its engine', async () => 
   await project.noted('began');
   const waiter = project.start('run', 'b');
   await waiter.said('It waits for the pool "one": 1 of 1 are held, by a ');
-  expect((await project.run('pools')).stdout).toMatch(/one +1 of 1 +2 +a \S+ t/);
+  expect((await project.run('pools')).stdout).toMatch(/one +1 of 1 +2 +2 +a \S+ t/);
   holder.kill('SIGKILL');
   expect((await waiter.ended).code).toBe(0);
 });
