@@ -69,7 +69,7 @@ export function TriggerDialog({ dag: known, onClose }: { dag: Dag; onClose: () =
           schema={graph.conf}
           value={typedConf}
           onChange={setConf}
-          mistake={mistake ?? (aboutConf ? trigger.error?.message : undefined)}
+          mistake={mistake ?? (aboutConf ? trigger.error.message : undefined)}
           refusal={trigger.error}
         />
       )}
