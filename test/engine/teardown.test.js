@@ -218,6 +218,32 @@ test.each([
 });
 
 test.each([
+  ['a task', {}],
+  ['the items of a task', { each: [1, 2] }],
+])('it waits for %s that a deploy has removed to stop', async (_, options) => {
+  const calls = [];
+  const job = {
+    start: () => 'job',
+    check: () => ({ state: 'running' }),
+    cancel: async (ctx) => (await ctx.sleep('30s'), void calls.push('cancelled')),
+  };
+  const version = (hasWork) =>
+    daily({}, (d) => {
+      const start = d.task('start', ok);
+      const work = hasWork ? d.job('work', { after: start, ...options }, job) : start;
+      d.task('stop', { after: work, teardown: start }, () => void calls.push('stop'));
+      d.task('other', ok);
+    });
+  const sim = await begin(version(true));
+  await sim.deploy([version(false)]);
+  await sim.clear('d', { ...FIRST, tasks: 'other' });
+  await sim.until('2024-01-02 00:00:10');
+  expect(await reasonOf(sim, 'stop')).toBe('It waits for the try of work to stop.');
+  await sim.until('2024-01-02 00:10');
+  expect(calls).toEqual([...(options.each ?? [0]).map(() => 'cancelled'), 'stop']);
+});
+
+test.each([
   [{ teardown: 'start', each: [1] }, /cannot run for each item/],
   [{ teardown: 'start', latestOnly: true }, /latestOnly: A teardown cannot have it/],
   [{ teardown: 'strat' }, /teardown: There is no task "strat"/],

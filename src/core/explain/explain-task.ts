@@ -11,7 +11,7 @@ import { FAILING_CHECK_PATIENCE, MISSING_CODE_PATIENCE } from '../run/outcomes.t
 import { describeReplacer, type PastBlocker } from '../run/past.ts';
 import { holdsRoom, isDone, stateOf } from '../run/phase.ts';
 import { phaseAt, stoppedTaskId, type Run } from '../run/run.ts';
-import { heldInScopeBy, unfinishedInScope } from '../run/teardown.ts';
+import { holdInScope, unfinishedInScope } from '../run/teardown.ts';
 import { judgeOf, type Judge } from '../run/verdicts.ts';
 import { reasonOf, type TaskRecord } from '../task/task-record.ts';
 import { formatDuration } from '../time/duration.ts';
@@ -69,11 +69,11 @@ export function explainerOf(scene: ExplainFacts): Explainer {
     const blocker = scene.heldByPast.get(task);
     if (blocker) return whyHeld(blocker, id, graph);
     if (run.status.state === 'queued') return whyQueued(scene);
-    const holder = heldInScopeBy(draft, task);
-    if (holder !== undefined)
-      return graph.scopes.setupsAbove.get(task)?.includes(holder)
-        ? `It waits for its setup, ${named([holder])}.`
-        : `It waits for the try of ${named([holder])} to stop.`;
+    const hold = holdInScope(draft, task);
+    if (hold)
+      return 'setup' in hold
+        ? `It waits for its setup, ${named([hold.setup])}.`
+        : `It waits for the try of ${hold.stopping} to stop.`;
     if (elsewhere) return elsewhere;
     if (run.revocations.some((one) => one.task === task)) return 'It waits for its earlier try to stop.';
     const active = run.active

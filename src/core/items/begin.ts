@@ -8,7 +8,7 @@ import { addEvent, phaseOf, releaseIn, setPhase, type Draft } from '../run/draft
 import { mappingOf, setMapping, withNewWalk } from '../run/mapping.ts';
 import { isUnfinished } from '../run/phase.ts';
 import { tasksBeingStopped } from '../run/room.ts';
-import { heldInScopeBy } from '../run/teardown.ts';
+import { holdInScope } from '../run/teardown.ts';
 import { noteBegun, noteRequest } from '../run/versions.ts';
 
 export type FoundList = { payload: Payload; total: number } | { mistake: string };
@@ -21,7 +21,7 @@ export function readyMaps(draft: Draft, heldBack: ReadonlySet<number>): [string,
     phaseOf(draft, task) === 'ready' &&
     !heldBack.has(task) &&
     !stopping.has(task) &&
-    heldInScopeBy(draft, task) === undefined;
+    holdInScope(draft, task) === undefined;
   return [...draft.graph.mapped].flatMap(([map, tasks]): [string, number[]][] =>
     tasks.some(isReady) ? [[map, tasks.filter(isReady)]] : [],
   );

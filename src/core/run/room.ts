@@ -9,7 +9,7 @@ import { overrule, phaseOf, tasksIn, tasksMapping, type Draft } from './draft.ts
 import { mappingOf, roomLentBy, type OpenSlice } from './mapping.ts';
 import { codeOf, holdsRoom, phasesWithRoom, type Phase } from './phase.ts';
 import { hasEnded } from './status.ts';
-import { heldInScopeBy } from './teardown.ts';
+import { holdInScope } from './teardown.ts';
 import { noteBegun } from './versions.ts';
 
 const CANDIDATE: readonly Phase[] = ['ready', 'checkDue'];
@@ -45,7 +45,7 @@ export function* candidatesOf(draft: Draft, heldBack: ReadonlySet<number>): Gene
   if (draft.run.status.state === 'queued') return;
   const stopping = tasksBeingStopped(draft);
   for (const task of inOrder(draft)) {
-    if (heldInScopeBy(draft, task) !== undefined) continue;
+    if (holdInScope(draft, task) !== undefined) continue;
     if (!stopping.has(task) && (!heldBack.has(task) || phaseOf(draft, task) === 'checkDue')) yield task;
   }
 }

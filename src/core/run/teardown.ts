@@ -4,8 +4,7 @@ import type { ParentState } from '../graph/rules.ts';
 import type { TaskRecord } from '../task/task-record.ts';
 import { openDraft, phaseOf, type Draft } from './draft.ts';
 import { hasOwnTime, isDone, isUnfinished, stateOf } from './phase.ts';
-import type { Run } from './run.ts';
-import { mappingOf } from './mapping.ts';
+import { stoppedTaskId, type Run } from './run.ts';
 
 /** Notes the setups that are under way, in the same write that sends them out. */
 export function noteSetups(draft: Draft): void {
@@ -82,21 +81,30 @@ export function seenThrough(
   return worst ?? (work.length > 0 && work.every((state) => state === 'skipped') ? 'skipped' : own);
 }
 
+/** What holds a ready task back: a setup of its own, or the id of a task whose try or items are being stopped. */
+export type ScopeHold = { setup: number } | { stopping: string };
+
 /**
- * A task that holds a ready one back. Work waits for a setup that runs again, though its own parents have ended. A teardown
- * waits until the stopped tries and items of its scope have let go, and a setup waits likewise for its teardown's.
+ * Work waits for a setup that runs again, though its own parents have ended. A teardown waits until the stopped tries and
+ * items of its scope have let go, and a setup waits likewise for its teardown's.
  */
-export function heldInScopeBy(draft: Draft, task: number): number | undefined {
-  const { of, setupsAbove, undoers } = draft.graph.scopes;
+export function holdInScope(draft: Draft, task: number): ScopeHold | undefined {
+  const { graph, run } = draft;
+  const { of, setupsAbove, undoers } = graph.scopes;
   if (of.size === 0) return undefined;
-  const conflicts = (other: number): boolean =>
-    of.get(task)?.includes(other) === true || undoers.get(task)?.includes(other) === true;
-  return (
-    setupsAbove.get(task)?.find((setup) => isUnfinished(phaseOf(draft, setup))) ??
-    draft.run.revocations.find((one) => conflicts(one.task))?.task ??
-    (draft.run.maps &&
-      of.get(task)?.find((other) => mappingOf(draft.run, taskAt(draft.graph, other).map)?.walk))
-  );
+  const setup = setupsAbove.get(task)?.find((one) => isUnfinished(phaseOf(draft, one)));
+  if (setup !== undefined) return { setup };
+  const scope = of.get(task);
+  // The graph no longer says which scope a removed task was in, so every teardown waits for it.
+  const isInScope = (other: number): boolean => scope !== undefined && (other < 0 || scope.includes(other));
+  const revoked = run.revocations.find((one) => isInScope(one.task) || undoers.get(task)?.includes(one.task));
+  if (revoked) return { stopping: stoppedTaskId(revoked, graph) };
+  if (!scope) return undefined;
+  const [map] =
+    Object.entries(run.maps ?? {}).find(
+      ([id, { walk }]) => walk && (graph.mapped.get(id)?.some(isInScope) ?? true),
+    ) ?? [];
+  return map === undefined ? undefined : { stopping: map };
 }
 
 /** A run goes on past its timeout only for its teardowns. Whatever is opened in it then gets the whole timeout anew. */
