@@ -14,7 +14,7 @@ export type ErrorCode = keyof typeof statusOf;
 
 /** The one shape of every error. */
 export interface ErrorBody {
-  error: { code: ErrorCode; message: string; fields?: FieldMistake[] };
+  error: { code: ErrorCode; message: string; about?: string; fields?: FieldMistake[] };
 }
 
 export class ApiError extends Error {

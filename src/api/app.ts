@@ -4,10 +4,10 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import type { StackChecks } from '../core/base/check.ts';
-import { ChangedError, DamageError, InputError, NotFoundError } from '../core/base/errors.ts';
+import { ChangedError, checking, DamageError, InputError, NotFoundError } from '../core/base/errors.ts';
 import { readJson } from '../core/base/json.ts';
 import { suggest } from '../core/base/words.ts';
-import { ConfError, type FieldMistake } from '../core/conf/conf-error.ts';
+import { ConfError } from '../core/conf/conf-error.ts';
 import type { Engine } from '../engine/context/engine.ts';
 import { ApiError, statusOf, type ErrorBody, type ErrorCode } from './api-error.ts';
 import { deployedDags } from './dag-source.ts';
@@ -76,7 +76,7 @@ export function createApp({
     .use(
       bodyLimit({
         maxSize: BODY_BYTES,
-        onError: (c) => refuse(c, 'too_large', 'The body is past the limit of 1 MB.'),
+        onError: (c) => refuse(c, 'too_large', 'The body is past the limit of 1 MB.', { about: 'body' }),
       }),
     )
     .route(API_ROOT, api)
@@ -87,10 +87,12 @@ export function createApp({
     )
     .onError((error, c) => {
       if (error instanceof ApiError) return refuse(c, error.code, error.message);
-      if (error instanceof ConfError) return refuse(c, 'bad_input', error.message, error.fields);
       if (error instanceof ChangedError) return refuse(c, 'changed', error.message);
-      if (error instanceof InputError)
-        return refuse(c, error instanceof NotFoundError ? 'not_found' : 'bad_input', error.message);
+      if (error instanceof NotFoundError) return refuse(c, 'not_found', error.message);
+      if (error instanceof InputError) {
+        const fields = error instanceof ConfError ? error.fields : undefined;
+        return refuse(c, 'bad_input', error.message, { about: error.about, fields });
+      }
       onError(error);
       if (error instanceof DamageError) return refuse(c, 'internal', error.message);
       return refuse(
@@ -116,8 +118,13 @@ function requireRight({ name, role, mayPush }: Admitted, method: string, pushes?
   throw new ApiError('forbidden', `${name} must be in the group ${needed} to do this.`);
 }
 
-function refuse(c: Context, code: ErrorCode, message: string, fields?: FieldMistake[]): Response {
-  return c.json({ error: { code, message, fields } } satisfies ErrorBody, statusOf[code]);
+function refuse(
+  c: Context,
+  code: ErrorCode,
+  message: string,
+  place?: Pick<ErrorBody['error'], 'about' | 'fields'>,
+): Response {
+  return c.json({ error: { code, message, ...place } } satisfies ErrorBody, statusOf[code]);
 }
 
 /** The fields of the path, with those of a GET's query or a POST's body. None is dropped in favour of another. */
@@ -138,7 +145,7 @@ async function bodyOf(c: Context): Promise<object> {
   const bytes = Buffer.from(await c.req.arrayBuffer());
   if (!isUtf8(bytes)) throw new InputError('The body is not UTF-8. Save it or send it in that encoding.');
   const text = bytes.toString();
-  const body = text.trim() === '' ? {} : readJson(text, 'The body', 1);
+  const body = text.trim() === '' ? {} : checking('body', () => readJson(text, 'The body', 1));
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     throw new InputError('The body must be a JSON object.');
   return body;

@@ -108,6 +108,7 @@ export const errorBody: z.ZodType<ErrorBody> = z.object({
   error: z.object({
     code: z.enum(Object.keys(statusOf) as ErrorCode[]),
     message: text,
+    about: z.string().optional().describe('The input that is at fault, where that is known, or `body`'),
     fields: z
       .array(z.object({ path: z.array(z.union([text, z.int()])), message: text }))
       .optional()

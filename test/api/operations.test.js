@@ -120,16 +120,16 @@ test.each([
   ['{"date": "03/04/2023"}', 400, /ambiguous/],
   ['{"date": "2023-09-18", "dryrun": true}', 400, /Did you mean "dryRun"/],
   ['{"date": "2023-09-18", "failed": "yes"}', 400, /failed: .*boolean/],
-  ["{'date': 1}", 400, /not JSON/],
+  ["{'date': 1}", 400, /not JSON/, 'body'],
   ['[]', 400, /JSON object/],
   ['{"date": "2020-01-01"}', 404, /has no run/],
-  [`{"date": "${'9'.repeat(1_100_000)}"}`, 413, /limit of 1 MB/],
-])('a bad request gets the one error shape (%#)', async (body, status, message) => {
+  [`{"date": "${'9'.repeat(1_100_000)}"}`, 413, /limit of 1 MB/, 'body'],
+])('a bad request gets the one error shape (%#)', async (body, status, message, about) => {
   const { url } = await serve([prices]);
   const response = await fetch(`${url}/api/dags/価格/clear`, { method: 'POST', body });
   expect(response.status).toBe(status);
   expect(await response.json()).toEqual({
-    error: { code: expect.any(String), message: expect.stringMatching(message) },
+    error: { code: expect.any(String), message: expect.stringMatching(message), about },
   });
 });
 

@@ -96,9 +96,9 @@ test('defaults are stored at any depth, and extra keys pass where the author all
     body: '{"conf":{"tables":[{}]}}',
   });
   expect(reply.status).toBe(400);
-  expect((await reply.json()).error.fields).toEqual([
-    { path: ['tables', 0, 'name'], message: 'It is required.' },
-  ]);
+  const { about, fields } = (await reply.json()).error;
+  expect(about).toBe('conf');
+  expect(fields).toEqual([{ path: ['tables', 0, 'name'], message: 'It is required.' }]);
 });
 
 test('what JSON Schema cannot say is applied where the code runs', async () => {

@@ -19,7 +19,5 @@ export function readConf(typed: string): { conf?: TypedJson; mistake?: string } 
 
 /** Whether the server refused a request for its `conf`, which is the only JSON that a form sends as typed. */
 export function isAboutConf(error: Error): boolean {
-  const { message } = error;
-  if (error instanceof CallError && error.fields.length > 0) return true;
-  return message.startsWith('The body ') || message.includes('bytes of conf');
+  return error instanceof CallError && (error.about === 'conf' || error.about === 'body');
 }

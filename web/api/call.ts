@@ -10,17 +10,20 @@ const TIMEOUT_MS = 35_000;
 /** How many requests have waited long for their answer. */
 export const overdue = signalOf(0);
 
-type Fields = NonNullable<ErrorBody['error']['fields']>;
+type Refusal = Partial<ErrorBody['error']>;
 
 export class CallError extends Error {
   /** 0 if there was no reply. */
   readonly status: number;
+  /** The input that is at fault, if the server named one. */
+  readonly about: Refusal['about'];
   /** The fields of a conf that was refused. */
-  readonly fields: Fields;
+  readonly fields: NonNullable<Refusal['fields']>;
 
-  constructor(status: number, message: string, fields: Fields = []) {
+  constructor(status: number, message: string, { about, fields = [] }: Refusal = {}) {
     super(message);
     this.status = status;
+    this.about = about;
     this.fields = fields;
   }
 }
@@ -86,11 +89,11 @@ async function send<N extends Name>(name: N, input: Input<N>, signal: AbortSigna
   });
   const body: unknown = await response.json().catch(() => undefined);
   if (response.ok && body) return body as Output<N>;
-  const { message, fields: faulty } = (body as Partial<ErrorBody> | undefined)?.error ?? {};
+  const refusal = (body as Partial<ErrorBody> | undefined)?.error;
   throw new CallError(
     response.status,
-    message ?? `The server answered with status ${response.status}.`,
-    faulty,
+    refusal?.message ?? `The server answered with status ${response.status}.`,
+    refusal,
   );
 }
 

@@ -1,5 +1,5 @@
 import { isAboutConf, readConf } from '../actions/conf.ts';
-import { call, isPassing } from '../api/call.ts';
+import { call, CallError, isPassing } from '../api/call.ts';
 import type { Dag } from '../api/types.ts';
 import type { Draft, Mistakes } from './draft.ts';
 import { hasIntervals } from '../time/schedule.ts';
@@ -43,6 +43,6 @@ export async function findMistakes(draft: Draft): Promise<Mistakes> {
 
 /** The field that a refusal of the preview speaks of. */
 export function fieldOf(error: Error): keyof Draft | undefined {
-  if (error.message.startsWith('Runs at once')) return 'maxRuns';
+  if (error instanceof CallError && error.about === 'maxRuns') return 'maxRuns';
   return isAboutConf(error) ? 'conf' : undefined;
 }

@@ -4,6 +4,18 @@ export class ExplainedError extends Error {}
 /** A mistake in what a user typed or wrote. Its message names the cause and the fix. */
 export class InputError extends ExplainedError {
   override readonly name: string = 'InputError';
+  /** The input that is at fault, where that is known, so that a form can show the message beside it. */
+  declare about?: string;
+}
+
+/** Runs the check of one input, and notes that any mistake is about that. */
+export function checking<Value>(input: string, check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof InputError) error.about = input;
+    throw error;
+  }
 }
 
 /** The input is well formed, but names a DAG, run, task or try that does not exist. */

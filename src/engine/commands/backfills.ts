@@ -3,7 +3,6 @@ import { dagsOf, withDags, type BackfilledDag } from '../../core/backfills/backf
 import { steered, steerings } from '../../core/backfills/steer.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { isSameJson } from '../../core/base/json.ts';
-import { limits } from '../../core/base/limits.ts';
 import { withNotes } from '../../core/base/notes.ts';
 import { clip, suggest } from '../../core/base/words.ts';
 import type { StoredCode } from '../../core/run/pins.ts';
@@ -15,7 +14,7 @@ import { write } from '../context/write.ts';
 import { audit, noteOf } from '../effects/audit.ts';
 import { holdHistory } from '../effects/hold-history.ts';
 import { listInDags, startBackfill } from '../effects/start-backfill.ts';
-import { planBackfill, requireCount, type BackfillOptions } from '../queries/backfill-plan.ts';
+import { planBackfill, requireMaxRuns, type BackfillOptions } from '../queries/backfill-plan.ts';
 import { digestOfBackfill } from '../queries/backfill-preview.ts';
 import { viewBackfill } from '../queries/backfill-view.ts';
 import { readRefresh, type RefreshOptions } from '../queries/refresh-preview.ts';
@@ -131,7 +130,7 @@ export async function steerBackfill(
   if (!action) throw new InputError(`A backfill cannot be told to "${typed}". ${suggest(typed, steerings)}`);
   if (action === 'resize' && maxRuns === undefined)
     throw new InputError('Give the new number of runs at once, with --max-runs.');
-  if (maxRuns !== undefined) requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns);
+  if (maxRuns !== undefined) requireMaxRuns(maxRuns);
   const goesOn = action === 'resume' || action === 'retry';
   if (sameCode && !goesOn) throw new InputError('Only "resume" and "retry" take --same-code.');
   const found = await readBackfill(engine.table, id);

@@ -7,7 +7,7 @@ import {
   type IntervalPlan,
   type StoredPlan,
 } from '../../core/backfills/plan.ts';
-import { InputError } from '../../core/base/errors.ts';
+import { checking, InputError } from '../../core/base/errors.ts';
 import { limits } from '../../core/base/limits.ts';
 import { withCommas } from '../../core/base/words.ts';
 import { isSkippedDate } from '../../core/graph/skipped-dates.ts';
@@ -67,11 +67,15 @@ export interface BackfillPlan {
   workers: number;
 }
 
-export function requireCount(value: number, what: string, least: number, most: number, hint = ''): number {
+function requireCount(value: number, what: string, least: number, most: number, hint = ''): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw new InputError(
     `${what} must be a whole number from ${least} to ${withCommas(most)}, and is ${value}.${hint}`,
   );
+}
+
+export function requireMaxRuns(maxRuns: number): number {
+  return checking('maxRuns', () => requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns));
 }
 
 export function readCapacity(
@@ -79,7 +83,7 @@ export function readCapacity(
   { maxRuns = USUAL_RUNS, workers = 0 }: Pick<BackfillOptions, 'maxRuns' | 'workers'>,
 ): { maxRuns: number; workers: number } {
   return {
-    maxRuns: requireCount(maxRuns, 'Runs at once', 1, limits.activeRuns),
+    maxRuns: requireMaxRuns(maxRuns),
     workers: requireCount(
       workers,
       'Workers',

@@ -1,3 +1,4 @@
+import { checking } from '../../core/base/errors.ts';
 import { confJson } from '../../core/base/json.ts';
 import type { JsonSchema } from '../../core/conf/json-schema.ts';
 
@@ -11,9 +12,9 @@ export async function acceptConf(
   { conf: schema }: { conf?: JsonSchema },
   given: unknown,
 ): Promise<string | undefined> {
-  const json = confJson(given);
+  const json = checking('conf', () => confJson(given));
   if (!schema) return json;
   validator ??= import('../../core/conf/validate.ts').then(({ validConf }) => validConf);
   const validate = await validator;
-  return confJson(validate(schema, JSON.parse(json ?? '{}')));
+  return checking('conf', () => confJson(validate(schema, JSON.parse(json ?? '{}'))));
 }
