@@ -1,6 +1,7 @@
 /** The operations of a running server, over HTTP. */
 import pRetry from 'p-retry';
 import { ChangedError, ExplainedError, InputError, messageOf, NotFoundError } from '../core/base/errors.ts';
+import { isLoopback } from '../core/base/loopback.ts';
 import { clip } from '../core/base/words.ts';
 import type { ErrorBody } from './api-error.ts';
 import type { Operations } from './operations.ts';
@@ -80,9 +81,9 @@ function segmentOf(typed: string): string {
 
 export function parseUrl(typed: string): string {
   const text = typed.trim();
-  const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])(:|\/|$)/.test(host);
-  const url = URL.parse(text.includes('://') ? text : `${isLoopback(text) ? 'http' : 'https'}://${text}`);
-  if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopback(url.host))) {
+  const scheme = isLoopback(URL.parse(`http://${text}`)?.hostname ?? '') ? 'http' : 'https';
+  const url = URL.parse(text.includes('://') ? text : `${scheme}://${text}`);
+  if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopback(url.hostname))) {
     throw new InputError(
       `"${typed}" is not the https:// URL of a stack, nor the loopback URL of "millrace dev".`,
     );

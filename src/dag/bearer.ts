@@ -1,5 +1,6 @@
 /** How an HTTP connection signs in: with a token, or as an OAuth client if it has a `clientId`. */
 import { InputError } from '../core/base/errors.ts';
+import { isLoopback } from '../core/base/loopback.ts';
 import type { ConnectionSpec } from '../core/graph/settings.ts';
 import type { Tools } from './callbacks.ts';
 
@@ -7,10 +8,6 @@ import type { Tools } from './callbacks.ts';
 const RENEW_EARLY_MS = 5 * 60_000;
 
 const issued = new Map<string, { token: string; until: number }>();
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(host);
-}
 
 /** The connection's host as a URL with no path. A secret is never sent in the clear beyond this machine. */
 export function originOf({ host = '', secret }: ConnectionSpec): string {

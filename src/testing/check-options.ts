@@ -4,7 +4,7 @@ import { InputError } from '../core/base/errors.ts';
 import { writeJson } from '../core/base/json.ts';
 import { limits } from '../core/base/limits.ts';
 import { expected, isRecord, readOptions, wholeNumber, type Shape } from '../dag/compile/read-options.ts';
-import { flag, text } from '../dag/compile/shapes.ts';
+import { flag, text } from '../dag/compile/value-shapes.ts';
 import type { AmendOptions, CancelOptions } from '../engine/commands/amend.ts';
 import type { SteerOptions } from '../engine/commands/backfills.ts';
 import type { SignalOptions } from '../engine/commands/signal.ts';

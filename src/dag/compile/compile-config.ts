@@ -23,7 +23,7 @@ import {
   wholeNumber,
   type Report,
 } from './read-options.ts';
-import { callbacks, duration, flag, positive, text, timeLimit } from './shapes.ts';
+import { callbacks, duration, flag, positive, text, timeLimit } from './value-shapes.ts';
 
 const configShape = {
   local: z.unknown(),

@@ -1,7 +1,7 @@
 import type { DeadlineSpec } from '../../core/graph/spec.ts';
 import { templateMistake } from '../airflow-templates.ts';
 import { isRecord, readOptions, type Report } from './read-options.ts';
-import { dueTime, flag, text } from './shapes.ts';
+import { dueTime, flag, text } from './value-shapes.ts';
 
 export function readDeadline(given: unknown, report: Report): DeadlineSpec | undefined {
   if (given === undefined) return undefined;

@@ -4,12 +4,12 @@ import { type CustomRule, endings, type Rule, ruleNames } from '../../core/graph
 import { countOf, suggest } from '../../core/base/words.ts';
 import type { TaskName } from '../options.ts';
 import { expected, isRecord, oneOf, readOptions, type Report, shown, wholeNumber } from './read-options.ts';
-import { listOf, taskNames } from './shapes.ts';
+import { oneOrList, taskNames } from './value-shapes.ts';
 
 const parts = z.array(z.unknown(), expected('a list of rules')).min(1, 'The list needs at least one rule.');
 const ruleShape = {
   of: taskNames,
-  in: listOf(oneOf(endings)),
+  in: oneOrList(oneOf(endings)),
   atLeast: wholeNumber(1, limits.tasksPerDag),
   all: parts,
   any: parts,

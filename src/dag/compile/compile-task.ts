@@ -14,10 +14,10 @@ import {
   sensorShape,
   shellShape,
   taskShape,
-  timeLimit,
   triggerShape,
   waitShape,
 } from './shapes.ts';
+import { timeLimit } from './value-shapes.ts';
 
 /** A function task gets this long by default, and may ask for no more on Lambda. */
 const FUNCTION_TIMEOUT = 10 * MINUTE;

@@ -70,12 +70,7 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
     ]),
     ...compileTasks(dag, defaults, options.timezone ?? 'UTC', reportOn),
   };
-  for (const read of spec.onUpdates ? spec.tasks.flatMap(({ reads = [] }) => reads) : [])
-    if (
-      spec.onUpdates?.datasets.includes(read.dataset) &&
-      (read.window ?? read.offset ?? read.match) === undefined
-    )
-      read.ofUpdates = true;
+  noteReadsOfUpdates(spec);
   const docBytes = spec.tasks.reduce((sum, { doc = '' }) => sum + Buffer.byteLength(doc), 0);
   const excess = pastLimit(docBytes, limits.docBytesPerDag, "bytes of tasks' runbooks");
   if (excess) report(`${excess} Put what they share in the DAG's own "doc".`);
@@ -94,6 +89,15 @@ export function compile(dag: Dag): { spec?: DagSpec; mistakes: DagMistake[] } {
   reportIdleOptions(dag, spec, reportOn);
   if (mistakes.length === 0) reportShadowsInScopes(dag, spec, reportOn);
   return mistakes.length > 0 ? { mistakes } : { spec: dag.refine?.(spec) ?? spec, mistakes };
+}
+
+/** A plain read of a dataset that its DAG is scheduled on means the partitions that started the run. */
+function noteReadsOfUpdates({ onUpdates, tasks }: DagSpec): void {
+  if (!onUpdates) return;
+  for (const read of tasks.flatMap(({ reads = [] }) => reads)) {
+    const isPlain = (read.window ?? read.offset ?? read.match) === undefined;
+    if (isPlain && onUpdates.datasets.includes(read.dataset)) read.ofUpdates = true;
+  }
 }
 
 /** A task's option on the DAG is no misspelling, so it gets advice of its own. */

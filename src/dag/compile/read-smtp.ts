@@ -1,8 +1,8 @@
 import { InputError } from '../../core/base/errors.ts';
+import { isLoopback } from '../../core/base/loopback.ts';
 import type { ConnectionSpec } from '../../core/graph/settings.ts';
-import { isLoopback } from '../bearer.ts';
 import { oneOf, readOptions, wholeNumber } from './read-options.ts';
-import { text } from './shapes.ts';
+import { text } from './value-shapes.ts';
 
 const smtpShape = {
   ...{ type: text, host: text, user: text, secret: text, from: text, ca: text },

@@ -1,16 +1,11 @@
 /** The options that users may write. `options.ts` has their types and their meaning. */
 import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
-import { datasetNameMistake, idMistake, normalId } from '../../core/base/ids.ts';
 import { confJson } from '../../core/base/json.ts';
 import { enforceLimit, limits } from '../../core/base/limits.ts';
-import { suggest } from '../../core/base/words.ts';
-import { eventTypes, type EventType } from '../../core/graph/events.ts';
 import type { OnUpdates, Read } from '../../core/graph/spec.ts';
-import { parseDuration, parseOffset } from '../../core/time/duration.ts';
+import { parseOffset } from '../../core/time/duration.ts';
 import { parseMoment } from '../../core/time/moment.ts';
-import { isDag } from '../definition.ts';
-import { isHandle, type Handle } from '../handle.ts';
 import type {
   CoverageOptions,
   DagOptions,
@@ -29,99 +24,27 @@ import { parseDueTime } from '../time/read-due-time.ts';
 import { readAnySchedule } from '../time/read-schedule.ts';
 import { readWeekdays } from '../time/read-weekdays.ts';
 import { parseZone } from '../time/read-zone.ts';
-import { readDoc } from './read-doc.ts';
 import { readEach, readTolerate } from './read-each.ts';
-import { expected, isRecord, oneOf, parsedBy, readOptions, shown, wholeNumber } from './read-options.ts';
+import { expected, isRecord, oneOf, parsedBy, readOptions, wholeNumber } from './read-options.ts';
+import {
+  callbacksFor,
+  dataset,
+  doc,
+  duration,
+  factor,
+  flag,
+  moment,
+  name,
+  oneOrList,
+  positive,
+  taskNames,
+  text,
+  timeLimit,
+  variables,
+  wholeDay,
+} from './value-shapes.ts';
 
 type ShapeOf<Options> = Record<keyof Options, z.ZodType>;
-
-export const text = z.string(expected('a string'));
-export const flag = z.boolean(expected('true or false'));
-export const duration = parsedBy(
-  z.string(expected('a duration with its unit, such as "90s" or "5m"')),
-  parseDuration,
-);
-export const timeLimit = duration.refine((ms) => ms > 0, 'A time limit must be longer than 0.');
-const doc = parsedBy(z.string(expected('Markdown, as a string')), readDoc);
-const moment = parsedBy(
-  z.union([z.string(), z.date()], expected('a date, such as "2023-09-19"')),
-  parseMoment,
-);
-const wholeDay = parsedBy(z.string(expected('dates such as "2023-12-25"')), parseMoment).refine(
-  (day) => day.wholeDay,
-  'Give whole dates, with no time.',
-);
-
-export const positive = z.custom<number>(
-  (value) => Number.isFinite(value) && Number(value) > 0,
-  expected('a number above 0'),
-);
-export const dueTime = parsedBy(
-  z.string(expected('a time such as "19:30", or a duration such as "2h"')),
-  parseDueTime,
-);
-const factor = z
-  .custom<boolean | number>(
-    (value) => typeof value === 'boolean' || (Number.isFinite(value) && Number(value) >= 1),
-    expected('true, or a factor of at least 1'),
-  )
-  .transform((value) => (value === true ? 2 : value || 1));
-const name = parsedBy(
-  z.custom<string | { id: string }>(
-    (value) => typeof value === 'string' || isHandle(value) || isDag(value),
-    expected('an id'),
-  ),
-  (value) => {
-    const id = normalId(typeof value === 'string' ? value : value.id);
-    const mistake = idMistake(id);
-    if (mistake) throw new InputError(mistake);
-    return id;
-  },
-);
-
-/** Reads callbacks as the types that they are for. */
-export const callbacks = parsedBy(
-  z.custom<Record<string, unknown>>(isRecord, expected("{ 'task.failed': (event) => … }")),
-  (given) =>
-    Object.entries(given).flatMap(([typed, callback]) => {
-      const type = eventTypes.find((known) => known === typed);
-      if (!type) throw new InputError(`There is no event "${typed}". ${suggest(typed, eventTypes)}`);
-      if (callback === undefined) return [];
-      if (typeof callback !== 'function')
-        throw new InputError(`The callback for "${type}" must be a function, not ${shown(callback)}.`);
-      return [type];
-    }),
-);
-
-/** Callbacks for only those events that can happen there. */
-function callbacksFor(pattern: RegExp, owner: string): z.ZodType<EventType[]> {
-  return parsedBy(callbacks, (types) => {
-    const stray = types.find((type) => !pattern.test(type));
-    if (stray)
-      throw new InputError(
-        `"${stray}" is not an event of ${owner}. Give its callback to ${stray.startsWith('worker') ? 'the config' : 'the DAG'}.`,
-      );
-    return types;
-  });
-}
-
-/** One item stands for a list of one. */
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess((value) => [value].flat(2), z.array(item));
-}
-
-export const taskNames = listOf(
-  z.custom<Handle | string>(
-    (value) => typeof value === 'string' || isHandle(value),
-    expected("a task's handle or id"),
-  ),
-);
-
-function variables(isValue: (value: unknown) => boolean, what: string): z.ZodType {
-  const isEntry = ([name, value]: [string, unknown]): boolean =>
-    /^[A-Za-z_]\w*$/.test(name) && isValue(value);
-  return z.custom((value) => isRecord(value) && Object.entries(value).every(isEntry), `Expected ${what}.`);
-}
 
 export const defaultsShape = {
   rule: z.unknown(),
@@ -151,15 +74,9 @@ export const groupShape = { ...eachShape, after: taskNames, defaults: z.unknown(
   GroupOptions & EachOptions
 >;
 
-const renamedFrom = listOf(
+const renamedFrom = oneOrList(
   z.custom((value) => typeof value === 'string', expected('an earlier id, as a string')).pipe(name),
 );
-
-const dataset = parsedBy(z.string(expected("a dataset's name")), (typed) => {
-  const mistake = datasetNameMistake(normalId(typed));
-  if (mistake) throw new InputError(mistake);
-  return normalId(typed);
-});
 
 const coverageShape = {
   window: duration.refine((ms) => ms > 0, 'A window must be longer than 0.'),
@@ -190,8 +107,8 @@ export const taskShape = {
   after: taskNames,
   renamedFrom,
   teardown: taskNames.refine((setups) => setups.length > 0, 'Name at least one setup.'),
-  reads: listOf(read),
-  writes: listOf(dataset),
+  reads: oneOrList(read),
+  writes: oneOrList(dataset),
   deadline: z.unknown(),
   doc,
   verify: z.custom((value) => typeof value === 'function', expected('a function (ctx, output) => …')),
@@ -265,7 +182,7 @@ function readDataSchedule({
   const [stray] = Object.keys({ ...rest, ...others });
   const forms = "Write { on: ['a', 'b'] } to run when any is updated, or { on: { all: ['a', 'b'] } }.";
   if (stray !== undefined) throw new InputError(`A schedule on datasets takes no "${stray}". ${forms}`);
-  const names = listOf(dataset).safeParse((isRecord(given) ? all : given) ?? []);
+  const names = oneOrList(dataset).safeParse((isRecord(given) ? all : given) ?? []);
   if (!names.success) throw new InputError(names.error.issues.map(({ message }) => message).join(' '));
   if (names.data.length === 0) throw new InputError(`It names no dataset. ${forms}`);
   enforceLimit(
@@ -287,8 +204,8 @@ export const dagShape = {
   ),
   timezone: parsedBy(text, parseZone),
   datedBy: oneOf(['start', 'end']),
-  skipDates: listOf(wholeDay),
-  skipDays: parsedBy(listOf(z.string(expected('days by name, such as "sat"'))), readWeekdays),
+  skipDates: oneOrList(wholeDay),
+  skipDays: parsedBy(oneOrList(z.string(expected('days by name, such as "sat"'))), readWeekdays),
   start: moment,
   firstRun: moment,
   end: moment,
@@ -304,7 +221,7 @@ export const dagShape = {
   defaults: z.unknown(),
   deadline: z.unknown(),
   on: callbacksFor(/^(?!worker)/, 'a DAG'),
-  tags: listOf(text),
+  tags: oneOrList(text),
   owner: text,
   description: text,
   conf: z.unknown(),
