@@ -1,11 +1,7 @@
 /** Adapters that load the AWS SDK only once they are used: for an `s3://` target, or for spot prices. */
+import { once } from 'es-toolkit/function';
 import type { SpotMarket } from '../engine/ports/spot.ts';
 import type { DataStore } from '../runner/data/data-store.ts';
-
-function once<Adapter>(load: () => Promise<Adapter>): () => Promise<Adapter> {
-  let adapter: Promise<Adapter> | undefined;
-  return () => (adapter ??= load());
-}
 
 const store = once(async () => (await import('../aws/s3-store.ts')).s3Store(''));
 const market = once(async () => (await import('../aws/ec2-market.ts')).ec2Market());

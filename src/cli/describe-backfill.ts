@@ -1,4 +1,4 @@
-import { countOf, listOf, withCommas } from '../core/base/words.ts';
+import { countOf, listOf, someOf } from '../core/base/words.ts';
 import { describeRunsOfDag } from '../core/staleness/describe.ts';
 import { formatDuration, SECOND } from '../core/time/duration.ts';
 import type {
@@ -12,11 +12,6 @@ import { oneLine } from './terminal.ts';
 
 const INSTANCES_LISTED = 10;
 const FAILURES_LISTED = 10;
-
-function someOf(some: readonly string[], total: number): string {
-  const more = total - some.length;
-  return some.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '');
-}
 
 function facts(rows: [label: string, value: string | false][]): string[] {
   return rows.flatMap(([label, value]) => (value === false ? [] : `  ${label.padEnd(15)} ${value}`));

@@ -1,3 +1,4 @@
+import { someOf } from '../core/base/words.ts';
 import type { DagChange, ReleaseDiff, ReleasePlan } from '../replies/releases.ts';
 import { formatMistake } from '../runner/inspect/inspection.ts';
 import { timeIn } from './describe.ts';
@@ -21,9 +22,7 @@ function describeChange(one: DagChange): string[] {
   const { dag, change, schedule } = one;
   const tasks = (['added', 'removed', 'renamed'] as const).flatMap((how) => {
     const { count = 0, tasks: ids = [] } = one[how] ?? {};
-    return count > 0
-      ? `    Tasks ${how}: ${ids.join(', ')}${count > ids.length ? ` and ${count - ids.length} more` : ''}`
-      : [];
+    return count > 0 ? `    Tasks ${how}: ${someOf(ids, count)}` : [];
   });
   return [
     `  ${SIGNS[change]} ${dag}: ${change}${change === 'removed' ? '. Its history stays, and its runs at work go on.' : ''}`,

@@ -1,7 +1,7 @@
 /** What `backfill` and `refresh` do alike: preview, ask, start and follow. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Operations } from '../api/operations.ts';
-import { backgroundShare } from '../core/base/background-share.ts';
+import { backgroundSlots } from '../core/base/background-share.ts';
 import { ChangedError } from '../core/base/errors.ts';
 import type { NoteOption } from '../engine/records/audit.ts';
 import { refOfBackfill } from '../engine/records/subscriptions.ts';
@@ -40,7 +40,7 @@ export async function previewAndRun(
   const { operations, local } = connection;
   if (local) {
     const config = await requireConfig(invocation.code());
-    const shared = Math.max(backgroundShare(slotsOf({ config }), config.settings.backfillShare), 1);
+    const shared = backgroundSlots(slotsOf({ config }), config.settings.backfillShare);
     local.engine.backfillSlots = () => (local.presence.isServed() ? shared : slotsOf({ config, slots }));
   }
 

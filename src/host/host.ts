@@ -1,5 +1,5 @@
 /** A whole engine in one process: both queues in memory, the scheduler, and a runner with its slots. */
-import { backgroundShare } from '../core/base/background-share.ts';
+import { backgroundSlots } from '../core/base/background-share.ts';
 import type { Run } from '../core/run/run.ts';
 import type { Engine } from '../engine/context/engine.ts';
 import type { Nudge } from '../engine/store/nudges.ts';
@@ -42,7 +42,7 @@ export function createHost(
     ...base,
     nudges,
     work,
-    backfillSlots: () => Math.max(backgroundShare(slots, backfillShare), 1),
+    backfillSlots: () => backgroundSlots(slots, backfillShare),
     supports: (type) => handlers.some((handler) => handler.type === type),
     owners: { ...base.owners, interrupt },
   };

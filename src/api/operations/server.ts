@@ -1,8 +1,8 @@
 import type { StackChecks } from '../../core/base/check.ts';
-import { InputError, NotFoundError } from '../../core/base/errors.ts';
+import { NotFoundError } from '../../core/base/errors.ts';
 import type { Engine } from '../../engine/context/engine.ts';
 import { findRelease } from '../../engine/queries/releases.ts';
-import { PAGE_SIZES, pageOf, type Page, type PageQuery } from '../../engine/store/page.ts';
+import { PAGE_SIZES, pageOf, readNumberCursor, type Page, type PageQuery } from '../../engine/store/page.ts';
 import type { FileMistake } from '../../replies/dags.ts';
 import type { DagSource, OfDag } from '../dag-source.ts';
 import { readSource, shownMistake, type ProjectFiles, type SourceView } from '../project-files.ts';
@@ -35,8 +35,7 @@ export function serverOperations(
     getCaller: () =>
       Promise.resolve({ name: engine.actor, role, mayPush: mayPush && releases !== undefined }),
     async listMistakes({ cursor = '0', limit = PAGE_SIZES.usual }) {
-      if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not a cursor of this list.`);
-      const rest = [...files.mistakes.entries()].slice(Number(cursor));
+      const rest = [...files.mistakes.entries()].slice(readNumberCursor(cursor, 'a list of mistakes'));
       const { items, next } = await pageOf(rest, limit, ([at]) => String(at));
       return { items: items.map(([, one]) => shownMistake(one)), next };
     },

@@ -27,8 +27,13 @@ export function suggest(typed: string, candidates: readonly string[]): string {
 
 /** `a, b, c and 7 more` */
 export function listOf(items: readonly string[], most = 5): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+  return someOf(items.slice(0, most), items.length);
+}
+
+/** The same, when only some of them are at hand. */
+export function someOf(some: readonly string[], total: number): string {
+  const more = total - some.length;
+  return some.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '');
 }
 
 /** `1,234`. The first use of `Intl` would add a tenth to the time of a short command. */

@@ -1,4 +1,5 @@
 /** What a spec says of datasets. */
+import { addTo } from '../base/add-to.ts';
 import { dagsBehind, type DagSpec, type TaskSpec } from './spec.ts';
 
 export function writersIn({ tasks }: DagSpec, dataset: string): TaskSpec[] {
@@ -9,9 +10,7 @@ export function writersIn({ tasks }: DagSpec, dataset: string): TaskSpec[] {
 export function writersByDataset(dags: Iterable<DagSpec>): Map<string, { dag: DagSpec; task: TaskSpec }[]> {
   const writers = new Map<string, { dag: DagSpec; task: TaskSpec }[]>();
   for (const dag of dags)
-    for (const task of dag.tasks)
-      for (const name of task.writes ?? [])
-        if (!writers.get(name)?.push({ dag, task })) writers.set(name, [{ dag, task }]);
+    for (const task of dag.tasks) for (const name of task.writes ?? []) addTo(writers, name, { dag, task });
   return writers;
 }
 

@@ -1,3 +1,4 @@
+import { addTo } from '../base/add-to.ts';
 import { NotFoundError } from '../base/errors.ts';
 import { normalId } from '../base/ids.ts';
 import { itemAt } from '../base/item-at.ts';
@@ -66,8 +67,7 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
 
 function mappedOf(tasks: readonly TaskSpec[]): Map<string, number[]> {
   const mapped = new Map<string, number[]>();
-  for (const [task, { map }] of tasks.entries())
-    if (map !== undefined && !mapped.get(map)?.push(task)) mapped.set(map, [task]);
+  for (const [task, { map }] of tasks.entries()) if (map !== undefined) addTo(mapped, map, task);
   return mapped;
 }
 
@@ -75,7 +75,7 @@ function poolGroupsOf(tasks: readonly TaskSpec[]): number[][] {
   const groups = new Map<string, number[]>();
   for (const [task, { pools = {} }] of tasks.entries()) {
     const names = Object.keys(pools).join();
-    if (!groups.get(names)?.push(task)) groups.set(names, [task]);
+    addTo(groups, names, task);
   }
   return [...groups.values()];
 }

@@ -1,4 +1,5 @@
 /** Which tasks lie between each teardown and its setups. */
+import { addTo } from '../base/add-to.ts';
 import { itemAt } from '../base/item-at.ts';
 import type { TaskSpec } from './spec.ts';
 
@@ -27,14 +28,14 @@ export function scopesOf(tasks: readonly TaskSpec[], children: readonly number[]
     const above = walk(teardown, (task) => itemAt(tasks, task).after);
     const scope = new Set(setups);
     for (const setup of setups) {
-      add(scopes.undoers, setup, teardown);
+      addTo(scopes.undoers, setup, teardown);
       for (const task of walk(setup, (one) => itemAt(children, one).filter((child) => above.has(child)))) {
         scope.add(task);
-        add(scopes.setupsAbove, task, setup);
+        addTo(scopes.setupsAbove, task, setup);
       }
     }
     scopes.of.set(teardown, [...scope]);
-    for (const task of scope) add(scopes.teardownsOver, task, teardown);
+    for (const task of scope) addTo(scopes.teardownsOver, task, teardown);
   }
   return scopes;
 }
@@ -44,10 +45,6 @@ function walk(from: number, next: (task: number) => readonly number[]): Set<numb
   const found = new Set(next(from));
   for (const task of found) for (const other of next(task)) found.add(other);
   return found;
-}
-
-function add(lists: Lists, key: number, value: number): void {
-  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
 /**

@@ -31,7 +31,7 @@ export function itemTaskId(task: string, at: number): string {
 }
 
 /** The id of an item's mapped task, or else the same id. */
-export function withoutItem(id: string): string {
+export function mappedTaskId(id: string): string {
   return id.split(ITEM_MARK, 1)[0] ?? id;
 }
 

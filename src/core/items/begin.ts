@@ -33,7 +33,11 @@ export function listMistake(list: unknown, what: string): string | undefined {
     const found = list === undefined ? 'nothing' : clip(JSON.stringify(list), 80);
     return `"each" needs a list, and ${what} is ${found}.`;
   }
-  const excess = pastLimit(list.length, limits.items, `items in ${what}`);
+  return lengthMistake(list.length, `items in ${what}`);
+}
+
+export function lengthMistake(length: number, what: string): string | undefined {
+  const excess = pastLimit(length, limits.items, what);
   return excess && `${excess} Put several in one item, or split the work over more runs.`;
 }
 

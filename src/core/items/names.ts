@@ -19,6 +19,11 @@ export function withItem({ task, item }: { task: string; item?: number }): strin
   return item === undefined ? task : `${task}[${item}]`;
 }
 
+/** `load`, from `load[3]`. */
+export function withoutItem(name: string): string {
+  return name.replace(/\[\d+\]$/, '');
+}
+
 /** Why a task of a run has no such item, if so. */
 export function itemMistake(run: Pick<Run, 'maps'>, { id, map }: TaskSpec, item: number): Error | undefined {
   if (map === undefined) return new InputError(`${id} has no "each", and so no items. Leave --item out.`);

@@ -1,7 +1,7 @@
 /** What a run and a slice note of mapped tasks goes by their ids, and so must follow a rename. */
 import { taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
-import { withoutItem } from '../graph/slice-graph.ts';
+import { mappedTaskId } from '../graph/slice-graph.ts';
 import type { TaskSpec } from '../graph/spec.ts';
 import type { Mapping, SliceReport } from './mapping.ts';
 import type { Run } from './run.ts';
@@ -30,7 +30,7 @@ export function mapRenames(from: Graph, to: Graph): (map: string) => string {
 
 export function itemsOnGraph({ maps, slice }: Run, from: Graph, to: Graph): Pick<Run, 'maps' | 'slice'> {
   if (!maps && !slice) return {};
-  const renamed = renamesOf(from, to, ({ id }) => withoutItem(id));
+  const renamed = renamesOf(from, to, ({ id }) => mappedTaskId(id));
   const movedReport = (report: SliceReport): SliceReport => ({
     ...report,
     unfinished: report.unfinished.map(renamed),

@@ -1,4 +1,5 @@
 /** Brings a pool up to date with what has become of its workers. */
+import { addTo } from '../base/add-to.ts';
 import { formatDuration } from '../time/duration.ts';
 import { clip, countOf } from '../base/words.ts';
 import { announceAdded, noteChange, noteFailure, noteLaunched } from './launches.ts';
@@ -59,7 +60,7 @@ function removeEnded(pool: WorkerPool, seen: Observations): void {
       if (worker.spot) pool.noSpotUntil = now + patience.spot;
       else if (worker.stage === 'starting') noteFailure(pool, reason, now);
     }
-    if (worker.announced) idsByReason.set(reason, [...(idsByReason.get(reason) ?? []), worker.id]);
+    if (worker.announced) addTo(idsByReason, reason, worker.id);
     Object.assign(worker, { stage: 'stopping', since: now });
   }
   const ids = [...idsByReason.values()].flat();

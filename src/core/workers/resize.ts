@@ -1,5 +1,5 @@
 /** How many workers there should be, and which to take back, drain or launch. */
-import { backgroundShare } from '../base/background-share.ts';
+import { backgroundSlots } from '../base/background-share.ts';
 import { formatDuration } from '../time/duration.ts';
 import { countOf } from '../base/words.ts';
 import { observeWorkers, type Observations } from './observe.ts';
@@ -61,8 +61,8 @@ function wanted({ members }: WorkerPool, situation: ScalingFacts, queued: Load):
   const { min, ceiling, slots, backfillShare } = situation;
   const running = members.filter(takesWork).map((worker) => busyOf(worker, situation));
   const { all, background } = totalLoad([queued, ...running]);
-  const backgroundSlots = Math.max(backgroundShare(slots, backfillShare), 1);
-  return Math.min(Math.max(Math.ceil(all / slots), Math.ceil(background / backgroundSlots), min), ceiling);
+  const mostInBackground = backgroundSlots(slots, backfillShare);
+  return Math.min(Math.max(Math.ceil(all / slots), Math.ceil(background / mostInBackground), min), ceiling);
 }
 
 function shortfall(pool: WorkerPool, situation: ScalingFacts, queued: Load): number {

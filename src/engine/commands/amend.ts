@@ -27,6 +27,7 @@ import { savePayload } from '../records/payloads.ts';
 import { releaseRecords } from '../records/releases.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { blobPrefixes } from '../store/keys.ts';
+import { readCursor, readNumberCursor } from '../store/page.ts';
 import { changedSincePreview, digestOf, readToken, tokenOf, type TokenOption } from '../store/token.ts';
 import { amendmentOf, withStale } from './amendment.ts';
 import { reserve } from './reserve.ts';
@@ -82,10 +83,8 @@ async function amend(
     selection: { json: JSON.stringify(typed) },
     code: currentCode(dag.state),
   };
-  if (cursor && !dryRun) {
-    if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not the cursor of a ${action}.`);
-    return goOn(engine, await readDag(engine, id), Number(cursor));
-  }
+  if (cursor && !dryRun)
+    return goOn(engine, await readDag(engine, id), readNumberCursor(cursor, `a ${action}`));
   const targets = cursor ? [] : await endedTargets(engine, dag, options);
   const range = cursor ? rangeIn(cursor) : rangeOf(targets);
   const page = await previewPage(engine, dag, { ...asked, ...range });
@@ -194,8 +193,7 @@ function rangeOf(targets: readonly Target[]): RunRange {
 }
 
 function rangeIn(cursor: string): RunRange {
-  const [, next, last, done, total] = PREVIEW_CURSOR.exec(cursor) ?? [];
-  if (!next || !last) throw new InputError(`"${cursor}" is not the cursor of a preview.`);
+  const [next = '', last = '', done, total] = readCursor(cursor, PREVIEW_CURSOR, 'a preview');
   return { next, last, done: Number(done), total: Number(total) };
 }
 

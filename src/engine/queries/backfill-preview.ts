@@ -1,11 +1,11 @@
 import { atOnce, estimateDuration, type AtOnce, type BackfillLoad } from '../../core/backfills/capacity.ts';
 import type { IntervalPlan } from '../../core/backfills/plan.ts';
-import { InputError } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { countOf, listOf } from '../../core/base/words.ts';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
 import { traitsOf } from '../../core/graph/spec.ts';
+import { anyIn } from '../../core/run/phase.ts';
 import { hasEnded } from '../../core/run/status.ts';
 import { describeRunsByDag } from '../../core/staleness/describe.ts';
 import { formatDuration } from '../../core/time/duration.ts';
@@ -21,7 +21,7 @@ import { linksTo } from '../records/links.ts';
 import { newestRuns } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readTasks } from '../records/tasks.ts';
-import { idsWithin, PAGE_SIZES, pageOf, type PageQuery } from '../store/page.ts';
+import { idsWithin, PAGE_SIZES, pageOf, readCursor, type PageQuery } from '../store/page.ts';
 import { digestOf, tokenOf, type TokenOption } from '../store/token.ts';
 import { routeOf } from '../store/workloads.ts';
 import {
@@ -162,7 +162,7 @@ export async function recentDurations(
   if (tasks.length === 0) return undefined;
   const specs = tasks.map((task) => taskAt(graph, task));
   for (const run of (await newestRuns(table, graph.spec.id, { limit: RUNS_SAMPLED })).items) {
-    if (!run.phases.includes('s') || !hasEnded(run.status)) continue;
+    if (!anyIn(run.phases, ['succeeded']) || !hasEnded(run.status)) continue;
     const own = await loadGraph(blobs, run.spec);
     const records = await readTasks(
       table,
@@ -212,15 +212,14 @@ export async function pageOfInstances(
   runAt: (at: number) => { dag?: string; run: string; name: string; date: string; tasks: readonly string[] },
   { cursor = '0.0', limit = PAGE_SIZES.usual }: PageQuery,
 ): Promise<BackfillPreview['instances']> {
-  const [, first, skipped] = /^(\d+)\.(\d+)$/.exec(cursor)?.map(Number) ?? [];
-  if (first === undefined) throw new InputError(`"${cursor}" is not the cursor of a preview.`);
+  const [first = 0, skipped = 0] = readCursor(cursor, /^(\d+)\.(\d+)$/, 'a preview').map(Number);
   function* all(
     from: number,
   ): Generator<{ cursor: string; instance: BackfillPreview['instances']['items'][number] }> {
     for (let at = from; at < count; at++) {
       const { dag, run, name, date, tasks } = runAt(at);
       for (const [index, task] of tasks.entries())
-        if (at > from || index >= (skipped ?? 0))
+        if (at > from || index >= skipped)
           yield { cursor: `${at}.${index}`, instance: { ...(dag && { dag }), run, name, date, task } };
     }
   }

@@ -9,7 +9,7 @@ import {
   type Refresh,
 } from '../../core/backfills/backfill.ts';
 import type { RefreshPlan } from '../../core/backfills/refresh-plan.ts';
-import { DamageError, damageOf, InputError } from '../../core/base/errors.ts';
+import { DamageError, damageOf } from '../../core/base/errors.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { taskAt } from '../../core/graph/graph.ts';
 import { runKey } from '../../core/run/run.ts';
@@ -23,7 +23,15 @@ import { backfillRecords, loadPlan } from '../records/backfills.ts';
 import { viewJson } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { partitions } from '../store/keys.ts';
-import { idsWithin, newestRows, PAGE_SIZES, pageOf, type Page, type Paging } from '../store/page.ts';
+import {
+  idsWithin,
+  newestRows,
+  PAGE_SIZES,
+  pageOf,
+  readNumberCursor,
+  type Page,
+  type Paging,
+} from '../store/page.ts';
 import { readNotes } from './notes.ts';
 
 export function outlineView(
@@ -73,8 +81,8 @@ function backfillSummary(backfill: Backfill, now: number): BackfillSummary {
 
 /** `cursor` is that of its `failures`. */
 export async function viewBackfill(reader: Reader, backfill: Backfill, cursor = '0'): Promise<BackfillView> {
-  if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not the cursor of a page of failures.`);
-  const listed = await listedIn(reader, backfill, Number(cursor)).catch(damageOf);
+  const from = readNumberCursor(cursor, 'a page of failures');
+  const listed = await listedIn(reader, backfill, from).catch(damageOf);
   const { tasks, ...rest } =
     listed instanceof DamageError ? { tasks: [], failedRuns: [], failures: { items: [] } } : listed;
   return {

@@ -1,4 +1,5 @@
 /** Tasks by runs. An idle run costs one record, however many tasks it has. */
+import { addTo } from '../../core/base/add-to.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { allTasks, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { matchOf } from '../../core/graph/renames.ts';
@@ -118,7 +119,7 @@ async function fill(
 
 function byReason(causes: ReadonlyMap<number, string>): GridRun['stale'] {
   const tasks = new Map<string, number[]>();
-  for (const [task, reason] of causes) if (!tasks.get(reason)?.push(task)) tasks.set(reason, [task]);
+  for (const [task, reason] of causes) addTo(tasks, reason, task);
   return [...tasks].map(([reason, some]) => ({ reason, tasks: some }));
 }
 

@@ -14,7 +14,7 @@ import { findItems, itemReader } from '../reads/read-items.ts';
 import { loadList } from '../records/lists.ts';
 import { loadGraph } from '../records/specs.ts';
 import { readTasks } from '../records/tasks.ts';
-import { pageOf, pageWithin, type Page, type Paging } from '../store/page.ts';
+import { pageOf, pageWithin, readNumberCursor, type Page, type Paging } from '../store/page.ts';
 import { taskView } from './run-view.ts';
 
 const VALUE_CHARACTERS = 200;
@@ -58,18 +58,15 @@ export async function listItems(
   const task = findTask(graph, query.task);
   const { id, map } = taskAt(graph, task);
   if (map === undefined) throw new InputError(`${id} has no "each", and so no items.`);
-  if (!/^\d+$/.test(cursor)) throw new InputError(`"${cursor}" is not the cursor of a page of items.`);
+  const first = readNumberCursor(cursor, 'a page of items');
   const phases = (await itemReader(reader, run, graph)(task)) ?? [];
   const states = phases.map(stateOf);
   const placeOf = (index: number): number =>
     order === 'failedFirst' && states[index] !== 'failed' ? states.length + index : index;
   const counted = state === 'running' ? 'queued' : state;
-  const isFound = searchIn(search.trim() ? await listOf(reader, run, map) : [], search);
+  const isFound = searchIn(search.trim() ? await valuesOf(reader, run, map) : [], search);
   const wanted = [...states.keys()]
-    .filter(
-      (index) =>
-        placeOf(index) >= Number(cursor) && (!counted || states[index] === counted) && isFound(index),
-    )
+    .filter((index) => placeOf(index) >= first && (!counted || states[index] === counted) && isFound(index))
     .sort((a, b) => placeOf(a) - placeOf(b));
 
   async function* all(): AsyncGenerator<ItemView> {
@@ -84,7 +81,7 @@ export async function listItems(
 }
 
 /** A list that is damaged has no values to show. */
-async function listOf({ blobs }: Reader, run: Run, map: TaskSpec['map']): Promise<unknown[]> {
+async function valuesOf({ blobs }: Reader, run: Run, map: TaskSpec['map']): Promise<unknown[]> {
   const list = await loadList(blobs, mappingOf(run, map)?.list?.payload).catch(damageOf);
   return Array.isArray(list) ? (list as unknown[]) : [];
 }
@@ -108,7 +105,7 @@ export async function viewItems(
   phases: readonly Phase[],
   indexes: readonly number[],
 ): Promise<ItemView[]> {
-  const list = await listOf(reader, run, taskAt(graph, task).map);
+  const list = await valuesOf(reader, run, taskAt(graph, task).map);
   const found = (await findItems(reader, run, graph, task, indexes)).map((one, at) => ({
     ...one,
     index: itemAt(indexes, at),

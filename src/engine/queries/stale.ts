@@ -1,6 +1,7 @@
 /** What is stale, and what a request would make so. */
-import { InputError } from '../../core/base/errors.ts';
+import { addTo } from '../../core/base/add-to.ts';
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
+import { withoutItem } from '../../core/items/names.ts';
 import { blankRun } from '../../core/run/run.ts';
 import { runName } from '../../core/time/names.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
@@ -17,7 +18,7 @@ import { findStale, findWouldBeStale, staleInOrder, type Stale } from '../stalen
 import { historyOf, type KnownRun } from '../staleness/history.ts';
 import { scopeOf } from '../staleness/scope.ts';
 import { describeBecause, selectStale, type StaleSelection } from '../staleness/select-stale.ts';
-import { idsWithin, pageWithin, type Page, type PageQuery } from '../store/page.ts';
+import { idsWithin, pageWithin, readNumberCursor, type Page, type PageQuery } from '../store/page.ts';
 
 /** A count and a preview follow staleness through this many runs, so that they stay quick. */
 export const RUNS_FOLLOWED = 2_000;
@@ -28,11 +29,10 @@ export async function listStale(
   reader: Reader,
   { cursor = '0', ...selection }: StaleSelection & Pick<PageQuery, 'cursor'>,
 ): Promise<Page<StaleResult>> {
-  if (!/^\d+$/.test(cursor))
-    throw new InputError(`"${cursor}" is not the cursor of a list of stale results.`);
+  const first = readNumberCursor(cursor, 'a list of stale results');
   const { stale, isAsked } = await selectStale(historyOf(reader), selection);
   const shown = staleInOrder(stale).filter((one) => !one.isHidden && isAsked(one));
-  return pageWithin(shown.slice(Number(cursor)).map(resultOf), (_, at) => String(Number(cursor) + at));
+  return pageWithin(shown.slice(first).map(resultOf), (_, at) => String(first + at));
 }
 
 function resultOf(stale: Stale): StaleResult {
@@ -85,9 +85,7 @@ export async function leftStaleBy(
   const request = { id: '', origin: 'clear', at: reader.clock.now() } as const;
   const tasks = some.flatMap(({ target, tasks: ids }, at) => {
     const known = runs[at] ?? { dag, graph, run: blankRun(graph, target.run, target.interval, request) };
-    return ids
-      .flatMap((id) => indexNamed(graph, id.replace(/\[\d+\]$/, '')) ?? [])
-      .map((task) => ({ known, task }));
+    return ids.flatMap((id) => indexNamed(graph, withoutItem(id)) ?? []).map((task) => ({ known, task }));
   });
   const { stale, isCut } = await findWouldBeStale(history, tasks, RUNS_FOLLOWED);
   const all = runsOfStale(stale);
@@ -99,7 +97,7 @@ export function runsOfStale(stale: readonly Stale[]): LeftStale['runs'] {
   const byRun = new Map<KnownRun, string[]>();
   for (const { known, task, isHidden } of stale) {
     const { id } = taskAt(known.graph, task);
-    if (!isHidden && !byRun.get(known)?.push(id)) byRun.set(known, [id]);
+    if (!isHidden) addTo(byRun, known, id);
   }
   return [...byRun]
     .sort(([a], [b]) => spanOfRun(a.run).end - spanOfRun(b.run).end)

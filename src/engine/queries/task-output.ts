@@ -1,6 +1,6 @@
 /** A task's output: whole if that fits a reply, and as text in pieces whatever its size. */
 import { LRUCache } from 'lru-cache';
-import { ChangedError, InputError } from '../../core/base/errors.ts';
+import { ChangedError } from '../../core/base/errors.ts';
 import { limits } from '../../core/base/limits.ts';
 import type { Payload } from '../../core/base/payload.ts';
 import { stateOf } from '../../core/run/phase.ts';
@@ -12,7 +12,7 @@ import { labelOf } from '../reads/labels.ts';
 import { loadJson, sizeIfLarge } from '../records/payloads.ts';
 import { loadGraph } from '../records/specs.ts';
 import { hashOf } from '../store/format.ts';
-import { PAGE_CHARACTERS } from '../store/page.ts';
+import { PAGE_CHARACTERS, readCursor } from '../store/page.ts';
 
 /** The outputs that are being read, by their payload's hash. Each piece would otherwise load the whole again. */
 const beingRead = new LRUCache<string, string>({
@@ -50,8 +50,7 @@ export async function readOutputText(
   const payload = await findOutput(reader, run, query);
   const hash = hashOf(JSON.stringify(payload ?? null));
   const { cursor = `0-${hash}` } = query;
-  const [, from, named] = /^(\d+)-(.+)$/.exec(cursor) ?? [];
-  if (from === undefined) throw new InputError(`"${cursor}" is not the cursor of an output.`);
+  const [from, named] = readCursor(cursor, /^(\d+)-(.+)$/, 'an output');
   if (named !== hash)
     throw new ChangedError('The output changed while it was being read. Read it again from its start.');
   const json = beingRead.get(hash) ?? (await loadJson(reader.blobs, payload)) ?? '';

@@ -1,9 +1,8 @@
 /** The list of a mapped task whose items are only counted, as each finds its own arguments by its index. */
 import { damageOf, InputError } from '../../core/base/errors.ts';
-import { limits, pastLimit } from '../../core/base/limits.ts';
 import { taskAt } from '../../core/graph/graph.ts';
 import type { Count } from '../../core/graph/spec.ts';
-import type { FoundList } from '../../core/items/begin.ts';
+import { lengthMistake, type FoundList } from '../../core/items/begin.ts';
 import type { Draft } from '../../core/run/draft.ts';
 import { refOf } from '../../core/run/run.ts';
 import type { Engine } from '../context/engine.ts';
@@ -42,8 +41,8 @@ export async function listByCount(
     error instanceof InputError ? error : damageOf(error),
   );
   if (typeof total !== 'number') return { mistake: total.message };
-  const excess = pastLimit(total, limits.items, 'items');
-  if (excess) return { mistake: `${excess} Put several in one item, or split the work over more runs.` };
+  const mistake = lengthMistake(total, 'items');
+  if (mistake) return { mistake };
   const json = JSON.stringify([...Array(total).keys()]);
   return { payload: await savePayload(blobs, outputsFolder(refOf(run)), json), total };
 }

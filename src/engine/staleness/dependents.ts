@@ -1,4 +1,5 @@
 /** From a run or a dataset to the tasks of other runs that are made from it. */
+import { addTo } from '../../core/base/add-to.ts';
 import { writersByDataset } from '../../core/graph/datasets.ts';
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
 import { WHOLE_RUN } from '../../core/run/basis.ts';
@@ -63,7 +64,7 @@ export function dependentsIn(history: History, scope?: Scope): Dependents {
         for (const source of await sourcesOf(history, taskAt(dag.graph, task))) {
           const from = source.task === undefined ? WHOLE_RUN : indexNamed(own.graph, source.task);
           if (source.dag.state.id !== id || from === undefined) continue;
-          if (!edges.get(from)?.push({ dag, task, source })) edges.set(from, [{ dag, task, source }]);
+          addTo(edges, from, { dag, task, source });
         }
       }
     }

@@ -1,6 +1,7 @@
 /** From stale results to the runs that would refresh them. It writes nothing. */
 import type { Outline } from '../../core/backfills/backfill.ts';
 import type { RefreshPlan } from '../../core/backfills/refresh-plan.ts';
+import { addTo } from '../../core/base/add-to.ts';
 import { enforceLimit, limits } from '../../core/base/limits.ts';
 import { taskAt } from '../../core/graph/graph.ts';
 import { withScopes } from '../../core/graph/scopes.ts';
@@ -45,8 +46,7 @@ export function planRefresh(
       needed.add(one);
 
   const byRun = new Map<KnownRun, Stale[]>();
-  for (const one of ordered)
-    if (needed.has(one) && !byRun.get(one.known)?.push(one)) byRun.set(one.known, [one]);
+  for (const one of ordered) if (needed.has(one)) addTo(byRun, one.known, one);
   const needsOf = (known: KnownRun): Set<KnownRun> =>
     new Set(byRun.get(known)?.flatMap(({ needs }) => [...needs].map((need) => need.known)));
   // What is being run again already is left to that request, and its dependents wait for it.

@@ -1,4 +1,5 @@
 /** From what a person typed to the stale results that it names. */
+import { addTo } from '../../core/base/add-to.ts';
 import { DamageError, damageOf, InputError } from '../../core/base/errors.ts';
 import { taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn, matchOf } from '../../core/graph/renames.ts';
@@ -92,7 +93,7 @@ export async function staleCauses(
       causes.set(one, cause);
       const { run } = one.known;
       if (one.isHidden || run.dag !== dag.state.id) continue;
-      if (!byRun.get(run.id)?.push([one.task, cause])) byRun.set(run.id, [[one.task, cause]]);
+      addTo(byRun, run.id, [one.task, cause]);
     }
   }
   return ({ id }, graph) =>

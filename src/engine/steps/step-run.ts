@@ -2,10 +2,10 @@
 import { withFields } from '../../core/base/with-fields.ts';
 import { isLookDue, moveWalks, slicesToNudge } from '../../core/items/walk.ts';
 import { poolsLeft } from '../../core/pools/holders.ts';
-import { advance, closeStep } from '../../core/run/advance.ts';
+import { advance, closeStep, type Held } from '../../core/run/advance.ts';
 import { changesOf } from '../../core/run/changes.ts';
 import { noteDeliveries } from '../../core/run/deliveries.ts';
-import { openDraft } from '../../core/run/draft.ts';
+import { openDraft, type Draft } from '../../core/run/draft.ts';
 import { keepUnchanged } from '../../core/run/refresh.ts';
 import type { Run, RunRef } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
@@ -65,14 +65,7 @@ async function decide(
   const look = news.restarted === true || before.changedByRequest === true || isLookDue(before, draft.now);
   await followItems(engine, draft, { all: look, tasks: news.tasks ?? [] });
   if (draft.news.unseen.length > 0) await noteUnseen(engine, draft);
-  let held, heldBack, kept;
-  do {
-    await skipSuperseded(engine, draft);
-    held = await followInputs(engine, draft);
-    await noteStarts(engine, draft, held);
-    heldBack = new Set(held.keys());
-    if ((kept = keepUnchanged(draft, heldBack))) settle(draft);
-  } while (kept || (await beginMapped(engine, draft, heldBack)));
+  const { held, heldBack } = await reviewReady(engine, draft);
   const admitted = await admit(engine, draft, heldBack);
   const hasMore = moveWalks(draft, timing);
   noteDeliveries(draft);
@@ -95,4 +88,19 @@ async function decide(
     return isServable;
   }
   return { value: run, due, afterwards, again: hasMore };
+}
+
+/**
+ * Deals with the ready tasks that need no runner: those that are too old, that a refresh finds unchanged, or that are mapped.
+ * Each of these can make others ready. `held` wait for another run, and `heldBack` adds those that wait for a refresh.
+ */
+async function reviewReady(engine: Engine, draft: Draft): Promise<{ held: Held; heldBack: Set<number> }> {
+  for (;;) {
+    await skipSuperseded(engine, draft);
+    const held = await followInputs(engine, draft);
+    await noteStarts(engine, draft, held);
+    const heldBack = new Set(held.keys());
+    if (keepUnchanged(draft, heldBack)) settle(draft);
+    else if (!(await beginMapped(engine, draft, heldBack))) return { held, heldBack };
+  }
 }

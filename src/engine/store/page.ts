@@ -1,3 +1,4 @@
+import { InputError } from '../../core/base/errors.ts';
 import type { Row, TableReader } from '../ports/table.ts';
 
 export const PAGE_SIZES = { usual: 100, most: 500 } as const;
@@ -15,6 +16,18 @@ export interface Page<Item> {
 }
 
 export type Paging = PageQuery & { limit: number };
+
+/** The parts of a cursor that a pattern captures. `of` names the reply that should have given it. */
+export function readCursor(cursor: string, pattern: RegExp, of: string): string[] {
+  const parts = pattern.exec(cursor)?.slice(1);
+  if (!parts) throw new InputError(`"${cursor}" is not the cursor of ${of}.`);
+  return parts;
+}
+
+/** A cursor that is one number, such as a position in a list. */
+export function readNumberCursor(cursor: string, of: string): number {
+  return Number(readCursor(cursor, /^(\d+)$/, of)[0]);
+}
 
 /** The first `limit` items. The cursor of the one after them leads to the next page. */
 export async function pageOf<Item>(

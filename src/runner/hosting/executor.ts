@@ -1,4 +1,4 @@
-import { backgroundShare } from '../../core/base/background-share.ts';
+import { backgroundSlots } from '../../core/base/background-share.ts';
 import type { Load } from '../../core/workers/worker-pool.ts';
 import type { Message, Queue } from '../../engine/ports/queue.ts';
 import { tiers, type Workload } from '../../engine/store/workloads.ts';
@@ -35,7 +35,7 @@ export function createExecutor({
   expectsLiveWork,
   onError,
 }: ExecutorOptions): Executor {
-  const backgroundSlots = Math.max(backgroundShare(slots, backfillShare), 1);
+  const mostInBackground = backgroundSlots(slots, backfillShare);
   const handling = new Set<Promise<void>>();
   const inSlots = new Set<Message<Workload>>();
   let inBackground = 0;
@@ -76,7 +76,7 @@ export function createExecutor({
         const lastSlot = busy === slots - 1;
         const resultsOnTheWay = handling.size > inSlots.size;
         const liveOnly =
-          inBackground >= backgroundSlots || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
+          inBackground >= mostInBackground || (lastSlot && (resultsOnTheWay || expectsLiveWork()));
         const [message] = await queue.receive(
           1,
           busy >= slots ? tiers.callback : liveOnly ? tiers.live : tiers.background,

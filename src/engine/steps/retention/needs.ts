@@ -1,6 +1,7 @@
 /** Who is yet to look at old runs: the schedule, backfills, `dependsOnPast`, and waits and reads in other DAGs. */
 import pMap from 'p-map';
 import { hasBackfillEnded } from '../../../core/backfills/backfill.ts';
+import { addTo } from '../../../core/base/add-to.ts';
 import type { Graph } from '../../../core/graph/graph.ts';
 import type { DagSpec } from '../../../core/graph/spec.ts';
 import { withPast, type NeededSpan } from '../../../core/schedule/retention.ts';
@@ -67,7 +68,7 @@ async function needsOfWork(engine: Engine): Promise<Needs> {
   const needs: Needs = new Map();
   const lookup = lookupOf(engine);
   const add = (dag: string, need: NeededSpan): void => {
-    if (!needs.get(dag)?.push(need)) needs.set(dag, [need]);
+    addTo(needs, dag, need);
   };
   const addAwaited = async ({ spec }: Graph, span: NeededSpan): Promise<void> => {
     for (const [dag, need] of await awaitedBy(lookup, spec, span)) add(dag, need);
