@@ -57,7 +57,7 @@ test('a failing callback has its reason and its log, events are filtered, and a 
   await page.getByLabel('DAG', { exact: true }).selectOption('wide');
   await expect
     .poll(() => rowsOf(page, 'Events').allTextContents())
-    .toEqual([expect.stringContaining('wide › broken 2024-01-01')]);
+    .toEqual([expect.stringMatching(/wide › broken\s*2024-01-01/)]);
   await page.goto('/operations/events?type=run&failing=yes');
   await shows(rowsOf(page, 'Events'), /It failed 4 times, and will be tried again. .*The pager is down./);
   await page.getByText('Log', { exact: true }).click();
