@@ -5,6 +5,8 @@ import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MILLRACE } from './project.js';
 
+export const SLOTS = 4;
+
 export async function until(check) {
   for (; ; await delay(250)) {
     const value = await check();
@@ -16,7 +18,7 @@ export async function until(check) {
 export async function withDev(root, measure) {
   const log = `${root}.log`;
   const output = openSync(log, 'w');
-  const dev = spawn(process.execPath, [MILLRACE, 'dev', '--port', '0', '--slots', '4'], {
+  const dev = spawn(process.execPath, [MILLRACE, 'dev', '--port', '0', '--slots', String(SLOTS)], {
     cwd: root,
     stdio: ['ignore', output, output],
   });
