@@ -14,10 +14,15 @@ const DATED_BY: Record<string, 'start' | 'end'> = {
   'airflow.timetables.interval.DeltaDataIntervalTimetable': 'start',
 };
 
+/** It is undefined for a timetable that has no intervals. */
+export function datedByOf({ timetable }: DagFacts): 'start' | 'end' | undefined {
+  return DATED_BY[timetable.class];
+}
+
 export function importSchedule(dag: DagFacts, report: Report): DagOptions {
   const { class: kind } = dag.timetable;
   const paused = { startPaused: dag.is_paused_upon_creation ?? undefined };
-  const datedBy = DATED_BY[kind];
+  const datedBy = datedByOf(dag);
   if (datedBy) return { ...intervalsOf(dag, datedBy, report), ...paused };
   if (kind === 'airflow.timetables.simple.OnceTimetable')
     return { schedule: '@once', start: startOf(dag), ...paused };

@@ -10,8 +10,9 @@ const TIMEOUT_GRACE = 30 * SECOND;
 /** Its server may have to start first. */
 const ONE_CHECK = 10 * MINUTE;
 
+/** A duration, as an author would write it in an option. */
 export const written = (ms: number): string => `${ms}ms`;
-/** Its spec needs no more than that there is one. `perform.ts` calls Airflow's. */
+/** Stands in for a body or a callback, as the compiler only asks that there is one. The DAG's performer calls Airflow's own. */
 export const byAirflow = (): void => undefined;
 
 export interface Surrounding {

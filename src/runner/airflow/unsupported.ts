@@ -1,6 +1,6 @@
 /** The settings of an Airflow DAG that Millrace cannot honour. Each is refused, so that none is ignored. */
 import { isA, isAsset, isFixed, type DagFacts, type TaskFacts } from './facts.ts';
-import { endOf, startOf } from './import-schedule.ts';
+import { datedByOf, endOf, startOf } from './import-schedule.ts';
 
 type Row = [applies: unknown, message: string];
 
@@ -21,8 +21,7 @@ export function unsupportedInDag(dag: DagFacts): string[] {
       'deadline: Millrace counts one only from DAGRUN_LOGICAL_DATE or DAGRUN_QUEUED_AT.',
     ],
     [
-      deadlines.some(({ from }) => from === 'DagRunLogicalDateDeadline') &&
-        dag.timetable.class.includes('DataInterval'),
+      deadlines.some(({ from }) => from === 'DagRunLogicalDateDeadline') && datedByOf(dag) === 'start',
       "deadline: Millrace counts one from the interval's end, and this logical date is its start. Use DAGRUN_QUEUED_AT.",
     ],
     [

@@ -7,7 +7,7 @@ import { RETURN_VALUE } from './xcoms.ts';
 const SKIPS = 'skipmixin_key';
 const LINK = '_link_';
 
-export function withLeavings(
+export function withWhatItLeft(
   result: TryResult,
   { xcoms, length, rendered = {} }: Heard,
   task: TaskFacts,
