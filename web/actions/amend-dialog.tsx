@@ -13,7 +13,7 @@ import { NoteField } from './note-field.tsx';
 const VERBS = { clear: 'Clear', mark: 'Mark', cancel: 'Cancel' };
 const EFFECTS = { clear: 'run again', mark: 'be marked', cancel: 'be stopped' };
 
-export interface Range {
+interface Range {
   from?: string;
   to?: string;
   tasks?: string;
@@ -22,9 +22,8 @@ export interface Range {
 export interface AmendProps {
   action: keyof typeof VERBS;
   dag: string;
-  /** With no run, it asks for a `range`. */
+  /** With no run, it asks for a range. */
   run?: { run: string; name: string };
-  range?: Range;
   /** Default: the whole run. */
   task?: string;
   /** Default: all the items of a mapped task. */
@@ -46,7 +45,7 @@ export function AmendDialog({
   onClose,
   ...initial
 }: AmendProps): ReactNode {
-  const [range, setRange] = useState(initial.range ?? {});
+  const [range, setRange] = useState<Range>({});
   const [state, setState] = useState('success');
   const [upstream, setUpstream] = useState(false);
   const [downstream, setDownstream] = useState(action === 'clear');

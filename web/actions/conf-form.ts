@@ -69,6 +69,7 @@ export function textsOf(inputs: readonly ConfInput[], json: string): Map<string,
       kinds.get(name) === 'text' ? String(value) : JSON.stringify(value),
     ]),
   );
+  // Parsing may round a number or drop a key. Neither has happened if the JSON made anew has the same characters, in any order.
   const sorted = (text: string): string => Array.from(text.replace(/\s/g, '')).sort().join('');
   return sorted(jsonOf(inputs, texts) || '{}') === sorted(json) ? texts : undefined;
 }

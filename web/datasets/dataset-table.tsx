@@ -8,8 +8,13 @@ import { Field } from '../ui/controls.tsx';
 import { Chips } from '../ui/layout.tsx';
 import { Table } from '../ui/table.tsx';
 
-function nameOf({ dag, task, window, offset }: Dataset['readers'][number]): string {
-  return [`${dag} › ${task}`, window && `window ${window}`, offset && `offset ${offset}`]
+function nameOf({ dag, task, window, offset, match }: Dataset['readers'][number]): string {
+  return [
+    `${dag} › ${task}`,
+    window && `window ${window}`,
+    offset && `offset ${offset}`,
+    match && `by ${match}`,
+  ]
     .filter(Boolean)
     .join(', ');
 }

@@ -5,7 +5,7 @@ import { countOf } from '../ui/words.ts';
 
 export function StaleBadge({ stale: { runs, more } }: { stale: NonNullable<Dag['stale']> }): ReactNode {
   return (
-    <Badge state="at_risk">
+    <Badge state="stale">
       {more && 'At least '}
       {countOf(runs, 'stale run')}
     </Badge>

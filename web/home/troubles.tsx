@@ -41,7 +41,7 @@ export function troublesOf(known: Dag): Trouble[] {
       href: hrefOf({ dag, run: blocked.run }),
     },
     stale && {
-      state: 'at_risk',
+      state: 'stale',
       title: 'Stale',
       words: `${stale.more ? 'At least ' : ''}${countOf(stale.runs, 'run')} out of date, since ${stale.oldest.name}`,
       href: withQuery('/datasets', { dag }),

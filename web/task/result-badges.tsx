@@ -16,7 +16,7 @@ export function ResultBadges({
     <span className="chips">
       <Badge state={state} />
       {marked && <span className="chip">Marked by hand</span>}
-      {stale && <Badge state="at_risk">Stale</Badge>}
+      {stale && <Badge state="stale" />}
     </span>
   );
 }

@@ -15,11 +15,7 @@ export function Why({
 }): ReactNode {
   if (state === 'success' && task && !stale) return null;
   return (
-    <section
-      className="callout"
-      data-state={stale && state === 'success' ? 'at_risk' : state}
-      aria-label="Why"
-    >
+    <section className="callout" data-state={stale && state === 'success' ? 'stale' : state} aria-label="Why">
       <p>{reason}</p>
       {causes.length > 0 && (
         <ul className="causes">

@@ -1,7 +1,7 @@
-/** How each state looks. Each has a glyph of its own, so that colour is never the only sign. */
+/** How each state looks. Each has a glyph or a shape of its own, so that colour is never the only sign. */
 import type { BackfillSummary, Deadline, RunState, TaskState } from '../api/types.ts';
 
-export type State = TaskState | RunState | Deadline['state'] | BackfillSummary['state'] | 'missing';
+export type State = TaskState | RunState | Deadline['state'] | BackfillSummary['state'] | 'missing' | 'stale';
 
 interface Look {
   label: string;
@@ -32,6 +32,7 @@ export const looks: Record<State, Look> = {
   cancelling: { label: 'Cancelling', tone: 'amber', glyph: STOP },
   partial: { label: 'Partial', tone: 'violet', glyph: 'M5 8h6' },
   paused: { label: 'Paused', tone: 'amber', glyph: 'M6.2 5v6M9.8 5v6' },
+  stale: { label: 'Stale', tone: 'amber', glyph: '' },
   met: { label: 'Met', tone: 'green', glyph: TICK },
   at_risk: { label: 'At risk', tone: 'amber', glyph: BANG },
   missed: { label: 'Missed', tone: 'red', glyph: BANG },
@@ -42,6 +43,7 @@ const URGENCY: readonly State[] = [
   'missed',
   'failed',
   'at_risk',
+  'stale',
   'upstream_failed',
   'retrying',
   'running',
