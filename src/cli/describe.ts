@@ -1,6 +1,7 @@
 /** Runs, tasks and figures in words. */
 import type { BackfillState } from '../core/backfills/backfill.ts';
 import { clip, countOf } from '../core/base/words.ts';
+import { describeCounts, describeItems } from '../core/explain/counts.ts';
 import { withItem } from '../core/items/names.ts';
 import type { TaskState } from '../core/run/phase.ts';
 import type { RunState } from '../core/run/status.ts';
@@ -54,12 +55,6 @@ export function percent(part: number, whole: number): string {
   return `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 }
 
-export function describeCounts(counts: RunSummary['counts']): string {
-  return Object.entries(counts)
-    .map(([state, count]) => `${count} ${state === 'queued' ? 'active' : state}`)
-    .join(', ');
-}
-
 export function describeNotes(zone: string, notes: readonly (NoteView | undefined)[] = []): string[] {
   return notes
     .filter((one) => one !== undefined)
@@ -70,11 +65,7 @@ export function describeNotes(zone: string, notes: readonly (NoteView | undefine
 
 /** A mapped task's counts say more than the start of its output would. */
 function resultOf({ items, reason, output, outputBytes }: TaskView): string {
-  if (items) {
-    const { total, ...counts } = items;
-    const counted = `${countOf(total, 'item')}${total > 0 ? `: ${describeCounts(counts)}` : ''}`;
-    return reason ? `${counted}. ${reason}` : counted;
-  }
+  if (items) return reason ? `${describeItems(items)}. ${reason}` : describeItems(items);
   if (outputBytes !== undefined) return `${countOf(outputBytes, 'byte')} of output. See "millrace output".`;
   return reason ?? (output === undefined ? '' : JSON.stringify(output));
 }

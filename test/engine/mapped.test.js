@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { dag } from '../../src/index.ts';
 import { simulate } from '../../src/testing/index.ts';
+import { begin, daily, FIRST } from './helpers.js';
 
 const range = (length) => [...Array(length).keys()];
 const failing = () => {
@@ -468,4 +469,14 @@ test('a deadline learns what a mapped group takes, and raises no false warning w
     endedAt: '2024-01-06T00:40:00.000Z',
   });
   expect((await sim.events()).filter(({ type }) => type.startsWith('deadline'))).toEqual([]);
+});
+
+test('why calls the items that are running active, as status does', async () => {
+  const sim = await begin(
+    daily({}, (d) => d.task('load', { each: ['0s', '5m'] }, (ctx) => ctx.sleep(ctx.item))),
+  );
+  await sim.until('2024-01-02 00:01');
+  expect((await sim.why('d', { ...FIRST, task: 'load' })).reason).toBe(
+    'Its items are under way. It has 2 items: 1 success, 1 active.',
+  );
 });

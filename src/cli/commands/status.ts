@@ -1,12 +1,13 @@
 import type { Operations } from '../../api/operations.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { countOf, withCommas } from '../../core/base/words.ts';
+import { describeCounts } from '../../core/explain/counts.ts';
 import type { OneRun } from '../../engine/reads/select-runs.ts';
 import { itemsOf } from '../../engine/store/page.ts';
 import type { DagView, DeadlineView } from '../../replies/dags.ts';
 import type { RunSummary } from '../../replies/parts.ts';
 import { connect } from '../connect.ts';
-import { describeCounts, describeNotes, describeRun, stateWord, timeIn, took } from '../describe.ts';
+import { describeNotes, describeRun, stateWord, timeIn, took } from '../describe.ts';
 import type { Invocation } from '../invocation.ts';
 import { showRun } from '../show-run.ts';
 import { exitCodes, table } from '../terminal.ts';

@@ -22,11 +22,6 @@ export function countItems(phases: readonly Phase[]): ItemCounts {
   return counts;
 }
 
-export function describeItems({ total, ...counts }: ItemCounts): string {
-  const parts = Object.entries(counts).map(([state, count]) => `${count} ${state}`);
-  return `It has ${countOf(total, 'item')}${total > 0 ? `: ${parts.join(', ')}` : ''}.`;
-}
-
 /** The phases of one mapped task's items in a slice, in order. */
 export function itemPhases(slice: Pick<Draft, 'graph' | 'run' | 'phases'>, id: string): Phase[] {
   return Array.from({ length: sliceOf(slice.run).count }, (_, at) =>

@@ -1,11 +1,12 @@
 /** Why a run, or one of its tasks, stands as it does. */
 import { normalId } from '../../core/base/ids.ts';
+import { describeItems } from '../../core/explain/counts.ts';
 import { explainerOf, whyQueued, type ExplainFacts } from '../../core/explain/explain-task.ts';
 import { allTasks, findTask, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idIn } from '../../core/graph/renames.ts';
 import { explainSkippedDate } from '../../core/graph/skipped-dates.ts';
 import { publicName } from '../../core/items/names.ts';
-import { countItems, describeItems } from '../../core/items/result.ts';
+import { countItems } from '../../core/items/result.ts';
 import { ownerOf } from '../../core/run/mapping.ts';
 import { hasFailed, isUnfinished, stateOf, type Phase } from '../../core/run/phase.ts';
 import { isIdle, phaseAt, refOf, type Run } from '../../core/run/run.ts';
@@ -54,7 +55,7 @@ async function explainerFor(reader: Reader, dag: KnownDag, run: Run, graph: Grap
       task: id,
       ...(item !== undefined && { item }),
       state: taskStateOf(run, task, record),
-      reason: `${reason.trim()}${items ? ` ${describeItems(countItems(items))}` : ''}`,
+      reason: `${reason.trim()}${items ? ` It has ${describeItems(countItems(items))}.` : ''}`,
     };
   }
 
