@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
 import { REPOSITORY } from '../support/project.js';
@@ -38,7 +38,10 @@ test.each(pages)('$path names only source files and npm scripts that exist', ({ 
   expect(scripts.filter((name) => !(name in manifest.scripts))).toEqual([]);
 });
 
-test('the README leads to every page', () => {
+test('the README leads to the index, and that to every page', () => {
   const [readme, ...docs] = pages;
-  expect(docs.map(({ path }) => path).filter((path) => !readme.prose.includes(`](${path})`))).toEqual([]);
+  const index = pageOf('docs/README.md');
+  expect(readme.prose).toContain(`](${index.path})`);
+  const others = docs.map(({ path }) => basename(path)).filter((name) => name !== 'README.md');
+  expect(others.filter((name) => !index.prose.includes(`](${name})`))).toEqual([]);
 });
