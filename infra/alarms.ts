@@ -18,6 +18,7 @@ import { Construct, type IDependable } from 'constructs';
 import { metricsLayout, variables } from '../src/aws/layout.ts';
 import { isEmailAddress } from '../src/core/base/email.ts';
 import { acknowledge } from './acknowledge.ts';
+import type { MillraceProps } from './props.ts';
 
 /** The topic that tells the owners of trouble, and the means to raise alarms on it. */
 export class Alarms extends Construct {
@@ -27,19 +28,20 @@ export class Alarms extends Construct {
   readonly environment: Record<string, string>;
   private readonly deployment: string;
 
-  constructor(scope: Construct, id: string, email?: string) {
+  constructor(scope: Construct, id: string, { email, topicKey }: MillraceProps) {
     super(scope, id);
     const { stackName, account } = Stack.of(this);
     this.deployment = `${stackName}/${scope.node.id}-${scope.node.addr.slice(-6)}`;
     this.environment = { [variables.deployment]: this.deployment };
 
-    // CloudWatch cannot publish to a topic under the key that AWS manages.
-    const key = new Key(this, 'Key', { removalPolicy: RemovalPolicy.DESTROY });
-    acknowledge(
-      key,
-      'KMS5',
-      'The key guards a message only until it is delivered, and rotation raises its monthly price.',
-    );
+    // SNS encrypts its disks anyway. CloudWatch cannot publish to a topic under the key that AWS manages.
+    const key = topicKey ? new Key(this, 'Key', { removalPolicy: RemovalPolicy.DESTROY }) : undefined;
+    if (key)
+      acknowledge(
+        key,
+        'KMS5',
+        'The key guards a message only until it is delivered, and rotation raises its monthly price.',
+      );
     this.topic = new Topic(this, 'Topic', { masterKey: key, enforceSSL: true });
     if (email !== undefined) {
       if (!Token.isUnresolved(email) && !isEmailAddress(email))
@@ -51,7 +53,7 @@ export class Alarms extends Construct {
       principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
       conditions: { StringEquals: { 'aws:SourceAccount': account } },
     };
-    key.addToResourcePolicy(
+    key?.addToResourcePolicy(
       new PolicyStatement({
         ...forAlarms,
         actions: ['kms:Decrypt', 'kms:GenerateDataKey*'],

@@ -53,7 +53,7 @@ export class Millrace extends Construct implements IGrantable {
   constructor(scope: Construct, id: string, props: MillraceProps = {}) {
     super(scope, id);
     const storage = new Storage(this, 'Storage', props.keepVersions);
-    const alarms = (this.alarms = new Alarms(this, 'Alarms', props.email));
+    const alarms = (this.alarms = new Alarms(this, 'Alarms', props));
     const queues = (this.queues = new Queues(this, 'Queues', alarms));
     const cluster = new Cluster(this, 'Cluster', props);
     this.connections = new Connections({ securityGroups: cluster.network.securityGroups });

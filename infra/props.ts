@@ -104,6 +104,11 @@ export interface MillraceProps {
    */
   readonly email?: string;
   /**
+   * Also encrypts the topics' messages with a KMS key of the stack's own, for $1 a month.
+   * @default false, which leaves them to the disk encryption of SNS
+   */
+  readonly topicKey?: boolean;
+  /**
    * Whether people must give a code from an authenticator app when they sign in.
    * @default true
    */

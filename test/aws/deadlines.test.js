@@ -16,7 +16,7 @@ export default [
 let bed;
 
 beforeAll(async () => {
-  const props = () => ({ email: 'oncall@example.com', dashboard: true });
+  const props = () => ({ email: 'oncall@example.com', dashboard: true, topicKey: true });
   bed = await startBed({ 'dags/all.ts': source }, { now: '2030-01-01T23:30Z', props });
   await bed.settle();
   // The last step is an outage that spans the deadline.

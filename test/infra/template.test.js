@@ -147,7 +147,7 @@ describe('the default stack', () => {
     );
   });
 
-  test('encrypts the bucket, the queues and the topic', () => {
+  test('encrypts the bucket and the queues, and pays for no key', () => {
     const { BucketEncryption, PublicAccessBlockConfiguration } = stack.one('AWS::S3::Bucket').properties;
     expect(BucketEncryption.ServerSideEncryptionConfiguration).toMatchObject([
       { ServerSideEncryptionByDefault: { SSEAlgorithm: 'aws:kms' } },
@@ -156,9 +156,7 @@ describe('the default stack', () => {
     expect(
       propertiesOf(stack, 'AWS::SQS::Queue').map(({ SqsManagedSseEnabled }) => SqsManagedSseEnabled),
     ).toEqual(Array(11).fill(true));
-    expect(propertiesOf(stack, 'AWS::SNS::Topic').map(({ KmsMasterKeyId }) => KmsMasterKeyId)).toEqual(
-      Array(2).fill(stack.one('AWS::KMS::Key').Arn),
-    );
+    expect(stack.ofType('AWS::KMS::Key')).toEqual([]);
   });
 
   test("alarms the topic on each queue's dead letters, and on a silent scheduler", () => {
@@ -185,7 +183,12 @@ describe('a stack with props and grants', () => {
   let stack;
   beforeAll(() => {
     const { template } = synthesize(scratch, project, {
-      props: (scope) => ({ vpc: new Vpc(scope, 'Network'), liveConcurrency: 4, backfillConcurrency: 2 }),
+      props: (scope) => ({
+        vpc: new Vpc(scope, 'Network'),
+        liveConcurrency: 4,
+        backfillConcurrency: 2,
+        topicKey: true,
+      }),
       extend: (millrace, scope) => new Bucket(scope, 'Lake').grantRead(millrace),
     });
     stack = resolveTemplate(template);
@@ -207,6 +210,17 @@ describe('a stack with props and grants', () => {
     );
   });
 
+  test('encrypts the topics with the key that 0.1.0 made, which alarms may use', () => {
+    const key = stack.one('AWS::KMS::Key');
+    expect(key.id).toBe('PipelinesAlarmsKey355DCE3C');
+    expect(propertiesOf(stack, 'AWS::SNS::Topic').map(({ KmsMasterKeyId }) => KmsMasterKeyId)).toEqual(
+      Array(2).fill(key.Arn),
+    );
+    expect(key.properties.KeyPolicy.Statement).toContainEqual(
+      expect.objectContaining({ Principal: { Service: 'cloudwatch.amazonaws.com' } }),
+    );
+  });
+
   test("asks for each tier's concurrency", () => {
     expect(stack.one('Custom::MillraceConcurrency').properties).toMatchObject({
       live: 4,
@@ -220,7 +234,12 @@ test('both checks find faults beside the construct, and none in it with a VPC, j
   let outdir;
   const options = {
     validate: true,
-    props: (scope) => ({ vpc: new Vpc(scope, 'Network'), dashboard: true, email: 'oncall@example.com' }),
+    props: (scope) => ({
+      vpc: new Vpc(scope, 'Network'),
+      dashboard: true,
+      topicKey: true,
+      email: 'oncall@example.com',
+    }),
     extend(_, scope) {
       outdir = scope.node.root.outdir;
       addNag(scope);
