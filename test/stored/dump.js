@@ -1,4 +1,5 @@
 /** A stack's state as files: the table's items as DynamoDB's JSON, one a line, and the bucket's blobs. */
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -21,7 +22,8 @@ export async function saveDump(folder, { dynamodb, TableName, s3, Bucket }) {
   for await (const { Contents } of paginateListObjectsV2({ client: s3 }, { Bucket })) {
     for (const { Key } of Contents) {
       const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key }));
-      blobs.push({ Key, Body: await Body.transformToString() });
+      const bytes = await Body.transformToByteArray();
+      blobs.push(isUtf8(bytes) ? { Key, Body: Buffer.from(bytes).toString() } : { Key, B: bytes });
     }
   }
   for (const [name, values] of Object.entries({ 'table.jsonl': items, 'blobs.jsonl': blobs }))
@@ -44,5 +46,6 @@ export function readLines(path) {
 export async function restoreDump(folder, { dynamodb, TableName, s3, Bucket }) {
   const read = (name) => readLines(join(folder, name));
   for (const Item of read('table.jsonl')) await dynamodb.send(new PutItemCommand({ TableName, Item }));
-  for (const blob of read('blobs.jsonl')) await s3.send(new PutObjectCommand({ Bucket, ...blob }));
+  for (const { Key, B, Body = B } of read('blobs.jsonl'))
+    await s3.send(new PutObjectCommand({ Bucket, Key, Body }));
 }

@@ -11,17 +11,20 @@ import { s3Blobs } from '../../dist/src/aws/s3-blobs.js';
 import { HOUR } from '../../dist/src/core/time/duration.js';
 import { systemClock } from '../../dist/src/engine/adapters/system-clock.js';
 import { readDag } from '../../dist/src/engine/reads/known-dag.js';
+import { variableRecords } from '../../dist/src/engine/records/variables.js';
 import { openCode } from '../../dist/src/local/code.js';
 import { startDev } from '../../dist/src/local/dev.js';
 import { openWorkspace } from '../../dist/src/local/workspace.js';
 import { startDynamo, startSqsAndS3 } from '../ports/stand-ins.js';
-import { createProject, REPOSITORY, tasksOf } from '../support/project.js';
+import { createProject, tasksOf } from '../support/project.js';
 import { FIXTURES, restoreDump } from './dump.js';
+import { endOf, expectDataEnded, expectResultsKept } from './endings.js';
 import { readHistory } from './history.js';
+import { compareVersions, copyProject } from './projects.js';
 
 const OPENED_AT = Date.parse('2024-03-05T03:00Z');
 /** These read no stored record, but an AWS account, EC2's prices and the project's files. */
-const NOT_STORED = ['compareReleases', 'getTarget', 'checkStack', 'rankZones', 'getCode', 'listItems'];
+const NOT_STORED = ['compareReleases', 'getTarget', 'checkStack', 'rankZones', 'getCode'];
 
 /** Each look is a call of the API, so it looks less often than a test of files does. */
 const until = (check) => vi.waitUntil(check, { timeout: 90_000, interval: 250 });
@@ -42,10 +45,10 @@ const openers = {
 };
 
 /** Serves a copy of a fixture. No engine runs until `start` is called. */
-async function open(fixture, opener) {
-  const root = join(REPOSITORY, 'test/stored/project');
+async function open(version, place) {
+  const root = copyProject(version, place, createProject().path('.'));
   const paths = { root, dags: join(root, 'dags'), home: createProject().path('state') };
-  const ports = await opener(fixture, paths.home);
+  const ports = await openers[place](join(FIXTURES, version, place), paths.home);
   const code = openCode(paths);
   const local = openWorkspace(paths);
   let offset = OPENED_AT - Date.now();
@@ -64,6 +67,7 @@ async function open(fixture, opener) {
     api: remoteOperations(server.url, {}),
     errors,
     stateOfDag: async (id) => (await readDag(engine, id)).state,
+    variable: async (name) => (await variableRecords.read(engine.table, name))?.value,
     advance: (ms) => (offset += ms),
     async start() {
       const onProject = (_, running) => (engine = running);
@@ -73,7 +77,7 @@ async function open(fixture, opener) {
 }
 
 /** Calls every read of the API on every subject, and holds each answer to its schema. */
-async function readEverything(api, { connectionTest }) {
+async function readEverything(api, { connectionTest }, hasItems) {
   const unread = new Set(Object.keys(routes).filter((name) => routes[name].method === 'GET'));
   async function read(name, input = {}) {
     unread.delete(name);
@@ -115,11 +119,14 @@ async function readEverything(api, { connectionTest }) {
     await read('getCalendar', { dag, year: 2024 });
     for (const { run: id } of (await read('listRuns', { dag })).items) {
       await readEach(['getTimeline', 'why', 'listMapped'], { dag, id });
-      for (const [task, { tries }] of Object.entries((await read('getRun', { dag, id })).tasks))
-        if (tries > 0) await readEach(['getTask', 'getOutput', 'getOutputText', 'getLog'], { dag, id, task });
+      for (const [task, { tries, items }] of Object.entries((await read('getRun', { dag, id })).tasks)) {
+        const parts = items ? (await read('listItems', { dag, id, task })).items : [{ tries }];
+        for (const { index: item } of parts.filter((part) => part.tries > 0))
+          await readEach(['getTask', 'getOutput', 'getOutputText', 'getLog'], { dag, id, task, item });
+      }
     }
   }
-  expect([...unread].sort()).toEqual(NOT_STORED.toSorted());
+  expect([...unread].sort()).toEqual([...NOT_STORED, ...(hasItems ? [] : ['listItems'])].sort());
 }
 
 describe.each(readdirSync(FIXTURES))('the state that %s stored', (version) => {
@@ -128,12 +135,18 @@ describe.each(readdirSync(FIXTURES))('the state that %s stored', (version) => {
     async (place) => {
       const fixture = join(FIXTURES, version, place);
       const { ids, history } = JSON.parse(readFileSync(join(fixture, 'answers.json'), 'utf8'));
-      const { api, errors, advance, start, stateOfDag } = await open(fixture, openers[place]);
+      const { api, errors, advance, start, stateOfDag, variable } = await open(version, place);
+      const hasData = compareVersions(version, '0.2.0') >= 0;
       expect(await readHistory(api)).toMatchObject(history);
-      await readEverything(api, ids);
+      await readEverything(api, ids, hasData);
 
       const failed = async () => (await api.listFailed({ dag: 'prices' })).items.map(({ date }) => date);
       expect(await failed()).toEqual(['2024-03-02']);
+      if (hasData && place === 'aws') {
+        expect(await variable('cursor')).toEqual({ value: '42' });
+        // Its tasks are pinned to releases that only a stack can run, so `upgrade.test.js` carries them to the end.
+        return;
+      }
 
       await start();
       await until(async () => (await stateOfDag('prices')).unlistedFrom === undefined);
@@ -158,6 +171,7 @@ describe.each(readdirSync(FIXTURES))('the state that %s stored', (version) => {
       await until(async () =>
         (await api.listEvents({})).items.some(({ event }) => event.type === 'deadline.recovered'),
       );
+      if (hasData) await expectDataEnded({ api, until }, place);
       advance(HOUR);
       await until(() => hasEnded(secondJob));
       await until(async () => (await api.listPools({})).items.find(({ name }) => name === 'gpu').used === 0);
@@ -168,7 +182,7 @@ describe.each(readdirSync(FIXTURES))('the state that %s stored', (version) => {
       await until(async () => (await stateOf('paused', '2024-01-02')) === 'running');
 
       const { runs } = await readHistory(api);
-      expect(runs.filter(({ state }) => state !== 'success')).toMatchObject([
+      expect(runs.filter((run) => run.state !== endOf(run))).toMatchObject([
         { dag: 'paused', date: '2024-01-02' },
       ]);
       expect(runs.filter(({ dag }) => dag === 'prices').map((run) => tasksOf(run, 'output').load)).toEqual(
@@ -183,11 +197,7 @@ describe.each(readdirSync(FIXTURES))('the state that %s stored', (version) => {
       const { tries } = await api.getTask({ dag: 'crash', task: 'hangs' });
       expect(tries.map(({ outcome }) => outcome).sort()).toEqual(['lost', 'succeeded']);
       expect(await api.getDag({ dag: 'paused' })).toMatchObject({ paused: true });
-      for (const before of history.runs) {
-        const after = runs.find(({ dag, run }) => dag === before.dag && run === before.run);
-        for (const [id, task] of Object.entries(before.tasks))
-          if (task.state === 'success') expect(after.tasks[id]).toMatchObject(task);
-      }
+      expectResultsKept(history, runs);
       expect(errors).toEqual([]);
     },
   );

@@ -1,19 +1,21 @@
 /** A stack of an earlier version, with its runs at work, is updated in place on the test bed. */
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Architecture } from 'aws-cdk-lib/aws-lambda';
 import { expect, onTestFinished, test } from 'vitest';
 import { startBed } from '../aws/bed/bed.js';
-import { inRepo } from '../aws/bed/project.js';
 import { expectAllAllowed } from '../aws/helpers.js';
 import { tasksOf } from '../support/project.js';
 import { FIXTURES, restoreDump, TEMPLATES } from './dump.js';
+import { endOf, expectDataEnded, expectResultsKept } from './endings.js';
 import { readHistory } from './history.js';
+import { compareVersions, copyProject } from './projects.js';
 
 /** The old functions are not kept. This stands in for each, and only answers CloudFormation. */
 const OLD_CODE = `export async function handler({ ResponseURL, StackId, RequestId, LogicalResourceId }) {
-  const answer = { Status: 'SUCCESS', PhysicalResourceId: LogicalResourceId, StackId, RequestId, LogicalResourceId };
+  const Data = { live: 100, backfill: 100, callbacks: 10, scheduler: 10 };
+  const answer = { Status: 'SUCCESS', Data, PhysicalResourceId: LogicalResourceId, StackId, RequestId, LogicalResourceId };
   await fetch(ResponseURL, { method: 'PUT', body: Buffer.from(JSON.stringify(answer)) });
 }`;
 
@@ -22,19 +24,21 @@ test.each(readdirSync(TEMPLATES).map((file) => file.replace('.json.gz', '')))(
   async (version) => {
     const bed = await startBed(undefined, { now: '2024-03-05T03:00Z' });
     onTestFinished(bed.close);
-    const template = JSON.parse(gunzipSync(readFileSync(join(TEMPLATES, `${version}.json.gz`))));
+    const text = gunzipSync(readFileSync(join(TEMPLATES, `${version}.json.gz`))).toString();
+    // So the update replaces the stand-in even in a function whose code has not changed since.
+    const template = JSON.parse(text.replaceAll('"S3Key":"', '"S3Key":"old-'));
     const code = bed.scratch.folder({
       'package.json': '{ "type": "module" }',
       '_millrace/bin/deployer.js': OLD_CODE,
+      'framework.js': "export { handler as onEvent } from './_millrace/bin/deployer.js';",
     });
-    await bed.deployAssembly({ template, assetOf: () => code });
+    await bed.deployAssembly({ template, outdir: code, assetOf: () => code });
     const old = bed.stack;
     const [table, bucket] = ['AWS::DynamoDB::Table', 'AWS::S3::Bucket'].map((type) => old.one(type));
     const fixture = join(FIXTURES, version, 'aws');
     await restoreDump(fixture, { ...bed.sdk(), TableName: table.Ref, Bucket: bucket.Ref });
 
-    const project = bed.scratch.folder();
-    cpSync(inRepo('test/stored/project'), project, { recursive: true });
+    const project = copyProject(version, 'aws', bed.scratch.folder());
     await bed.deploy(project, { props: () => ({ architecture: Architecture.ARM_64 }) });
     // CloudFormation replaces a resource whose id changes, and a table or a bucket whose keys or name do.
     const kept = ({ all }) =>
@@ -67,11 +71,16 @@ test.each(readdirSync(TEMPLATES).map((file) => file.replace('.json.gz', '')))(
         if (run.dag === 'training') bed.advance('30m');
       });
     await bed.until(async () => (await api.listBackfills({})).items.every(({ endedAt }) => endedAt));
+    if (compareVersions(version, '0.2.0') >= 0)
+      await expectDataEnded({ api, until: bed.minutesUntil }, 'aws');
 
-    const { runs } = await readHistory(api);
-    const [{ release }] = (await api.listReleases({})).items;
+    const { runs, releases } = await readHistory(api);
+    // A task from before releases takes the newest.
+    const { release = releases[0].release } = atWork.find(
+      ({ dag, run }) => dag === 'release' && run === 'first',
+    ).tasks.ship;
     const now = ({ dag, run }) => runs.find((one) => one.dag === dag && one.run === run);
-    expect(atWork.map((run) => now(run).state)).toEqual(atWork.map(() => 'success'));
+    expect(atWork.map((run) => now(run).state)).toEqual(atWork.map(endOf));
     expect(now({ dag: 'release', run: 'first' }).tasks.ship).toMatchObject({
       output: ['late', null],
       release,
@@ -79,9 +88,7 @@ test.each(readdirSync(TEMPLATES).map((file) => file.replace('.json.gz', '')))(
     expect(tasksOf(now({ dag: 'training', run: 'first' }), 'output').train).toMatchObject({
       startedEarly: true,
     });
-    for (const before of history.runs)
-      for (const [id, task] of Object.entries(before.tasks))
-        if (task.state === 'success') expect(now(before).tasks[id]).toMatchObject(task);
+    expectResultsKept(history, runs);
     expectAllAllowed(bed);
   },
 );

@@ -1,0 +1,2 @@
+/** The scenario begins with 1, and makes a second release by this edit. */
+export const EDITION = 2;

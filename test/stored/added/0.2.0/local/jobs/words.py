@@ -1,0 +1,6 @@
+def words():
+    return ["one", "three"]
+
+
+def length(ctx):
+    return len(ctx.item)
