@@ -41,6 +41,19 @@ async function refreshed(sim, options) {
 const slow = (ctx) => ctx.sleep('9m');
 const minutes = (sim, count) => sim.until(new Date(sim.now().getTime() + count * 60_000));
 
+test('the items of a mapped task run the current code', async () => {
+  const version = (name) => [
+    oneTask('w', { writes: 'a' }),
+    oneTask('m', { reads: 'a', each: [0, 1] }, () => name),
+  ];
+  const sim = await simulateTo('2024-01-02', version('old'));
+  await sim.work();
+  await sim.deploy(version('new'));
+  await sim.mark('w', 'success', on(1));
+  await refreshed(sim);
+  expect((await sim.runs('m'))[0].tasks.t.output).toEqual(['new', 'new']);
+});
+
 test('it runs each stale result once, in order, as a backfill', async () => {
   const { sim, ran } = await restated({ middle: slow });
   const preview = await sim.refresh({ dryRun: true });

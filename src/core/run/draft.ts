@@ -160,7 +160,13 @@ export function overrule(draft: Draft, task: number, phase: Phase, items?: ItemS
 }
 
 /** Passes what is asked of a mapped task on to its items. A cancel or a timeout leaves those that have ended as they are. */
-export function orderItems(draft: Draft, task: number, phase: Phase, items?: ItemScope): void {
+export function orderItems(
+  draft: Draft,
+  task: number,
+  phase: Phase,
+  items?: ItemScope,
+  release?: string,
+): void {
   const { id, map } = taskAt(draft.graph, task);
   const mapping = mappingOf(draft.run, map);
   if (map === undefined || !mapping?.list) return;
@@ -169,7 +175,7 @@ export function orderItems(draft: Draft, task: number, phase: Phase, items?: Ite
     version: draft.version,
     task: id,
     phase,
-    release: isUnfinished(phase) ? releaseFor(draft, task) : undefined,
+    release: isUnfinished(phase) ? (release ?? releaseFor(draft, task)) : undefined,
     ...(items ?? (stops && { only: 'unfinished' as const })),
   };
   setMapping(draft.run, map, withOrder(mapping, order, draft.now));

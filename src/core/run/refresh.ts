@@ -3,7 +3,7 @@ import { isSameJson } from '../base/json.ts';
 import { isProduction, parentsThrough, taskAt } from '../graph/graph.ts';
 import { hasInputs, isWait } from '../graph/spec.ts';
 import { forgetTask } from './basis.ts';
-import { overrule, phaseOf, pin, setPhase, tasksIn, type Draft } from './draft.ts';
+import { orderItems, overrule, phaseOf, pin, releaseIn, setPhase, tasksIn, type Draft } from './draft.ts';
 import { codeOf, isDone, isUnfinished, type Phase } from './phase.ts';
 import { noteRequest, revisionsOf } from './versions.ts';
 
@@ -57,9 +57,15 @@ export function keepUnchanged(draft: Draft, heldBack: Set<number>): boolean {
       !hasInputs(spec) || (!isWait(spec) && isSameJson(basis?.startedFrom[task], basis?.madeFrom[task]));
     if (KEPT.includes(phase) && hasSameInputs && !revisions.outdated[task])
       kept = giveResultBack(draft, task);
-    else if (spec.map !== undefined) overrule(draft, task, 'ready');
+    else if (spec.map !== undefined) redoItems(draft, task);
   }
   return kept;
+}
+
+/** The request came in an earlier write, so its release is known only as the pin of the mapped task (G9). */
+function redoItems(draft: Draft, task: number): void {
+  noteRequest(draft, task, false);
+  orderItems(draft, task, 'ready', undefined, releaseIn(draft, task));
 }
 
 function inputsInRun({ graph, run }: Draft, task: number): number[] {
