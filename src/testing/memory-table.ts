@@ -17,10 +17,11 @@ export function memoryTable(): MemoryTable {
   const get = ({ partition, sort }: Key): Row | undefined => partitions.get(partition)?.rows.get(sort);
 
   function replace({ partition, sort }: Key, version: number, next: Row | undefined): boolean {
-    const { rows, order }: Partition = partitions.get(partition) ?? { rows: new Map() };
+    const known: Partition = partitions.get(partition) ?? { rows: new Map(), order: undefined };
+    const { rows, order } = known;
     const old = rows.get(sort);
     if ((old?.version ?? 0) !== version) return false;
-    partitions.set(partition, { rows, order });
+    partitions.set(partition, known);
     if (old) dueRows.delete(old);
     if (next?.due !== undefined) dueRows.add(next);
     if (next) rows.set(sort, next);

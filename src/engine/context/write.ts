@@ -1,5 +1,4 @@
 /** Every change is one conditional write to one record. Whoever loses a race for it reads again, and decides again. */
-import pLimit, { type LimitFunction } from 'p-limit';
 import { backoff } from '../../core/base/backoff.ts';
 import { sleep } from '../ports/clock.ts';
 import type { Key, Table } from '../ports/table.ts';
@@ -80,7 +79,8 @@ export async function create<Ref, T>(
   return stored ?? { value, version: 1, due, body: store.encode(value) };
 }
 
-const turns = new WeakMap<Table, Map<string, { limit: LimitFunction; users: number }>>();
+/** For each record, the work that is last in line. */
+const turns = new WeakMap<Table, Map<string, Promise<unknown>>>();
 
 /** Writers in one process take turns at a record, as racing for it would cost each of them many attempts. */
 export async function inTurn<Result>(
@@ -88,14 +88,13 @@ export async function inTurn<Result>(
   { partition, sort }: Key,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const byKey = turns.get(table) ?? new Map<string, { limit: LimitFunction; users: number }>();
+  const byKey = turns.get(table) ?? new Map<string, Promise<unknown>>();
   const key = `${partition} ${sort}`;
-  const turn = byKey.get(key) ?? { limit: pLimit(1), users: 0 };
-  turns.set(table, byKey.set(key, turn));
-  turn.users++;
+  const own = (byKey.get(key) ?? Promise.resolve()).then(work, work);
+  turns.set(table, byKey.set(key, own));
   try {
-    return await turn.limit(work);
+    return await own;
   } finally {
-    if (--turn.users === 0) byKey.delete(key);
+    if (byKey.get(key) === own) byKey.delete(key);
   }
 }

@@ -66,5 +66,5 @@ export function packRun(run: Run): StoredRun {
 }
 
 export function unpackRun(run: StoredRun): Run {
-  return { ...run, active: Array.isArray(run.active) ? run.active : tasksOf(run.active) };
+  return Array.isArray(run.active) ? (run as Run) : { ...run, active: tasksOf(run.active) };
 }
