@@ -126,7 +126,8 @@ export function verdictIn(run, task) {
   return verdictOf(tasks, task.plan, stateOf, (id) => named(id).chosen, rewire, counts);
 }
 
-export const isUnfinished = ({ state }) => ['pending', 'queued', 'retrying', 'waiting'].includes(state);
+export const isUnfinished = ({ state }) =>
+  ['pending', 'queued', 'running', 'retrying', 'waiting'].includes(state);
 export const isIdle = (run) => !run.tasks.some(isUnfinished);
 
 const weekday = new Intl.DateTimeFormat('en-US', { weekday: 'short', timeZone: 'UTC' });

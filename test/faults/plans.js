@@ -7,12 +7,12 @@ export const FEATURES = ['sensors', 'waits', 'jobs', 'pools', 'workers', 'deadli
 
 export const POOLS = { big: { size: 3 }, one: { size: 1 }, rate: { size: 6, per: 3 * MINUTE } };
 /** The longest is later than the next interval's end. */
-const DEADLINES = ['1m', '4m', '9m', '25m'];
+export const DEADLINES = ['1m', '4m', '9m', '25m'];
 
 /** It leaves out an hour, so it ticks once for each wall time, and not for each real instant. */
 const WALL_TIMES = '*/15 0-15,17-23 * * *';
 
-const onFailure = { 'task.failed': () => undefined };
+export const onFailure = { 'task.failed': () => undefined };
 
 /** Many seeds have every feature. The others leave some out, which lets the rest go deeper. */
 export function randomFeatures(random, needed) {

@@ -67,6 +67,19 @@ export const planted = {
     caught: /^G2: the trigger .* succeeded before/,
     ...withTasks(({ kind }) => kind === 'trigger' && { wait: false }),
   },
+  'history is kept for a tenth of its retention': {
+    caught: /^G2: .* expired early/,
+    engine: ({ settings, ...engine }) => ({
+      ...engine,
+      settings: { ...settings, retention: settings.retention && settings.retention / 10 },
+    }),
+  },
+  "retention cannot delete a task's record": {
+    caught: /G3: task.* outlives its run/,
+    ...withPort('table', (table) => ({
+      range: async (range) => (range.partition.startsWith('task#') ? [] : table.range(range)),
+    })),
+  },
   'the table forgets when a run is due': {
     caught: /^G3: .* is unfinished, and is not due/,
     ...withPort('table', (table) => ({

@@ -7,19 +7,26 @@ const MOST_SEEDS = 150;
 
 /** Where the search begins for a fault that few seeds show. It goes round all of them, so an outdated entry only costs time. */
 const FIRST_SEEDS = {
-  'the schedule passes over intervals that it owes': 13,
-  'a DAG that should run once has no schedule': 21,
-  'a clear takes the tasks downstream unasked': 7,
-  'a cancel is answered and not carried out': 11,
+  'the schedule passes over intervals that it owes': 24,
+  'a DAG that should run once has no schedule': 7,
+  'a wait for a duration is cut short': 28,
   'a trigger does not wait for its run': 8,
-  'a backfill runs again what has succeeded': 37,
+  'history is kept for a tenth of its retention': 12,
+  "retention cannot delete a task's record": 12,
+  'tasks go out without asking their pools': 9,
+  'a backfill runs again what has succeeded': 11,
   'a job is started under a key that was never stored': 12,
-  'deadlines are not watched': 6,
-  'a mapped task tolerates every failure': 17,
-  'a clear of one item takes them all': 17,
-  'a mark reaches the wrong item': 92,
-  'a teardown does not wait for the items': 42,
-  'fingerprints are ignored': 15,
+  'a message loses its release, so its task takes the newest': 8,
+  'a teardown is an ordinary task': 49,
+  'an item is given the value of another': 7,
+  'a mapped task tolerates every failure': 8,
+  'a mark reaches the wrong item': 15,
+  'items take no heed of maxActiveTasks': 7,
+  'a teardown does not wait for the items': 38,
+  'items go out without asking their pools': 15,
+  "a mapped task's deadline is not watched": 11,
+  "a mapped task's callback is not called": 8,
+  'fingerprints are ignored': 18,
 };
 
 const player = startPlayer();

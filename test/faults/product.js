@@ -31,7 +31,7 @@ export { cancel, clear, mark } from '../../dist/src/engine/commands/amend.js';
 export { makeCurrent } from '../../dist/src/engine/commands/releases.js';
 export { saveRelease } from '../../dist/src/engine/effects/keep-release.js';
 export { idOfRelease, projectRecords } from '../../dist/src/engine/records/releases.js';
-export { deploy, retireOthers, setPaused } from '../../dist/src/engine/commands/deploy.js';
+export { retireOthers, setPaused } from '../../dist/src/engine/commands/deploy.js';
 export { trigger } from '../../dist/src/engine/commands/trigger.js';
 export { serveNudge, takeOver, tick } from '../../dist/src/engine/steps/tick.js';
 export { signal } from '../../dist/src/engine/commands/signal.js';

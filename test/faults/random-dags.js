@@ -43,12 +43,15 @@ export function randomTasks(random, count) {
   return tasks;
 }
 
+const schemas = [];
+const schemaWith = (size) => (schemas[size] ??= z.looseObject({ size: z.int().default(size) }));
+
 /** Each task awaits `work(task, ctx)`, and then does what its plan says. */
 export function dagOf({ id, options = {}, tasks, once, hasConfSchema }, work = () => undefined) {
   // A draw can give an option that does nothing where it stands, which `compile` refuses.
   const takesDefaults = tasks.some(({ kind }) => !['wait', 'sensor', 'trigger'].includes(kind));
   // A deploy that adds or removes a task changes the default.
-  const conf = hasConfSchema ? z.looseObject({ size: z.int().default(tasks.length) }) : undefined;
+  const conf = hasConfSchema ? schemaWith(tasks.length) : undefined;
   return dag(
     id,
     {

@@ -4,9 +4,12 @@
  */
 const MARK = '-as-';
 
-export const firstIdOf = (id) => id?.split(MARK)[0] ?? id;
+/** The record of an item has its position after the id, and keeps it. */
+export const firstIdOf = (id) => (id?.includes(MARK) ? id.replace(/-as-[^#]*/, '') : id);
 
-export const withNewId = ({ newIds = [] }, id, unique) => ({ newIds: [`${id}${MARK}${unique}`, ...newIds] });
+export const newIdOf = (id, unique) => `${id}${MARK}${unique}`;
+
+export const withNewId = ({ newIds = [] }, id, unique) => ({ newIds: [newIdOf(id, unique), ...newIds] });
 
 /** The new ids of a task that is gone change no graph, and two plans with one graph must be the same. */
 export function withoutIdleIds({ newIds = [], ...plan }) {

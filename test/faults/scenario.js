@@ -1,5 +1,4 @@
-import assert from 'node:assert/strict';
-import { HOUR, MINUTE, SECOND } from './product.js';
+import { MINUTE, SECOND } from './product.js';
 import { answersAreTrue } from './checkers/answers.js';
 import { backfillsKeepToPreviews } from './checkers/backfills.js';
 import { releasesHold } from './checkers/releases.js';
@@ -17,6 +16,7 @@ import { poolsHold } from './checkers/pools.js';
 import { endsAsPredicted } from './checkers/prediction.js';
 import { nothingStalls } from './checkers/progress.js';
 import { requestsAreObeyed } from './checkers/requests.js';
+import { onlyHistoryExpires } from './checkers/retention.js';
 import { setupsAreUndone } from './checkers/teardowns.js';
 import { intervalsTile } from './checkers/tiling.js';
 import { triggersStartOnce } from './checkers/triggers.js';
@@ -30,8 +30,10 @@ import { keepSignalling } from './people/signallers.js';
 import { randomFeatures, randomPlan, randomSettings } from './plans.js';
 import { randomOf } from './random.js';
 import { randomTheme } from './themes.js';
-import { noFaults, randomFaults } from './world/faults.js';
+import { calm } from './world/calm.js';
+import { randomFaults } from './world/faults.js';
 import { planMishaps } from './world/mishaps.js';
+import { disturbSweep, withRetention } from './world/sweep.js';
 import { createWorld } from './world/world.js';
 
 const checkers = [
@@ -57,14 +59,12 @@ const checkers = [
   onlyTheLatestRuns,
   runsOnce,
   endsAsPredicted,
+  onlyHistoryExpires,
   countWork,
 ];
 
 /** New York's clocks go forward, they go back, and a date ends in UTC. */
 const TURNS = ['2024-03-10T07:00Z', '2024-11-03T06:00Z', '2024-06-01T00:00Z'].map(Date.parse);
-/** Long enough for every late message and stalled call to arrive. */
-const SHORTEST_CALM = 20 * MINUTE;
-const PATIENCE = 48 * HOUR;
 
 /** A time of faults, and then a calm in which everything must end. Throws at the first broken guarantee. */
 export async function playSeed(seed, trace, plant) {
@@ -73,7 +73,7 @@ export async function playSeed(seed, trace, plant) {
   const has = randomFeatures(random, theme.features);
   const start = random.pick(TURNS) - random.between(0, 25 * MINUTE);
   const faultsLast = random.pick([15, 20, 30]) * MINUTE;
-  const settings = randomSettings(random, has);
+  const settings = withRetention(random, randomSettings(random, has), 0.1);
   const drivers = random.chance(0.5);
   const world = createWorld({ random, start, settings, checkers, drivers, poll: 15 * SECOND, trace, plant });
   world.count('seeds', Object.values(has).every(Boolean) ? 'with every feature' : 'with some features');
@@ -94,7 +94,7 @@ export async function playSeed(seed, trace, plant) {
   await world.runFor(SECOND);
 
   world.faults = randomFaults(random);
-  world.note(JSON.stringify({ settings, drivers, faults: world.faults }));
+  world.note('the faults begin', { settings, drivers, faults: world.faults });
   planMishaps(world, faultsLast);
   planTriggers(world, faultsLast);
   if (has.people) planOperators(world, faultsLast, theme.actions);
@@ -102,18 +102,13 @@ export async function playSeed(seed, trace, plant) {
   if (has.waits) keepSignalling(world);
   await world.runFor(faultsLast);
 
-  world.faults = noFaults;
-  world.note('the faults stop');
-  const calmSince = world.clock.now();
-  const calmFor = () => world.clock.now() - calmSince;
-  // A request that was stalled may yet pause a DAG, so they are restored again and again.
-  while (calmFor() < SHORTEST_CALM || (calmFor() < PATIENCE && world.outstanding().length > 0)) {
-    await world.runFor(5 * MINUTE);
-    restoreAll(world);
+  await calm(world, restoreAll);
+  if (settings.retention) {
+    await disturbSweep(world, start, () => {
+      planOperators(world, 0, ['clear', 'trigger', 'mark', 'rollback']);
+      if (has.backfills) planBackfills(world, 0, theme.backfill);
+    });
+    await calm(world, restoreAll);
   }
-  const left = world.outstanding();
-  assert(left.length === 0, `Two days after the faults stopped:\n${left.join('\n')}`);
-  world.check('ended');
-  world.throwIfBroken();
   return world.totals;
 }

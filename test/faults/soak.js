@@ -65,7 +65,7 @@ async function soak([from, to], { processes, trace, bail }) {
 }
 
 await new Command('npm run soak --')
-  .argument('[seeds]', 'one seed, or a range', parseRange, [1, 20_000])
+  .argument('[seeds]', 'one seed, or a range', parseRange, [1, 100_000])
   .option('--processes <count>', 'how many play at once', parseCount, availableParallelism())
   .option('--trace', 'print every write, call and crash')
   .option('--bail', 'stop at the first failure')

@@ -14,6 +14,7 @@ export function confHolds({ records, previews, releases }) {
   const sizes = new Map();
 
   return {
+    expired: ({ dag, id }) => void ofRuns.delete(`${dag}/${id}`),
     wrote({ kind, key, after, request, found, tasks }) {
       if (kind !== 'run') return;
       const name = `${after.dag}/${after.id}`;

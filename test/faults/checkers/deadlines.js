@@ -10,7 +10,7 @@ import { nameOf } from '../reader/records.js';
  * G7 for deadlines: each miss is recorded once, at its time, and told; a recovery follows the data;
  * and nothing that was in time is called a miss. It reads runs and tries, and no deadline's own record.
  */
-export function missesAreReported({ records, clock }) {
+export function missesAreReported({ records, clock, settings: { retention = Infinity } }) {
   /** By `dag/run/task`, with `*` for the run: when a stored run first showed it delivered. */
   const delivered = new Map();
   /** The earliest that each task can have stopped standing in the way, as a result is stored after it happens. */
@@ -30,13 +30,16 @@ export function missesAreReported({ records, clock }) {
     const name = `${run.dag}/${run.id}`;
     const tasks = run.tasks;
     if (tasks.some(({ phase }) => phase === 'softFailed')) timedOut.add(name);
-    for (const { id, state, phase } of tasks) {
+    for (const { id, state, phase, plan } of tasks) {
       const byRule = phase === 'skippedByRule';
       if (state === 'success' || (state === 'skipped' && !byRule && phase !== 'softFailed'))
         keepEarliest(delivered, `${name}/${id}`, clock.now());
       if (phase === 'markedSuccess' || phase === 'markedSkipped')
         keepEarliest(cleared, `${name}/${id}`, run.request.at);
-      if (phase === 'skippedAsOld') keepEarliest(cleared, `${name}/${id}`, since - LARGEST_SKEW);
+      // A mapped task has no try of its own, and ends in the step that gathers its items.
+      const isGathered = plan.map && (phase === 'succeeded' || phase === 'skippedItself');
+      if (phase === 'skippedAsOld' || isGathered)
+        keepEarliest(cleared, `${name}/${id}`, since - LARGEST_SKEW);
       if (byRule || phase === 'skippedByBranch' || phase === 'nothingToUndo')
         keepEarliest(cleared, `${name}/${id}`, run.interval.end);
     }
@@ -85,7 +88,7 @@ export function missesAreReported({ records, clock }) {
               (one) => one.dag === dag.id && one.from <= interval.start && interval.end <= one.to,
             ) &&
             needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
-          yield { name: `${run}/${id}`, time, isLate, shadow };
+          yield { name: `${run}/${id}`, time, isLate, shadow, keptUntil: interval.end + retention };
         }
       }
     }
@@ -123,10 +126,11 @@ export function missesAreReported({ records, clock }) {
       const owed = [...events].flatMap(([key, { id, pages }]) =>
         pages && !told.has(id) ? `${key} was never reported` : [],
       );
-      for (const { name, isLate } of deadlines()) {
+      for (const { name, isLate, keptUntil } of deadlines()) {
         const isMissed = events.has(`deadline.missed ${name}`);
         if (isLate && !isMissed) owed.push(`G7: ${name} is not reported as missed`);
-        if (isMissed && delivered.has(name) && !events.has(`deadline.recovered ${name}`))
+        // Once a miss has expired, there is nothing to recover from.
+        if (isMissed && delivered.get(name) < keptUntil && !events.has(`deadline.recovered ${name}`))
           owed.push(`G7: ${name} is not reported as recovered`);
       }
       return owed;

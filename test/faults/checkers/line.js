@@ -22,6 +22,10 @@ export function lineIsFair({ records }) {
   }
 
   return {
+    expired({ dag, id }) {
+      for (const times of [askedAt, inLineSince])
+        for (const key of times.keys()) if (key.startsWith(`${dag}/${id} `)) times.delete(key);
+    },
     wrote(write) {
       const { kind, before, after, request, at } = write;
       if (kind === 'waiter' && !inLineSince.has(keyOf(after))) inLineSince.set(keyOf(after), at);

@@ -3,7 +3,7 @@ import { taskIn } from '../reader/records.js';
 
 /**
  * Whether `dependsOnPast` can have let a task go, by what a reader may have seen of the earlier runs since a time.
- * A skip is no result, so the task looks past it. `isReplaced` tells of a result that is about to be made again.
+ * An interval that has expired holds nothing up. A skip is no result, so the task looks past it. `isReplaced` tells of a result that is about to be made again.
  */
 export function pastAllows(records, run, task, since, isReplaced) {
   const runs = records.runs(run.dag);
@@ -14,6 +14,7 @@ export function pastAllows(records, run, task, since, isReplaced) {
     const previous = earlier.find(({ interval }) => interval.end === later.interval.start);
     const mayBeFirst =
       later.noPast ||
+      later.interval.start <= records.dag(run.dag).expiredUntil ||
       run.plan.options.catchup === 'latest' ||
       earlier.every((one) => versionsOf(one).includes(undefined));
     if (!previous) return mayBeFirst;

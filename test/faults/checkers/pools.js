@@ -52,7 +52,7 @@ export function poolsHold({ records, clock, liveTries, jobs, settings, poolSizes
     jobStarted: checkWork,
     wrote(write) {
       const { kind, key, after } = write;
-      if (kind === 'run') checkRun(write);
+      if (kind === 'run' || kind === 'slice') checkRun(write);
       if (kind !== 'pool') return;
       if (after.waiters > 0 || (after.holders > 0 && !key.endsWith('rate'))) inUse.add(key);
       else inUse.delete(key);

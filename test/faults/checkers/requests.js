@@ -119,10 +119,11 @@ export function requestsAreObeyed({ records, previews }) {
     checkGraph(write);
     if (['join', 'startOver', 'takeOver'].includes(write.request?.effect)) asked.add(name);
     const states = hasProductionWork(after) ? ['queued', 'running'] : [finalStateOf(after)];
-    assert(states.includes(after.state), `G8: ${key} is ${after.state} with ${textOf(after)}`);
+    if (!states.includes(after.state)) assert.fail(`G8: ${key} is ${after.state} with ${textOf(after)}`);
   }
 
   return {
+    expired: ({ dag, id }) => void asked.delete(`${dag}/${id}`),
     wrote(write) {
       const { kind, after } = write;
       if (kind === 'run') checkRun(write);

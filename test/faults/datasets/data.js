@@ -34,11 +34,13 @@ export function createData(plans) {
   const results = resultsOf(plans);
   const sources = new Map();
 
-  function compute({ inputs, sources: own, plan }, values) {
-    const parts = [inputs.map((key) => values.get(key)), own.map((name) => sources.get(name))];
-    return (
-      createHash('sha1').update(JSON.stringify(parts)).digest().readUInt32BE() % (plan.coarse ? 2 : 2 ** 32)
-    );
+  /** The JSON of a result, or of one `item` of a mapped one. */
+  function compute(result, values, item) {
+    const { inputs, sources: own, plan } = result;
+    if (plan.each && item === undefined) return `[${plan.each.map((_, at) => compute(result, values, at))}]`;
+    const parts = [item, inputs.map((key) => values.get(key)), own.map((name) => sources.get(name))];
+    const hash = createHash('sha1').update(JSON.stringify(parts)).digest().readUInt32BE();
+    return String(hash % (plan.coarse ? 2 : 2 ** 32));
   }
 
   function rebuild() {

@@ -1,10 +1,15 @@
 /** Three DAGs over four past days, which are made from each other by every kind of edge, and one that runs on updates. */
-import { compile, dag, graphFor, HOUR } from '../product.js';
+import { withSliceSize } from '../items/plans.js';
+import { deployer, graphOf } from '../people/deploy.js';
+import { dag, HOUR } from '../product.js';
+import { withRenames } from '../renames.js';
 
 export const DAY = 24 * HOUR;
 export const DATES = ['2024-05-27', '2024-05-28', '2024-05-29', '2024-05-30'];
 export const RAW = 'raw';
 export const NEWS = 'news';
+/** A task that a push adds, and that makes no data. */
+export const EXTRA = 'extra';
 
 const SCHEDULES = { [DAY / 2]: '0 */12 * * *', [DAY]: '@daily' };
 const body = () => undefined;
@@ -26,13 +31,15 @@ function randomTask(random, id, earlier, others) {
 
 export function randomPlans(random) {
   const others = [];
+  const mapsIn = random.pick(['a', 'b', 'c', undefined, undefined, undefined]);
   return ['a', 'b', 'c'].map((id) => {
     const tasks = [];
     for (let left = random.between(1, 3); left > 0; left--)
       tasks.push(randomTask(random, `t${tasks.length}`, tasks, others));
+    if (id === mapsIn) random.pick(tasks).each = ['x', 'y', 'z'];
     others.push(...tasks.map((task) => ({ dag: id, task: task.id })));
     const period = id === 'a' && random.chance(0.4) ? DAY / 2 : DAY;
-    return { id, tasks, period, autoRefresh: random.chance(0.25) };
+    return { id, options: {}, tasks, sliceSize: 2, period, autoRefresh: random.chance(0.25) };
   });
 }
 
@@ -50,27 +57,26 @@ function addTask(d, id, task) {
     ),
     writes: `${id}.${task.id}`,
     dependsOnPast: task.past,
+    each: task.each,
     retries: 50,
     retryDelay: '5s',
   };
   d.task(task.id, options, body);
 }
 
-function graphOf(definition) {
-  const { spec, mistakes } = compile(definition);
-  if (!spec) throw new Error(mistakes[0].message);
-  return graphFor(spec);
+export const newsPlan = () => ({ id: NEWS, options: {}, tasks: [{ id: 't' }] });
+
+function dagOf({ id, options, tasks, period, autoRefresh }) {
+  if (id === NEWS)
+    return dag(id, { schedule: { on: RAW }, maxActiveRuns: 1 }, (d) =>
+      d.task('t', { retries: 50, retryDelay: '5s' }, body),
+    );
+  const dates = { schedule: SCHEDULES[period], start: DATES[0], end: DATES.at(-1), catchup: 'all' };
+  return dag(id, { ...options, ...dates, autoRefresh: autoRefresh ? '30d' : undefined }, (d) => {
+    for (const task of tasks) addTask(d, id, task);
+  });
 }
 
-export function graphsOf(plans) {
-  const dates = { start: DATES[0], end: DATES.at(-1), catchup: 'all' };
-  const scheduled = plans.map(({ id, tasks, period, autoRefresh }) =>
-    dag(id, { schedule: SCHEDULES[period], ...dates, autoRefresh: autoRefresh ? '30d' : undefined }, (d) => {
-      for (const task of tasks) addTask(d, id, task);
-    }),
-  );
-  const news = dag(NEWS, { schedule: { on: RAW }, maxActiveRuns: 1 }, (d) =>
-    d.task('t', { retries: 50, retryDelay: '5s' }, body),
-  );
-  return [...scheduled, news].map(graphOf);
-}
+export const deployPlan = deployer((plan) =>
+  graphOf(dagOf(plan), (spec) => withRenames(withSliceSize(spec, plan), plan)),
+);

@@ -1,17 +1,20 @@
 /** Tasks that compute real values from what their inputs have published when they begin. */
 import { SECOND } from '../product.js';
+import { nameOf } from '../reader/records.js';
 import { callOf } from '../reader/views.js';
-import { NEWS } from './plans.js';
+import { EXTRA, NEWS } from './plans.js';
 
 function resultOf(world, request) {
   if (request.dag === NEWS) {
     for (const { date } of JSON.parse(request.updates)) world.unheard.delete(date);
     return { kind: 'succeeded' };
   }
+  if (request.task === EXTRA) return { kind: 'succeeded' };
   const result = world.data.results.get(world.records.keyOfTask(request));
   world.ran.add(result.key);
   if (world.random.chance(0.05)) return { kind: 'failed', reason: 'As planned.' };
-  const output = String(world.data.compute(result, world.records.values));
+  const output = world.data.compute(result, world.records.values, request.item?.index);
+  if (request.item) world.count('calls', 'item of a dataset');
   const fingerprint = result.plan.fingerprints ? world.plant.fingerprint(output) : undefined;
   return { kind: 'succeeded', output, trace: { fingerprint } };
 }
@@ -20,7 +23,9 @@ export const datasetSandbox = (world, process, clock) => ({
   start(asked, hooks) {
     const { random } = world;
     const request = callOf(asked);
-    world.note(`${process.name} calls ${request.dag}/${request.run}/${request.task}`);
+    const name = nameOf(request);
+    world.note(`${process.name} calls ${name}`);
+    world.check('tryStarted', { name, request });
     hooks.began();
     const outcome = resultOf(world, request);
     let end;

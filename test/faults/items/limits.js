@@ -18,7 +18,9 @@ export function itemLimitsHold({ records, liveTries, jobs }) {
       );
     // Items that are shadows take no room from production.
     const counted = atWork.filter(({ plan, request }) => !plan.shadow || !request.item);
-    assert(counted.length <= plans[0].options.maxActiveTasks, `G4: ${run} runs more than maxActiveTasks`);
+    // A limit that is lowered stops nothing that is at work.
+    const room = Math.max(...plans.map(({ options }) => options.maxActiveTasks));
+    assert(counted.length <= room, `G4: ${run} runs more than maxActiveTasks`);
     for (const map of Object.keys(plans[0].maps)) {
       const most = Math.max(...plans.map(({ maps }) => maps[map]?.maxActiveItems ?? Infinity));
       const items = atWork.filter(({ request, plan }) => request.item && plan.id.split('.')[0] === map);

@@ -1,4 +1,5 @@
-/** People who clear, mark and cancel mapped tasks and single items, and who deploy edits meanwhile. */
+/** People who clear, mark and cancel mapped tasks and single items, and who push edits and go back meanwhile. */
+import { earlierPlan, resizePool } from '../people/deploy.js';
 import { asPerson } from '../people/person.js';
 import { cancel, clear, mark, MINUTE, readDag, SECOND, trigger, why } from '../product.js';
 import { deployPlan, nameIn, plainTask } from './plans.js';
@@ -60,6 +61,16 @@ const edits = [
       tasks: tasks.map((task) => (task === one ? { ...one, renamed: (one.renamed ?? 0) + 1 } : task)),
     };
   },
+  function editLimit({ random }, { options }) {
+    return { options: { ...options, maxActiveTasks: random.between(1, 4) } };
+  },
+  function editItemLimit({ random }, { maps }) {
+    const id = random.pick(Object.keys(maps));
+    return id && { maps: { ...maps, [id]: { ...maps[id], maxActiveItems: random.between(1, 4) } } };
+  },
+  function editOnlyCode() {
+    return {};
+  },
   function addOrRemoveEach(_, { tasks, maps: { m, ...others } }) {
     const ids = tasks.map(({ id }) => id);
     if (!ids.includes('m') || !ids.includes('list')) return {};
@@ -99,8 +110,14 @@ const actions = {
   },
   deploy(world, engine) {
     const old = world.code.get('a');
+    world.workers.fleet.version = world.newId();
     return deployPlan(world, engine, { ...old, ...world.random.pick(edits)(world, old) });
   },
+  rollback(world, engine) {
+    world.workers.fleet.version = world.newId();
+    return deployPlan(world, engine, earlierPlan(world, 'a'));
+  },
+  'resize a pool': resizePool,
 };
 
 function act(world, name) {
@@ -110,13 +127,13 @@ function act(world, name) {
   });
 }
 
-/** People come in bursts, so that their requests race with each other too. */
+/** People come in bursts, so that their requests race with each other too. Within no time, they come at once. */
 export function planPeople(world, within) {
   const { random } = world;
-  const names = [...Object.keys(actions), 'clear', 'clear', 'mark', 'deploy'];
+  const names = [...Object.keys(actions), 'clear', 'clear', 'clear', 'mark', 'mark', 'deploy', 'deploy'];
   if (!world.code.get('a').options.schedule) world.clock.after(0, () => act(world, 'trigger'));
-  for (let bursts = random.pick([0, 3, 6, 12]); bursts > 0; bursts--) {
-    const at = random.between(0, within - MINUTE);
+  for (let bursts = random.pick(within > 0 ? [0, 4, 8, 14] : [2, 4]); bursts > 0; bursts--) {
+    const at = random.between(0, Math.max(within - MINUTE, 2 * SECOND));
     for (let people = random.between(1, 3); people > 0; people--) {
       const name = random.pick(names);
       world.plan(at + random.between(0, random.pick([100, 30 * SECOND])), () => act(world, name));

@@ -1,12 +1,13 @@
 /** DAGs with mapped tasks and mapped groups, as plain data. A task's `map` names its entry of the plan's `maps`. */
-import { deployGraph } from '../people/deploy.js';
-import { compile, dag, graphFor, MINUTE, ruleNames } from '../product.js';
+import { deployer, graphOf } from '../people/deploy.js';
+import { DEADLINES, onFailure } from '../plans.js';
+import { dag, MINUTE, ruleNames } from '../product.js';
+import { newIdOf } from '../renames.js';
 
 export const plainTask = (id, after = [], map = undefined) => ({ id, after, map, rule: 'all_success' });
 
 /** A task keeps its `id` in the plan, however often it is `renamed` for the product. */
-export const nameIn = ({ id, renamed = 0 }) => id + '_r'.repeat(renamed);
-export const idOf = (name) => name?.replace(/(_r)+$/, '');
+export const nameIn = ({ id, renamed = 0 }) => (renamed > 0 ? newIdOf(id, renamed) : id);
 
 const KINDS = [undefined, undefined, undefined, 'job', 'job', 'sensor'];
 
@@ -26,6 +27,7 @@ function randomTask(random, id, after, map) {
     skips: random.pick([0, 0, 0, 0.3, 1]),
     ...(kind && { every: '40s', timeout: '6m' }),
     ...(random.chance(0.3) && { pools }),
+    ...(random.chance(0.3) && { on: onFailure }),
   };
 }
 
@@ -57,7 +59,17 @@ function randomGroup(random, outside) {
   return tasks;
 }
 
-export function randomPlan(random, from, to) {
+/** Waits, branches and teardowns stay as they are. */
+function withFeatures(random, has, task) {
+  if (task.retries === undefined) return task;
+  return {
+    ...task,
+    ...(has.workers && random.chance(task.kind ? 0.25 : 0.7) && { runOn: 'workers' }),
+    ...(has.deadlines && random.chance(0.3) && { deadline: random.pick(DEADLINES) }),
+  };
+}
+
+export function randomPlan(random, has, from, to) {
   const side = randomTask(random, 'side', []);
   const tasks = [{ ...plainTask('list'), makesList: true, fails: 0.05 }, side];
   const maps = {};
@@ -79,12 +91,15 @@ export function randomPlan(random, from, to) {
   if (last()) tasks.push(randomTask(random, 'sum', [last()]));
   const scheduled = { schedule: '*/10 * * * *', start: new Date(from - 10 * MINUTE), end: new Date(to) };
   const options = {
-    ...(random.chance(0.5) && scheduled),
+    ...((has.deadlines || random.chance(0.3)) && scheduled),
+    deadline: has.deadlines && random.chance(0.7) ? random.pick(DEADLINES) : undefined,
+    on: random.chance(0.3) ? onFailure : undefined,
     maxActiveRuns: random.pick([1, 2]),
     maxActiveTasks: random.pick([1, 2, 3, 5, 100]),
     timeout: random.chance(0.15) ? '8m' : undefined,
   };
-  return { id: 'a', options, tasks, maps, sliceSize: random.between(2, 3) };
+  const featured = tasks.map((task) => withFeatures(random, has, task));
+  return { id: 'a', options, tasks: featured, maps, sliceSize: random.between(2, 3) };
 }
 
 function dagOf({ id, options, tasks, maps }) {
@@ -122,9 +137,9 @@ function dagOf({ id, options, tasks, maps }) {
 }
 
 /** Slices are made tiny, so that a few items fill several. */
-export function deployPlan(world, engine, plan) {
-  const { spec, mistakes } = compile(dagOf(world.plant.plan(plan)));
-  if (!spec) throw new Error(mistakes[0].message);
-  for (const map of Object.values(spec.maps ?? {})) map.sliceSize = plan.sliceSize;
-  return deployGraph(world, engine, plan, graphFor(spec));
+export function withSliceSize(spec, { sliceSize }) {
+  for (const map of Object.values(spec.maps ?? {})) map.sliceSize = sliceSize;
+  return spec;
 }
+
+export const deployPlan = deployer((plan) => graphOf(dagOf(plan), (spec) => withSliceSize(spec, plan)));

@@ -60,6 +60,27 @@ export const plantedInItems = {
       ),
     }),
   },
+  'items go out without asking their pools': {
+    caught: /^G4: .* exceed the (pool|rate)/,
+    plan: (plan) => ({
+      ...plan,
+      tasks: plan.tasks.map((task) => (task.map ? { ...task, pools: undefined } : task)),
+    }),
+  },
+  "a mapped task's deadline is not watched": {
+    caught: /G7: .* is not reported as missed/,
+    plan: (plan) => ({
+      ...plan,
+      tasks: plan.tasks.map((task) => (task.map ? { ...task, deadline: undefined } : task)),
+    }),
+  },
+  "a mapped task's callback is not called": {
+    caught: /G7: .* task is not delivered/,
+    plan: (plan) => ({
+      ...plan,
+      tasks: plan.tasks.map((task) => (task.map ? { ...task, on: undefined } : task)),
+    }),
+  },
   "an item's message loses its release": {
     caught: /^G9: .* runs a release that no request chose/,
     engine: withoutReleases,

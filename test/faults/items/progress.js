@@ -13,25 +13,25 @@ export function itemsEnd({ records, liveTries }) {
     return [
       ...unfinished.map(({ id, phase }) => `${id} is ${phase}`),
       ...(isWalking(run) ? ['a walk goes on'] : []),
-      ...(run.stopping > 0 ? ['a task is being stopped'] : []),
+      ...(run.stopping.length > 0 ? ['a task is being stopped'] : []),
       ...[...run.maps.keys()].flatMap((map) => (run.plan.maps[map] ? [] : `the list of ${map} outlives it`)),
     ].map((what) => `G3: in ${run.id}, ${what}`);
   }
 
   return {
-    wrote({ kind, key, after }) {
-      const hasWork = kind === 'slice' ? isBusy(after) : kind === 'mappedRun' && isWalking(after);
-      if (hasWork) assert(after.due !== undefined, `G3: ${key} has items at work, and is not due`);
-      if (kind !== 'mappedRun' || isWalking(after)) return;
+    wrote({ kind, key, after, due }) {
+      const hasWork = kind === 'slice' ? isBusy(after) : kind === 'run' && isWalking(after);
+      if (hasWork) assert(due !== undefined, `G3: ${key} has items at work, and is not due`);
+      if (kind !== 'run' || isWalking(after)) return;
       const live = [...liveTries].find(({ request }) => request.item && request.run === after.id);
       assert(!live, `G3: ${key} no longer follows ${live?.name}, which still runs`);
     },
     outstanding: () => [
       ...records.mappedRuns().flatMap(leftInRun),
-      ...records.slices().flatMap((slice) => {
-        if (records.historyOf(slice.owner).length === 0) return `G3: the slice ${slice.id} outlives its run`;
-        return isBusy(slice) || slice.due !== undefined ? `G3: the slice ${slice.id} is still at work` : [];
-      }),
+      ...records
+        .slices()
+        .filter((slice) => isBusy(slice) || slice.due !== undefined)
+        .map(({ id }) => `G3: the slice ${id} is still at work`),
       ...records
         .backfills()
         .flatMap(({ id, state }) =>

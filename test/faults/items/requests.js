@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { taskIn } from '../reader/records.js';
-import { idOf } from './plans.js';
+import { firstIdOf } from '../renames.js';
 import { endedByItems, itemsOf } from './results.js';
 
 const MARKED = { success: 'markedSuccess', failed: 'markedFailed', skipped: 'markedSkipped' };
@@ -46,13 +46,13 @@ export function requestsReachItems({ records, clock }) {
   return {
     wrote({ kind, before, after }) {
       if (kind === 'slice' && before?.since === after.since) checkSlice(before, after);
-      if (kind !== 'mappedRun') return;
-      if (after.byRequest) {
+      if (kind !== 'run') return;
+      if (after.awaitsStep) {
         const asked = after.turn === before?.turn ? undefined : records.storedRequest('a', after.turn);
         const { version, plan } = after;
         const request = {
           ...asked,
-          tasks: idOf(asked?.tasks),
+          tasks: firstIdOf(asked?.tasks),
           version,
           plan,
           moved: plan !== before?.plan,

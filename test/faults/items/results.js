@@ -7,7 +7,7 @@ const BY_ITEMS = ['succeeded', 'failed', 'skippedItself', 'itemsBlocked', 'cance
 export const endedByItems = (before, after) =>
   after.tasks.filter(
     ({ id, phase }) =>
-      taskIn(before, id)?.phase === 'mapping' && BY_ITEMS.includes(phase) && !after.byRequest,
+      taskIn(before, id)?.phase === 'mapping' && BY_ITEMS.includes(phase) && !after.awaitsStep,
   );
 
 function expectedState(states, tolerate = 0) {
@@ -73,7 +73,8 @@ export function resultsFitLists({ records, count }) {
 
   return {
     wrote({ kind, before, after }) {
-      for (const task of kind === 'mappedRun' ? after.tasks.filter(({ plan }) => plan.map) : []) {
+      if (kind === 'event') count('events with mapped tasks', after.event.type);
+      for (const task of kind === 'run' ? after.tasks.filter(({ plan }) => plan.map) : []) {
         const [was, name] = [taskIn(before, task.id)?.phase, `${task.id} of ${after.id}`];
         if (task.phase === 'mapping' && was !== 'mapping') checkList(after, task, name);
         // A result from before the task had `each` stands.
@@ -81,9 +82,10 @@ export function resultsFitLists({ records, count }) {
         if (endedByItems(before, after).includes(task)) checkEnd(after, task, name);
       }
     },
-    tryStarted({ request: { item, job }, plan }) {
+    tryStarted({ request: { item, job }, plan, process }) {
       if (!item) return;
       count('calls', `item of a ${plan.does ?? plan.kind ?? 'function'}`);
+      if (process.machine) count('calls', 'item on a worker');
       if (job && !jobItems.has(job)) jobItems.set(job, item.json);
       if (job) assert.equal(item.json, jobItems.get(job), 'G10: a job is followed for another item');
     },

@@ -38,7 +38,11 @@ export function itemsFollowRules({ records }) {
     // A mapped task that its own rule has ended passes that on to its items.
     if (verdict !== 'run' && mapped?.phase === task.phase) return true;
     if (verdict === 'run' && mapped?.phase !== 'mapping') return false;
-    if (run.backfillsPart || !task.plan.after.some((parent) => taskIn(item, parent))) return true;
+    if (
+      run.tasks.some(({ part }) => part === 'outside') ||
+      !task.plan.after.some((parent) => taskIn(item, parent))
+    )
+      return true;
     const tasks = run.tasks.map((one) => taskIn(item, one.id) ?? one);
     return verdictIn({ plan: withListParents(run.plan), tasks }, task) === verdict;
   }

@@ -5,6 +5,7 @@ import { rawOf } from '../reader/strict.js';
 import { callOf } from '../reader/views.js';
 import { injectedFault } from '../world/faults.js';
 import { remoteJob } from '../world/remote-service.js';
+import { callBack } from '../world/sandbox.js';
 
 const { signal } = new AbortController();
 /** A few of these are too long for a record, so they go to a blob. */
@@ -54,6 +55,7 @@ export function itemSandbox(world, process, clock) {
 
   async function play(live, hooks, pass) {
     const { plan, request } = live;
+    if (request.call?.kind === 'callback') return callBack(world, request.call, pass);
     if (plan.kind === 'job') return callJob(live, hooks, pass);
     if (request.item) await readParents(live, hooks);
     await pass(random.between(0, random.pick([SECOND, 20 * SECOND, plan.kind ? SECOND : 2 * MINUTE])));
@@ -66,7 +68,7 @@ export function itemSandbox(world, process, clock) {
   return {
     start(asked, hooks) {
       const request = callOf(world.plant.call(asked));
-      const ref = records.refOfCall(request, process);
+      const ref = request.call?.kind === 'callback' ? request : records.refOfCall(request, process);
       const live = { name: nameOf(ref), ref, plan: world.codeOf(request), request, process };
       live.began = world.clock.now();
       let [end, ended] = [undefined, false];
@@ -78,8 +80,8 @@ export function itemSandbox(world, process, clock) {
         };
       });
       world.note(`${process.name} calls ${request.call?.kind ?? 'the task'} ${live.name}`);
-      if (request.call) world.check('cancelCalled', request);
-      else {
+      if (request.call?.kind === 'cancel') world.check('cancelCalled', request);
+      if (!request.call) {
         world.liveTries.add(live);
         world.check('tryStarted', live);
       }

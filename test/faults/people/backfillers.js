@@ -16,10 +16,11 @@ async function ask(world, engine, themed) {
   const { random, clock } = world;
   const { dag: id = random.pick([...world.code.keys()]), ...fixed } = themed ?? {};
   const dag = await readDag(engine, id);
-  const from = clock.now() - random.between(15, 50) * MINUTE;
+  const now = clock.now() - world.hindsight;
+  const from = now - random.between(15, 50) * MINUTE;
   const asked = {
     from: new Date(from),
-    to: new Date(themed ? clock.now() : from + random.between(10, 35) * MINUTE),
+    to: new Date(themed ? now : from + random.between(10, 35) * MINUTE),
     tasks: random.chance(0.6) ? [0, 1].map(() => random.pick(world.records.planOf(dag).tasks).id) : undefined,
     ignoreDependencies: random.chance(0.35),
     downstream: random.chance(0.3),
@@ -53,7 +54,7 @@ function steer(world) {
 export function planBackfills(world, within, themed) {
   const { random } = world;
   for (let left = random.pick([1, 1, 2, 3]); left > 0; left--) {
-    const at = random.between(0, within - 7 * MINUTE);
+    const at = random.between(0, Math.max(within - 7 * MINUTE, SECOND));
     world.plan(at, () => asPerson(world, 'preview backfill', (engine) => ask(world, engine, themed), 4));
     for (let commands = random.pick([0, 2, 6]); commands > 0; commands--)
       world.plan(at + random.between(0, random.pick([30 * SECOND, 6 * MINUTE])), () => steer(world));

@@ -11,9 +11,9 @@ import {
   trigger,
   why,
 } from '../product.js';
-import { POOLS, randomConf, randomSchedule } from '../plans.js';
+import { randomConf, randomSchedule } from '../plans.js';
 import { withNewId, withoutIdleIds } from '../renames.js';
-import { deployPlan } from './deploy.js';
+import { deployPlan, earlierPlan, resizePool } from './deploy.js';
 import { asPerson } from './person.js';
 
 /** Runs active are the likeliest, as that is where requests race with the engine. */
@@ -26,7 +26,7 @@ function someRun({ random, records }, plan) {
 function someRuns(world, plan) {
   const { random, clock } = world;
   if (!plan.options.schedule || random.chance(0.7)) return { id: someRun(world, plan) };
-  const from = Math.floor(clock.now() / MINUTE - random.between(5, 40)) * MINUTE;
+  const from = Math.floor((clock.now() - world.hindsight) / MINUTE - random.between(5, 40)) * MINUTE;
   return { from: new Date(from), to: new Date(from + 20 * MINUTE) };
 }
 
@@ -132,21 +132,11 @@ const actions = {
     return deployPlan(world, engine, plan);
   },
   rollback(world, engine, { plan: { id }, asks }) {
-    const now = world.code.get(id).tasks.map((task) => task.id);
-    // The checkers follow no deadline that waits for a task which has left and come back.
-    const isFollowed = ({ options, tasks }) =>
-      tasks.every((task) => now.includes(task.id) || !(options.deadline ?? task.deadline));
-    const earlier = [...world.releases.values()].filter((one) => one.id === id && isFollowed(one));
-    const { plan } = asks({ plan: world.random.pick(earlier) });
+    const { plan } = asks({ plan: earlierPlan(world, id) });
     world.workers.fleet.version = world.newId();
     return deployPlan(world, engine, plan);
   },
-  'resize a pool'({ random, settings, clock, poolSizes }) {
-    const name = random.pick(['big', 'one']);
-    const size = POOLS[name].size + random.between(0, 2);
-    poolSizes.push({ name, size: settings.pools[name].size, until: clock.now() });
-    settings.pools = { ...settings.pools, [name]: { size } };
-  },
+  'resize a pool': resizePool,
 };
 
 function act(world, name, dag) {
@@ -157,11 +147,11 @@ function act(world, name, dag) {
   });
 }
 
-/** People come in bursts, so that their requests race with each other too. They mostly take the `favoured` actions. */
+/** People come in bursts, so that their requests race with each other too. They mostly take the `favoured` actions. Within no time, they come at once. */
 export function planOperators(world, within, favoured) {
   const { random } = world;
-  for (let bursts = random.pick([2, 5, 12]); bursts > 0; bursts--) {
-    const at = random.between(0, within - MINUTE);
+  for (let bursts = random.pick(within > 0 ? [2, 5, 12] : [2, 4]); bursts > 0; bursts--) {
+    const at = random.between(0, Math.max(within - MINUTE, 2 * SECOND));
     for (let people = random.between(1, 3); people > 0; people--) {
       const names = favoured.length > 0 && random.chance(0.6) ? favoured : Object.keys(actions);
       const [name, id] = [random.pick(names), random.pick([...world.code.keys()])];

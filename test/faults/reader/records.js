@@ -16,7 +16,7 @@ export function createRecords(clock) {
   const runsInOrder = new Map();
   const requests = new Map();
   /** For each view: when it was written, and the one `before` it. */
-  const history = new WeakMap();
+  const history = new Map();
   const keyOf = ({ partition, sort }, ref) => (ref ? nameOf(ref) : `${partition} ${sort}`);
 
   const records = {
@@ -35,6 +35,7 @@ export function createRecords(clock) {
         kind,
         key,
         ref,
+        row,
         before,
         after,
         at: clock.now(),
@@ -48,9 +49,19 @@ export function createRecords(clock) {
         tasks: kind === 'run' ? after.tasks.map((task) => [task, taskIn(before, task.id)]) : undefined,
       };
     },
+    /** Returns the deletion as checkers are told of it. */
     forget(row) {
       const { kind, ref } = identify(row);
-      kinds[kind]?.delete(keyOf(row, ref));
+      const key = keyOf(row, ref);
+      const before = kinds[kind]?.get(key);
+      // Tasks are forgotten with their run, as a new run may have its id by the time that their records go.
+      if (kind !== 'task') kinds[kind]?.delete(key);
+      if (kind === 'run') {
+        runsInOrder.delete(before.dag);
+        for (const name of kinds.task.keys())
+          if (name.startsWith(`${before.dag}/${before.id}/`)) kinds.task.delete(name);
+      }
+      return { __proto__: closed, kind, ref, before, row };
     },
     notePlan: (plan, graph) =>
       graphs.has(graph.hash) || graphs.set(graph.hash, { plan, graph, ids: taskIdsOf(graph) }),

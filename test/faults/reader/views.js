@@ -79,14 +79,15 @@ function passOf(by) {
 
 function runOf(run, deployed) {
   const { plan, ids } = deployed(run.spec);
-  const { backfill, choices, status, asked } = run;
+  const { backfill, choices, status, asked, setUp } = run;
+  const raw = rawOf(run);
   const { forBackfill } = status;
   const activeTasks = new Map(run.active.map((activeTask) => [activeTask.task, activeTaskOf(activeTask)]));
   const parts = backfill?.tasks;
   const state = oneOf(RUN_STATES, status.state);
   const tasks = plan.tasks.map((task) => {
     const index = ids.indexOf(task.id);
-    const [phase, state] = PHASES[product.phaseAt(rawOf(run), index)];
+    const [phase, state] = PHASES[product.phaseAt(raw, index)];
     return {
       __proto__: closed,
       id: task.id,
@@ -95,9 +96,9 @@ function runOf(run, deployed) {
       state,
       part: parts && PARTS[parts[index]],
       activeTask: activeTasks.get(index),
-      release: product.releaseOf(rawOf(run), index),
+      release: product.releaseOf(raw, index),
       /** It is a setup, and has been sent out since it was last undone. */
-      isSetUp: run.setUp?.[index] !== undefined,
+      isSetUp: setUp?.[index] !== undefined,
       chosen: task.does === 'branch' ? choices[index]?.map((child) => ids[child]) : undefined,
     };
   });
@@ -105,6 +106,7 @@ function runOf(run, deployed) {
     __proto__: closed,
     dag: run.dag,
     id: run.id,
+    generation: run.generation,
     plan,
     tasks,
     state,
@@ -132,8 +134,8 @@ function runOf(run, deployed) {
 
 function dagOf(dag, deployed) {
   const { plan, graph } = deployed(dag.spec);
-  const { timeline } = dag;
-  const intervalAt = (time) => product.intervalAt(timeline.map(rawOf), time);
+  const timeline = dag.timeline.map(rawOf);
+  const intervalAt = (time) => product.intervalAt(timeline, time);
   return {
     __proto__: closed,
     id: dag.id,
@@ -145,6 +147,7 @@ function dagOf(dag, deployed) {
     firstSeen: dag.firstSeen,
     cursor: dag.cursor,
     horizon: dag.horizon,
+    expiredUntil: dag.expiredUntil ?? -Infinity,
     runSlots: dag.runSlots.map((slot) => ({
       __proto__: closed,
       run: slot.run,
@@ -155,7 +158,7 @@ function dagOf(dag, deployed) {
     /** The turns of the clears, marks and cancels that are yet to reach some run. */
     storedRequests: dag.requests?.map(({ turn }) => turn) ?? [],
     intervalAt,
-    intervalsFrom: (time) => product.intervalsFrom(timeline.map(rawOf), intervalAt(time)),
+    intervalsFrom: (time) => product.intervalsFrom(timeline, intervalAt(time)),
     comingIntervals: (now) => product.comingIntervals(rawOf(dag), graph.spec, now),
   };
 }
@@ -247,15 +250,23 @@ const KINDS = new Map([
   [partitions.projects, { kind: 'projects', read: reading('projectRecords', currentReleasesOf) }],
   [partitions.heartbeats, { kind: 'heartbeat' }],
   [partitions.signals, { kind: 'signal' }],
+  [partitions.releases, { kind: 'release' }],
+  [partitions.sweep, { kind: 'sweep' }],
 ]);
 
-/** What a key names. `ref` is given for a task's record and for a signal, whose `task` is the signal's name. */
+const OTHER = { kind: 'other', read: undefined, ref: undefined };
+const placeOf = (dag, run, task, generation) => ({ __proto__: closed, dag, run, task, generation });
+
+/** What a key names. `ref` is given for a slice, a task's record and a signal, whose `task` is the signal's name. */
 export function identify({ partition, sort }) {
-  const [prefix, dag, run] = partition.split('#');
-  const known = KINDS.get(dag === undefined ? prefix : `${prefix}#`);
-  const isPointer = known?.kind === 'run' && sort.split('#').length > 2;
-  if (!known || isPointer) return { kind: 'other' };
-  return { ...known, ref: run && { __proto__: closed, dag, run, task: firstIdOf(sort) } };
+  const [prefix, dag, run, generation] = partition.split('#');
+  const { kind, read } = KINDS.get(dag === undefined ? prefix : `${prefix}#`) ?? OTHER;
+  if (kind === 'run') {
+    const [, id, pointsTo] = sort.split('#');
+    if (pointsTo !== undefined) return OTHER;
+    if (id.includes(':')) return { kind: 'slice', read: undefined, ref: placeOf(dag, id) };
+  }
+  return { kind, read, ref: run && placeOf(dag, run, firstIdOf(sort), generation && Number(generation)) };
 }
 
 /** The task record of a callback, an alert or a job's cancel, which is in no run. */
@@ -268,7 +279,10 @@ export const graphHashOf = (known) => known.graph.hash;
 
 const [nudgeShape, callShape] = [shapeOfParameter('serveNudge', 1), shapeOfParameter('perform', 1)];
 
-export const isForBackfill = (nudge) => strict(nudge, nudgeShape).kind === 'backfill';
+const OTHER_NUDGES = 'run dag action pool deadlineCursor deadlines projects autoRefresh change'.split(' ');
+const NUDGES = ['backfill', 'sweep', ...OTHER_NUDGES];
+
+export const kindOfNudge = (nudge) => oneOf(NUDGES, strict(nudge, nudgeShape).kind);
 
 /** What a sandbox is asked to run. */
 export const callOf = (request) => strict({ ...request, task: firstIdOf(request.task) }, callShape);

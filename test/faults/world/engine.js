@@ -27,7 +27,11 @@ export function engineFor(world, process) {
   return {
     table: ownTable,
     // Reads take no time: the caches before them outlive a seed, and must not alter its course.
-    blobs: { ...blobs, put: (key, text) => change(() => blobs.put(key, text)) },
+    blobs: {
+      get: blobs.get,
+      put: (key, text) => change(() => blobs.put(key, text)),
+      deleteIn: (folder, most) => change(() => blobs.deleteIn(folder, most)),
+    },
     clock: {
       now: () => clock.now() + skew,
       yield: clock.yield,

@@ -34,12 +34,12 @@ export const LARGEST_SKEW = 1.8 * SECOND;
 const mapChances = (change) =>
   Object.fromEntries(Object.entries(CHANCES).map(([name, most]) => [name, change(most)]));
 
-export const noFaults = { ...mapChances(() => 0), latency: 30, lag: 0, skew: 0 };
+export const noFaults = { latency: 30, lag: 0, skew: 0, ...mapChances(() => 0) };
 
 /** Each seed has its own mix, as one fault at a high rate can hide another. */
 export function randomFaults(random) {
   const rate = (most) => random.pick([0, most / 5, most]);
-  return { ...noFaults, ...mapChances(rate), lag: rate(LONGEST_LAG), skew: rate(LARGEST_SKEW) };
+  return { latency: noFaults.latency, lag: rate(LONGEST_LAG), skew: rate(LARGEST_SKEW), ...mapChances(rate) };
 }
 
 /** The only error that a process may end with. One serves for all, as stack traces are costly. */

@@ -2,8 +2,6 @@
 import { MINUTE, SECOND } from '../product.js';
 import { injectedFault } from './faults.js';
 
-const never = () => new Promise(() => undefined);
-
 /** Delivers a message once, many times, late or never. */
 export function post({ clock, random, faults, strikes }, deliver, delay = 0) {
   if (strikes('lostMessage')) return;
@@ -22,7 +20,6 @@ export function connect(world, process) {
     process.harmed = true;
     return random.between(0, random.pick([20 * SECOND, MINUTE, 6 * MINUTE]));
   }
-  const wait = (ms) => new Promise((resolve) => clock.after(ms, () => process.alive && resolve()));
 
   function isRefused() {
     if (strikes('cutOff')) cutOffUntil = clock.now() + 3 * MINUTE;
@@ -30,14 +27,23 @@ export function connect(world, process) {
     return (process.harmed = true);
   }
 
-  async function read(act) {
-    await wait(random.between(0, world.faults.latency) + delay());
-    if (isRefused()) throw injectedFault;
-    const reply = await act();
-    const back = delay();
-    if (back > 0) await wait(back);
-    return reply;
+  /** A seed makes a thousand of these, so each is one promise. `serve` is given a way to `answer` and one to `fail`. */
+  function call(serve) {
+    return new Promise((resolve, fail) => {
+      function answer(reply) {
+        const back = delay();
+        if (back === 0) resolve(reply);
+        else clock.after(back, () => process.alive && resolve(reply));
+      }
+      clock.after(random.between(0, world.faults.latency) + delay(), () => {
+        if (!process.alive) return;
+        if (isRefused()) fail(injectedFault);
+        else serve(answer, fail);
+      });
+    });
   }
+
+  const read = (act) => call((answer, fail) => Promise.resolve(act()).then(answer, fail));
 
   /** At the usual rate, a process that lives for long would never get anything done. */
   function crashes() {
@@ -48,17 +54,18 @@ export function connect(world, process) {
 
   /** A client may retry a `conditional` write whose reply it lost, and then hears that it lost a race. */
   const change = (act, conditional = false) =>
-    read(async () => {
-      if (crashes()) return never();
+    call((answer, fail) => {
+      if (crashes()) return;
       if (strikes('lateEffect')) {
         clock.after(random.between(0, 20 * SECOND), act);
-        throw injectedFault;
+        return fail(injectedFault);
       }
-      const reply = await act();
-      if (crashes()) return never();
-      if (!strikes('lostReply')) return reply;
-      if (conditional && random.chance(0.5)) return false;
-      throw injectedFault;
+      Promise.resolve(act()).then((reply) => {
+        if (crashes()) return;
+        if (!strikes('lostReply')) answer(reply);
+        else if (conditional && random.chance(0.5)) answer(false);
+        else fail(injectedFault);
+      }, fail);
     });
 
   const sender = (deliver) => ({

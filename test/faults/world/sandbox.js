@@ -14,7 +14,8 @@ const { signal } = new AbortController();
 /** Too long for a record, so it goes to a blob. */
 const LARGE_OUTPUT = 'x'.repeat(500);
 
-export function scriptedRunner(world, engine, process, sandboxFor = scriptedSandbox) {
+export function scriptedRunner(world, engine, process) {
+  const { sandboxFor = scriptedSandbox } = world;
   return createRunner(engine, {
     owner: process.name,
     sandbox: sandboxFor(world, process, engine.clock),
@@ -25,15 +26,15 @@ export function scriptedRunner(world, engine, process, sandboxFor = scriptedSand
   });
 }
 
-function scriptedSandbox(world, process, clock) {
-  const { random, strikes } = world;
+export async function callBack(world, { level, event }, pass) {
+  await pass(world.random.between(0, 5 * SECOND));
+  if (world.strikes('callbackFailed')) return { kind: 'failed', reason: 'The pager is down.' };
+  world.check('heard', level, eventOf(rawOf(event)));
+  return { kind: 'succeeded' };
+}
 
-  async function callBack({ level, event }, pass) {
-    await pass(random.between(0, 5 * SECOND));
-    if (strikes('callbackFailed')) return { kind: 'failed', reason: 'The pager is down.' };
-    world.check('heard', level, eventOf(rawOf(event)));
-    return { kind: 'succeeded' };
-  }
+function scriptedSandbox(world, process, clock) {
+  const { random } = world;
 
   /** It goes through the runner's own code for jobs. */
   function callJob(task, fails, request, { services }, pass) {
@@ -60,7 +61,7 @@ function scriptedSandbox(world, process, clock) {
   }
 
   async function play(task, request, hooks, pass) {
-    if (request.call?.kind === 'callback') return callBack(request.call, pass);
+    if (request.call?.kind === 'callback') return callBack(world, request.call, pass);
     if (!task) return missingCode(rawOf(request));
     if (task.kind === 'trigger') return notYet(task, JSON.stringify(TRIGGERED_CONF), pass);
     // Only recorded failures count, so that a lost try does not change how the task ends.

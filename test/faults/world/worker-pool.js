@@ -1,14 +1,18 @@
 /** The real scaler and workers, with their queues, on a scripted fleet. */
 import { memoryQueue, MINUTE, runWorker, stepWorkers, tiers } from '../product.js';
+import { noFaults } from './faults.js';
 import { createFleet } from './fleet.js';
 import { scriptedRunner } from './sandbox.js';
 
 const SCALER_TIMEOUT = MINUTE;
+/** After this many calm steps in a row with no work, no worker and no write, the scaler has nothing more to show. */
+const IDLE_STEPS = 4;
 
 /** `poll` is the time between a worker's looks at an empty queue. A test may replace any method. */
 export function createWorkerPool(world, poll) {
   const queues = Object.values(tiers).map(() => memoryQueue(world.clock));
   const fleet = createFleet(world, boot);
+  let idleSteps = 0;
 
   function boot(machine) {
     const { id, interruption } = machine;
@@ -24,7 +28,12 @@ export function createWorkerPool(world, poll) {
 
   const pool = {
     fleet,
-    enqueue: (body, tier) => void queues[tier].send([{ body, tier, key: world.newId() }]),
+    isIdle: () => idleSteps >= IDLE_STEPS && fleet.alive().length === 0,
+    stir: () => void (idleSteps = 0),
+    enqueue(body, tier) {
+      pool.stir();
+      void queues[tier].send([{ body, tier, key: world.newId() }]);
+    },
     async receive(most, lastTier) {
       for (const queue of queues) {
         const messages = await queue.receive(most, lastTier);
@@ -34,7 +43,10 @@ export function createWorkerPool(world, poll) {
     },
     async backlog() {
       const depths = await Promise.all(queues.map((queue) => queue.depth()));
-      return { all: depths.reduce((sum, depth) => sum + depth), background: depths[tiers.background] };
+      const all = depths.reduce((sum, depth) => sum + depth);
+      const wanted = all + fleet.alive().length + world.records.workers().length + world.settings.workers.min;
+      idleSteps = wanted === 0 && world.faults === noFaults ? idleSteps + 1 : 0;
+      return { all, background: depths[tiers.background] };
     },
     onMinute: () => pool.scale(),
     onWake: (arrived) => pool.scale(arrived),

@@ -7,11 +7,12 @@ import {
   MINUTE,
   serveNudge,
   tick,
+  timing,
   virtualClock,
 } from '../product.js';
 import { createPreviews } from '../reader/previews.js';
 import { createRecords } from '../reader/records.js';
-import { isForBackfill } from '../reader/views.js';
+import { kindOfNudge } from '../reader/views.js';
 import { createLauncher } from './drivers.js';
 import { engineFor } from './engine.js';
 import { injectedFault, noFaults } from './faults.js';
@@ -34,6 +35,7 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
   const records = recordsFor(clock);
   const errors = [];
   const afterNextWrite = [];
+  const listeners = {};
   let ids = 0;
 
   const world = {
@@ -59,6 +61,12 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     },
     /** Until then, no process reaches any service. */
     outageUntil: 0,
+    /** When retention next passes over the history, and what is to happen as that begins. */
+    sweepDue: undefined,
+    atNextSweep: [],
+    /** How far back people look for runs, once those are old. */
+    hindsight: 0,
+    sandboxFor,
     /** The deployed plan of each DAG. */
     code: new Map(),
     /** The plan of each release. */
@@ -73,7 +81,10 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
 
     newId: () => `n${++ids}`,
     onError: (error) => void (error === injectedFault || errors.push(error)),
-    note: (text) => trace?.(`${new Date(clock.now()).toISOString().slice(11, 23)} ${text}`),
+    note: (text, details) =>
+      trace?.(
+        `${new Date(clock.now()).toISOString().slice(11, 23)} ${text} ${JSON.stringify(details) ?? ''}`,
+      ),
     count(group, name) {
       const counts = (world.totals[group] ??= {});
       counts[name] = (counts[name] ?? 0) + 1;
@@ -94,19 +105,21 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     /** A broken guarantee ends the simulation, and is never thrown into the engine, which might catch it. */
     check(happening, ...details) {
       try {
-        for (const checker of watching) checker[happening]?.(...details);
+        for (const hear of listeners[happening] ?? []) hear(...details);
       } catch (error) {
         errors.push(error);
       }
     },
     /** All that must yet happen before the simulation may end. */
-    outstanding: () => watching.flatMap((checker) => checker.outstanding?.() ?? []),
+    outstanding: () => listeners.outstanding?.flatMap((list) => list()) ?? [],
 
     async put(row, process) {
       if (!(await world.table.put(row))) return false;
       world.dueIndex.note(row);
       const write = world.records.note(row, process);
       if (trace) world.note(`${process.name} wrote ${write.key} v${row.version} due ${row.due} ${row.body}`);
+      if (['workers', 'heartbeat', 'backfill'].includes(write.kind)) world.workers.stir();
+      if (write.kind === 'sweep') world.sweepDue = row.due;
       world.check('wrote', write);
       if (write.kind !== 'heartbeat') for (const act of afterNextWrite.splice(0)) clock.after(0, act);
       return true;
@@ -114,8 +127,10 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     async delete({ partition, sort }, version, process) {
       if (!(await world.table.delete({ partition, sort }, version))) return false;
       world.dueIndex.note({ partition, sort });
-      world.records.forget({ partition, sort });
       world.note(`${process.name} deleted ${partition} ${sort}`);
+      const deletion = world.records.forget({ partition, sort });
+      world.check('deleted', deletion);
+      if (deletion.kind === 'run') world.check('expired', deletion.before);
       return true;
     },
 
@@ -130,6 +145,8 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
         harmed: false,
         /** What a person asks for. */
         request: undefined,
+        network: undefined,
+        machine: undefined,
         halt() {
           process.alive = false;
           for (const live of world.liveTries) if (live.process === process) world.liveTries.delete(live);
@@ -148,13 +165,15 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
     },
 
     deliverNudge(nudge) {
-      const role = isForBackfill(nudge) ? 'backfill' : 'scheduler';
+      const kind = kindOfNudge(nudge);
+      const role = kind === 'backfill' ? 'backfill' : 'scheduler';
+      if (kind === 'sweep') for (const act of world.atNextSweep.splice(0)) act();
       world.spawn(role, (engine) => serveNudge(engine, nudge));
     },
     deliverWork(workload, { route, tier }) {
       if (route === 'workers') return world.workers.enqueue(workload, tier);
       world.spawn('runner', (engine, process) =>
-        handleWorkload(handlersOf(engine, scriptedRunner(world, engine, process, sandboxFor)), workload),
+        handleWorkload(handlersOf(engine, scriptedRunner(world, engine, process)), workload),
       );
     },
 
@@ -175,11 +194,20 @@ export function createWorld({ random, start, settings, checkers, drivers, poll, 
   };
   world.workers = createWorkerPool(world, poll);
   world.launcher = drivers ? createLauncher(world) : undefined;
-  const watching = checkers.map((checkerFor) => checkerFor(world));
+  for (const checkerFor of checkers)
+    for (const [happening, hear] of Object.entries(checkerFor(world)))
+      (listeners[happening] ??= []).push(hear);
+
+  /** In a calm, nothing is learnt from a tick that finds nothing due. The first one also begins retention. */
+  function isTickIdle() {
+    if (world.faults !== noFaults || (settings.retention && world.sweepDue === undefined)) return false;
+    return world.table.earliestDue() > clock.now() + timing.tick + MINUTE / 2;
+  }
 
   clock.after(MINUTE / 2, function eachMinute() {
-    post(world, () => world.spawn('scheduler', tick));
-    if (settings.workers.max > 0) post(world, () => world.workers.onMinute());
+    if (!isTickIdle()) post(world, () => world.spawn('scheduler', tick));
+    const isPoolIdle = world.faults === noFaults && world.workers.isIdle();
+    if (settings.workers.max > 0 && !isPoolIdle) post(world, () => world.workers.onMinute());
     clock.after(MINUTE, eachMinute);
   });
   return world;
