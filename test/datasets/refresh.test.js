@@ -54,6 +54,22 @@ test('the items of a mapped task run the current code', async () => {
   expect((await sim.runs('m'))[0].tasks.t.output).toEqual(['new', 'new']);
 });
 
+test('a run that it waits for is not held up by a result that it has yet to reach', async () => {
+  const failsOnce = (ctx) => ctx.try === 1 && ctx.fail('Not yet.');
+  const sim = await simulateTo('2024-01-02', [
+    oneTask('w', { writes: 'a' }),
+    daily('m', (d) => [d.task('t', { reads: 'a' }, ok), d.task('late', { reads: 'b' }, failsOnce)]),
+    oneTask('x', { reads: 'a', writes: 'b' }),
+  ]);
+  await sim.work();
+  await sim.mark('w', 'success', on(1));
+  await sim.refresh({ maxRuns: 1 });
+  await sim.clear('m', { ...on(1), failed: true });
+  await sim.work();
+  expect((await sim.backfills()).at(-1).state).toBe('success');
+  expect(await stateOn(sim, 'm', '2024-01-01', 'late')).toBe('success');
+});
+
 test('it runs each stale result once, in order, as a backfill', async () => {
   const { sim, ran } = await restated({ middle: slow });
   const preview = await sim.refresh({ dryRun: true });

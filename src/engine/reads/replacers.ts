@@ -2,17 +2,19 @@
 
 import { isAmong, type Backfill } from '../../core/backfills/backfill.ts';
 import { listedTasks, positionIn } from '../../core/backfills/plan.ts';
-import { positionOfRun, refreshedTasks } from '../../core/backfills/refresh-plan.ts';
+import { positionOfRun, refreshedTasks, type RefreshPlan } from '../../core/backfills/refresh-plan.ts';
+import { itemAt } from '../../core/base/item-at.ts';
 import { isProduction, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { backfillStatus, tasksToRun } from '../../core/run/backfill-request.ts';
 import type { Replacer } from '../../core/run/past.ts';
-import { phaseAt, refOf, type Run, type RunRef } from '../../core/run/run.ts';
+import { isIdle, phaseAt, refOf, type Run, type RunRef } from '../../core/run/run.ts';
 import type { DagState } from '../../core/schedule/dag-state.ts';
 import { isAheadOf, type RangeRequest } from '../../core/schedule/range-request.ts';
 import type { Reader } from '../context/engine.ts';
 import type { BlobReader } from '../ports/blobs.ts';
 import { backfillIdOf, backfillRecords, loadPlan, requestIdOf } from '../records/backfills.ts';
 import { loadJson } from '../records/payloads.ts';
+import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { refOfBackfill } from '../records/subscriptions.ts';
 import { selectTasks, type TaskSelection } from './select-tasks.ts';
@@ -56,12 +58,26 @@ async function tasksAhead(
   const position = 'runs' in plan ? positionOfRun(plan, refOf(run)) : positionIn(plan, run.interval?.start);
   const isAhead = backfill.active.includes(position) || isAmong(backfill.todo, position);
   if (!isAhead || backfillStatus(run, graph, requestIdOf(backfill)) !== 'absent') return [];
-  if ('runs' in plan) return refreshedTasks(plan, position, graph);
+  if ('runs' in plan) {
+    const givesWay = !backfill.active.includes(position) && (await waitsForOthers(reader, backfill, plan));
+    return givesWay ? [] : refreshedTasks(plan, position, graph);
+  }
   const listed = listedTasks(plan, position, await loadGraph(reader.blobs, plan.spec), graph);
   return tasksToRun(run, graph, (task) => phaseAt(run, task), {
     listed,
     again: (id) => backfillIdOf(id) === backfill.id,
   });
+}
+
+/**
+ * Whether a refresh waits for a run that is busy with other work. That work may need a run which the refresh has yet to
+ * admit, and the two would wait for each other. So it goes ahead, and its result is listed as stale afterwards.
+ */
+async function waitsForOthers({ table }: Reader, backfill: Backfill, plan: RefreshPlan): Promise<boolean> {
+  const refs = backfill.active.map((position) => itemAt(plan.runs, position));
+  return (await runRecords.readMany(table, refs)).some(
+    (one) => one && !isIdle(one.value) && one.value.backfill?.request.id !== requestIdOf(backfill),
+  );
 }
 
 export interface AmendSelection extends TaskSelection {
