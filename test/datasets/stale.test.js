@@ -121,6 +121,19 @@ describe('within a run', () => {
     expect(await staleIn(sim)).toEqual(['d 2 x', 'd 2 y']);
   });
 
+  test('going back to before a writer was renamed leaves its readers fresh', async () => {
+    const others = [
+      oneTask('x', { writes: 'b' }),
+      daily('r', (d) => [d.task('t', { reads: 'a' }, ok), d.task('u', { reads: 'b' }, ok)]),
+    ];
+    const renamed = daily('w', (d) => d.task('new', { writes: 'a', renamedFrom: 't' }, ok));
+    const sim = await simulateTo(NOW, [renamed, ...others]);
+    await sim.work();
+    await sim.deploy([oneTask('w', { writes: 'a' }), ...others]);
+    await redo(sim, 'x', 2);
+    expect(await staleIn(sim)).toEqual(['r 2 u']);
+  });
+
   test('a renamed task keeps its staleness', async () => {
     const sim = await simulateTo(NOW, [chain()]);
     await redo(sim, 'd', 2, { tasks: 'a' });

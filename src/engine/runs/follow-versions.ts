@@ -25,7 +25,7 @@ async function inputsOfDraft(engine: Engine, draft: Draft): Promise<(task: numbe
   const dag = await history.dag(draft.run.dag);
   if (dag) await history.adopt(dag, closeDraft(draft));
   const inputsOf = inputReader(history, draft.run, draft.graph);
-  return async (task) => seenOf(await inputsOf(task));
+  return async (task) => seenOf(await inputsOf(task), draft.run.basis?.madeFrom[task]);
 }
 
 /** For the tasks that may go out with this write. An input that changes after this look makes their results stale. */

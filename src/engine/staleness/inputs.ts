@@ -1,9 +1,9 @@
 /** The versions that a task's inputs outside its run have now, and whether one has moved on since its result was made. */
-import { itemAt } from '../../core/base/item-at.ts';
+import { isSameJson } from '../../core/base/json.ts';
 import { indexNamed, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { idsOfTask } from '../../core/graph/renames.ts';
 import { awaitedReads, dagsBehind, type Read, type TaskSpec } from '../../core/graph/spec.ts';
-import type { Seen } from '../../core/run/basis.ts';
+import type { Seen, VersionRanges } from '../../core/run/basis.ts';
 import { stateOf } from '../../core/run/phase.ts';
 import { phaseAt, type Run } from '../../core/run/run.ts';
 import { versionOf, wholeVersionOf } from '../../core/run/versions.ts';
@@ -121,16 +121,27 @@ export function inputReader(
   };
 }
 
-export function seenOf(inputs: readonly Input[]): Seen {
+/**
+ * A renamed source is noted under each of its ids, as a rollback knows only the former ones. If `madeFrom` says the same
+ * under any of them, it is returned, so that a rename alone is no change.
+ */
+export function seenOf(inputs: readonly Input[], madeFrom?: Seen): Seen {
   const bySource = new Map<string, Partition[]>();
   for (const { keys, partitions } of inputs)
-    bySource.set(itemAt(keys, 0), (bySource.get(itemAt(keys, 0)) ?? []).concat(partitions));
-  return Object.fromEntries(
+    for (const key of keys) bySource.set(key, (bySource.get(key) ?? []).concat(partitions));
+  const seen: Seen = Object.fromEntries(
     [...bySource].map(([key, partitions]) => [
       key,
       rangesOf(partitions.sort((a, b) => (a.id < b.id ? -1 : 1))),
     ]),
   );
+  const isSame =
+    madeFrom && inputs.every((input) => isSameJson(rangesIn(seen, input), rangesIn(madeFrom, input)));
+  return isSame ? madeFrom : seen;
+}
+
+function rangesIn(seen: Seen, { keys }: Input): VersionRanges | undefined {
+  return keys.map((key) => seen[key]).find((one) => one !== undefined);
 }
 
 /**
@@ -138,8 +149,9 @@ export function seenOf(inputs: readonly Input[]): Seen {
  * version is not known, as for history from before versions, only an input that has run again counts.
  */
 export function movedInput(inputs: readonly Input[], madeFrom: Seen = {}): Because | undefined {
-  for (const { keys, dataset, partitions } of inputs) {
-    const ranges = keys.map((key) => madeFrom[key]).find((one) => one !== undefined);
+  for (const input of inputs) {
+    const { dataset, partitions } = input;
+    const ranges = rangesIn(madeFrom, input);
     // The task read this dataset before it had this writer.
     const hadNone = !ranges && dataset !== undefined && keyOfDataset(dataset) in madeFrom;
     const moved = partitions.find(({ id, version, isRevised }) => {
