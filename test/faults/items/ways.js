@@ -10,7 +10,8 @@ export function waysBeforeRequest(records, run) {
     records
       .task({ dag: run.dag, run: run.id, task: id })
       .tries.some(({ fence, outcome }) => fence === activeTask.fence && outcome);
-  if (!run.tasks.some(hasResult)) return [{ ...run }];
+  // A setup that turns out to have been stopped before it began also leaves its teardown nothing to do.
+  if (!run.tasks.some(hasResult) && run.stopping.length === 0) return [{ ...run }];
   const way = (ofResult, ofOthers) => ({
     ...run,
     tasks: run.tasks.map((task) => {

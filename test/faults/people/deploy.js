@@ -35,7 +35,8 @@ async function deployGraph(world, engine, plan, graph) {
   const release = { ...made.release, project: plan.id };
   const fresh = { id: idOfRelease(release), release };
   world.note(`deploying ${graph.hash} as ${fresh.id}`, plan);
-  if (world.code.has(plan.id)) world.count('work', plans.includes(plan) ? 'rollbacks' : 'pushes');
+  if (world.code.has(plan.id))
+    world.count('work', plans.includes(plan) ? 'pushes of earlier code' : 'pushes of new code');
   world.records.notePlan(plan, graph);
   world.code.set(plan.id, plan);
   world.releases.set(fresh.id, plan);
