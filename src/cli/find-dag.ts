@@ -30,7 +30,7 @@ export function localDags(engine: Engine, folder: string, code: () => Code): Loc
   /** Every DAG that has a file or a history, by id. */
   async function everyDag(): Promise<KnownDag[]> {
     const stored = await allDags(engine.table);
-    const project = stored.length === 0 || existsSync(folder) ? await code().loadProject() : undefined;
+    const project = stored.length === 0 || existsSync(folder) ? await code().surveyProject() : undefined;
     const inFiles = project?.dags;
     if (project?.mistakes.length)
       tell(`The DAG files have ${countOf(project.mistakes.length, 'mistake')}. See "millrace check".`);

@@ -13,7 +13,7 @@ import { configFilesIn, findDagFiles, misnamedConfigsIn, requireDags } from '../
 import { assembleProject, type Project } from '../runner/project/project.ts';
 import { envSecrets } from './env-secrets.ts';
 import type { FileMemory, NamingFile } from './file-memory.ts';
-import { loadFor } from './load-files.ts';
+import { type ChooseFiles, loadAll, loadChanged, loadFor } from './load-files.ts';
 import { localReleases, type LocalReleases } from './local-release.ts';
 import type { Paths } from './workspace.ts';
 
@@ -35,6 +35,8 @@ export interface Code {
   loadFile: FileLoader;
   /** Loads every DAG file. Given a DAG's id, only it and the DAGs that it names are sure to be as their files have them now. */
   loadProject(wanted?: string): Promise<Project>;
+  /** For listing the DAGs, and not for running any. A file is recalled if neither its inputs nor the data beside it have changed. */
+  surveyProject(): Promise<Project>;
   /** It is loaded once. */
   loadConfig(): Promise<LoadedConfig>;
   /** Loads it again, as it is now. */
@@ -98,9 +100,13 @@ export function openCode({ root, dags, home }: Paths): Code {
   }
 
   let latestMemory: FileMemory | undefined;
-  async function loadDagFiles(wanted?: string): Promise<LoadedFile[]> {
+  async function loadDagFiles(choose: ChooseFiles): Promise<LoadedFile[]> {
     const files = findDagFiles(dags);
-    const memory = (await import('./file-memory.ts')).openFileMemory({ root, home }, files, folder.path);
+    const memory = (await import('./file-memory.ts')).openFileMemory(
+      { root, dags, home },
+      files,
+      folder.path,
+    );
     async function load(file: string): Promise<LoadedFile> {
       const loaded = await loadFile(file, 'dags');
       memory.remember(loaded);
@@ -111,24 +117,26 @@ export function openCode({ root, dags, home }: Paths): Code {
       noteSecrets(recalled);
       return recalled;
     }
-    const loaded = await (wanted === undefined
-      ? Promise.all(files.map(load))
-      : loadFor(wanted, files, { load, recall }));
+    const loaded = await choose(files, { load, recall, hasSameData: memory.hasSameData });
     memory.save();
     latestMemory = memory;
     return loaded;
   }
 
-  async function loadProject(wanted?: string): Promise<Project> {
-    const [files, { settings, mistakes }] = await Promise.all([loadDagFiles(wanted), loadConfig()]);
-    return assembleProject(files, root, mistakes.length === 0 ? settings : undefined);
+  async function projectOf(choose: ChooseFiles, whole = true): Promise<Project> {
+    const [files, { settings, mistakes }] = await Promise.all([loadDagFiles(choose), loadConfig()]);
+    return assembleProject(files, root, mistakes.length === 0 ? settings : undefined, whole);
   }
 
   return {
     pool,
     releases: localReleases(root, folder.path, () => [home, resolve(root, data)]),
     loadFile,
-    loadProject,
+    loadProject: (wanted) =>
+      wanted === undefined
+        ? projectOf(loadAll)
+        : projectOf((files, source) => loadFor(wanted, files, source), false),
+    surveyProject: () => projectOf(loadChanged),
     loadConfig,
     readConfig,
     async close() {

@@ -9,7 +9,9 @@ import { memoize } from 'es-toolkit/function';
 import { omit } from 'es-toolkit/object';
 import { hashOf } from '../engine/store/format.ts';
 import type { LoadedFile } from '../runner/project/file-loader.ts';
+import { filesUnder, isSource } from '../runner/project/find-files.ts';
 import { fixedIdOf } from '../runner/project/fixed-id.ts';
+import type { Paths } from './workspace.ts';
 
 /** Reading a larger bundle back would cost about as much as loading its file. */
 const LARGEST_BUNDLE = 128 * 1024;
@@ -22,19 +24,23 @@ interface Remembered {
   loaded: Omit<NamingFile, 'bundle'>;
   /** Of its inputs. */
   digest: string;
+  /** Of the files in the DAGs' folder that are not source, as any DAG may read those while it loads. */
+  data: string;
   bundle: { version: string; text: string };
 }
 
 export interface FileMemory {
   /** Only a file whose one id is written out in it, and whose inputs are as they were. */
   recall(file: string): NamingFile | undefined;
+  /** Whether the data in the DAGs' folder is as it was when this file was loaded. */
+  hasSameData: (file: string) => boolean;
   remember(loaded: NamingFile): void;
   save(): void;
 }
 
 /** For one load of these DAG files, which has not yet begun. A recalled bundle is written to `bundlesFolder`. */
 export function openFileMemory(
-  { root, home }: { root: string; home: string },
+  { root, dags, home }: Paths,
   files: readonly string[],
   bundlesFolder: string,
 ): FileMemory {
@@ -46,6 +52,7 @@ export function openFileMemory(
   const digestOf = (inputs: string[]): string => inputs.map(hashOfFile).join();
   // Taken now, so that an edit during the load shows as a change the next time.
   for (const file of files) hashOfFile(file);
+  const data = stampOf(filesUnder(dags).filter((file) => !isSource(file)));
   let hasNews = false;
 
   return {
@@ -58,6 +65,7 @@ export function openFileMemory(
       if (!existsSync(bundle.path)) writeFileSync(bundle.path, text);
       return { ...kept.loaded, bundle };
     },
+    hasSameData: (file) => known.get(file)?.data === data,
     remember(file) {
       const { bundle } = file;
       // Its Python has been checked, and that list holds the tasks' variables, which are stored nowhere.
@@ -68,7 +76,7 @@ export function openFileMemory(
         spec && others.length === 0 && text.length <= LARGEST_BUNDLE && fixedIdOf(text) === spec.id;
       const now =
         bundle && isFixed
-          ? { loaded, digest: digestOf(loaded.inputs), bundle: { version: bundle.version, text } }
+          ? { loaded, digest: digestOf(loaded.inputs), data, bundle: { version: bundle.version, text } }
           : undefined;
       hasNews ||= JSON.stringify(now) !== JSON.stringify(known.get(loaded.file));
       known.set(loaded.file, now);
@@ -86,6 +94,10 @@ export function openFileMemory(
       }
     },
   };
+}
+
+function stampOf(files: readonly string[]): string {
+  return hashOf(files.map((file) => [file, statSync(file, { throwIfNoEntry: false })?.ctimeMs]).join());
 }
 
 function read(path: string, madeBy: string): Partial<Record<string, Remembered>> {

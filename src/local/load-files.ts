@@ -8,7 +8,15 @@ const STRAGGLER_MS = 2 * SECOND;
 interface Source {
   load: (file: string) => Promise<LoadedFile>;
   recall: (file: string) => LoadedFile | undefined;
+  hasSameData: (file: string) => boolean;
 }
+
+export type ChooseFiles = (files: readonly string[], source: Source) => Promise<LoadedFile[]>;
+
+export const loadAll: ChooseFiles = (files, { load }) => Promise.all(files.map(load));
+
+export const loadChanged: ChooseFiles = (files, { load, recall, hasSameData }) =>
+  Promise.all(files.map(async (file) => (hasSameData(file) ? recall(file) : undefined) ?? load(file)));
 
 /** Loads what may export one DAG, or a DAG that it starts or waits for, and recalls the other files. */
 export async function loadFor(

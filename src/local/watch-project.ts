@@ -59,10 +59,12 @@ export async function watchProject(
     if (stopped) return;
     const complete = isComplete();
     if (complete) void stopBundler();
+    // A file that is loading again counts as it last was.
+    const whole = [...loading.keys()].every((file) => loaded.has(file));
     const sorted = [...loaded.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     publishing = oneAtATime(async () => {
       const readAt = Date.now();
-      const project = assembleProject(sorted, root, goodConfig.settings);
+      const project = assembleProject(sorted, root, goodConfig.settings, whole);
       project.mistakes.unshift(...lastConfig.mistakes);
       for (const file of await listener.onProject(project, goodConfig, complete)) files.add(file, readAt);
     }).catch(listener.onError);

@@ -1,5 +1,8 @@
+import { EventEmitter, once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { openCode } from '../../dist/src/local/code.js';
+import { watchProject } from '../../dist/src/local/watch-project.js';
 import { bundleFile } from '../../src/runner/project/bundle-file.ts';
 import { fixedIdOf } from '../../src/runner/project/fixed-id.ts';
 import { createProject, dagFile } from '../support/project.js';
@@ -29,6 +32,10 @@ test('a command about one DAG runs only the files that could bear on it, and mak
   expect((await loadsOf('trigger', 'main', '--id', 'again')).loads).toEqual(['main', 'named', 'started']);
   expect(readdirSync(project.path('.millrace/blobs/releases/manifests'))).toHaveLength(1);
 
+  expect((await loadsOf('status')).loads).toEqual(['named']);
+  project.write('dags/tables.csv', 'orders');
+  expect((await loadsOf('status')).loads).toEqual(['main', 'named', 'other', 'started']);
+
   project.write('hour.txt', '4');
   expect((await loadsOf('next', 'main')).value[0].runsAt).toContain('T04:00');
 
@@ -53,4 +60,33 @@ test.each([
   });
   const { bundle } = await bundleFile(project.path('a.ts'), project.path('.'), project.path('.'), 'dags');
   expect(fixedIdOf(readFileSync(bundle.path, 'utf8'))).toBe(id);
+});
+
+test('a DAG whose file is still loading is not reported as missing', async () => {
+  const daily = `{ schedule: '@daily' }`;
+  const project = createProject({
+    'dags/early.ts': dagFile('early', `d.wait('w', { dag: 'late' }); d.wait('typo', { dag: 'lat' });`, daily),
+    'dags/late.ts': dagFile('late', TASK, daily),
+  });
+  const paths = { root: project.path('.'), dags: project.path('dags'), home: project.path('.millrace') };
+  const code = openCode(paths);
+  const shown = new EventEmitter();
+  const [partial, whole] = [once(shown, 'partial'), once(shown, 'whole')];
+  const loadFile = async (file, holds) => {
+    if (file.endsWith('late.ts')) await partial;
+    return code.loadFile(file, holds);
+  };
+  const watch = await watchProject(
+    paths,
+    { ...code, loadFile },
+    {
+      async onProject({ mistakes }, _config, isComplete) {
+        shown.emit(isComplete ? 'whole' : 'partial', ...mistakes.map(({ task }) => task));
+        return [];
+      },
+      onError: (error) => shown.emit('error', error),
+    },
+  );
+  onTestFinished(() => watch.stop().then(code.close));
+  expect([await partial, await whole]).toEqual([[], ['typo']]);
 });

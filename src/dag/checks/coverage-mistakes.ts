@@ -1,5 +1,6 @@
 /** What is wrong with the intervals that a wait or a read would pair a DAG's runs with. */
 import { itemAt } from '../../core/base/item-at.ts';
+import { isSameJson } from '../../core/base/json.ts';
 import { limits, pastLimit } from '../../core/base/limits.ts';
 import type { Coverage, DagSpec } from '../../core/graph/spec.ts';
 import type { Calendar } from '../../core/time/select-intervals.ts';
@@ -37,6 +38,7 @@ export function coverageMistake(own: DagSpec, coverage: Coverage, other: DagSpec
   }
   // An author who gives an offset has worked out which interval is meant.
   if (!ours || match !== undefined || offset !== undefined) return undefined;
+  if (isSameJson(ours, theirs)) return undefined;
   const onceADate = [ours, theirs].every(({ timeline }) => ticksOnceADay(itemAt(timeline, 0)));
   const odd = onceADate ? sampleOf(ours).flatMap((interval) => oddPair(interval, ours, theirs) ?? []) : [];
   if (odd.length <= SAMPLE.intervals / 2) return undefined;

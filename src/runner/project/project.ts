@@ -29,8 +29,16 @@ export interface Project {
   hasOwnMistakes: boolean;
 }
 
-/** With no `settings`, as when the config has mistakes of its own, pools are not checked. */
-export function assembleProject(files: readonly LoadedFile[], root: string, settings?: Settings): Project {
+/**
+ * With no `settings`, as when the config has mistakes of its own, pools are not checked. Unless the files are
+ * the `whole` project, what a DAG waits for or reads is not checked either, as it may be in another.
+ */
+export function assembleProject(
+  files: readonly LoadedFile[],
+  root: string,
+  settings?: Settings,
+  whole = true,
+): Project {
   const mistakes: Mistake[] = [];
   const dags = new Map<string, ProjectDag>();
   const firstFileOf = new Map<string, string>();
@@ -65,13 +73,9 @@ export function assembleProject(files: readonly LoadedFile[], root: string, sett
   // So does one whose email cannot be sent, as a lost alert is better than a lost run.
   const unsendable = settings ? [...specs.values()].flatMap((spec) => mailMistakes(spec, settings)) : [];
   const hasOwnMistakes = mistakes.length + fatal.length + unsendable.length > 0 || dags.size > limits.dags;
-  const unwritten = settings ? datasetMistakes(specs, settings) : [];
-  for (const mistake of [
-    ...fatal,
-    ...unsendable,
-    ...unwritten,
-    ...strayWaits(specs, (id) => exported.has(id)),
-  ])
+  const unwritten = whole && settings ? datasetMistakes(specs, settings) : [];
+  const stray = whole ? strayWaits(specs, (id) => exported.has(id)) : [];
+  for (const mistake of [...fatal, ...unsendable, ...unwritten, ...stray])
     add(mistake, join(root, firstFileOf.get(mistake.dag) ?? ''));
   for (const { dag } of fatal) dags.delete(dag);
   const tooMany = pastLimit(dags.size, limits.dags, 'DAGs');
