@@ -80,7 +80,8 @@ export async function findWouldBeStale(
   const isCause = ({ known, task }: Dependent): boolean => !onlyRelays(known.graph, task);
   const own = new Set(tasks.map(({ known }) => known)).size;
   const found = await spread(history, dependentsIn(history), roots.filter(isCause), own + mostRuns);
-  const nameOf = (one: Dependent): string => JSON.stringify(becauseOf(one));
+  const nameOf = ({ known: { run, graph }, task }: Dependent): string =>
+    `${run.dag} ${run.id} ${taskAt(graph, task).id}`;
   const asked = new Set(tasks.filter((one) => !isCause(one)).map(nameOf));
   return { ...found, stale: found.stale.filter((one) => one.isIndirect && !asked.has(nameOf(one))) };
 }
@@ -94,8 +95,14 @@ async function listedChanges(table: TableReader, scope: Scope | undefined): Prom
   return lists.flat().concat(await changesIn(table, NO_DAG));
 }
 
-function becauseOf({ known: { run, graph }, task }: Dependent): Because {
-  return { dag: run.dag, run: run.id, name: runName(run, graph.spec), task: taskAt(graph, task).id };
+/** A run's name takes long to work out, and each of its tasks asks for it. */
+const runNames = new WeakMap<KnownRun, string>();
+
+function becauseOf({ known, task }: Dependent): Because {
+  const { run, graph } = known;
+  const name = runNames.get(known) ?? runName(run, graph.spec);
+  runNames.set(known, name);
+  return { dag: run.dag, run: run.id, name, task: taskAt(graph, task).id };
 }
 
 async function spread(
