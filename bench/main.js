@@ -4,6 +4,7 @@ import { benchmarks as airflow } from './airflow.js';
 import { benchmarks as aws } from './aws.js';
 import { benchmarks as backfill } from './backfill.js';
 import { benchmarks as web } from './console.js';
+import { benchmarks as features } from './features.js';
 import { benchmarks as items } from './items.js';
 import { benchmarks as local } from './local.js';
 import { benchmarks as python } from './python.js';
@@ -32,6 +33,7 @@ const benchmarks = {
   ...scaling,
   ...scale,
   ...width,
+  ...features,
   ...web,
   ...spot,
 };
