@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { openCode } from '../../dist/src/local/code.js';
-import { watchProject } from '../../dist/src/local/watch-project.js';
+import { openCode } from '../../src/local/code.ts';
+import { watchProject } from '../../src/local/watch-project.ts';
 import { bundleFile } from '../../src/runner/project/bundle-file.ts';
 import { fixedIdOf } from '../../src/runner/project/fixed-id.ts';
 import { createProject, dagFile } from '../support/project.js';

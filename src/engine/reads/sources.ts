@@ -44,11 +44,16 @@ export async function sourceOfWait(lookup: Lookup, awaited: AwaitedDag): Promise
   return dag && canBeAwaited(dag) ? { ...awaited, dag } : undefined;
 }
 
-export async function sourcesOf(lookup: Lookup, task: TaskSpec): Promise<Source[]> {
+/** Only the waits and reads that are `wanted` are looked up. */
+export async function sourcesOf(
+  lookup: Lookup,
+  task: TaskSpec,
+  wanted: (input: AwaitedDag | Read) => boolean = () => true,
+): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const awaited of dagsBehind(task))
+  for (const awaited of dagsBehind(task).filter(wanted))
     sources.push(...[(await sourceOfWait(lookup, awaited)) ?? []].flat());
-  for (const read of awaitedReads(task)) sources.push(...(await sourcesOfRead(lookup, read)));
+  for (const read of awaitedReads(task).filter(wanted)) sources.push(...(await sourcesOfRead(lookup, read)));
   return sources;
 }
 

@@ -2,6 +2,7 @@
 import { addTo } from '../../core/base/add-to.ts';
 import { writersByDataset } from '../../core/graph/datasets.ts';
 import { indexNamed, taskAt } from '../../core/graph/graph.ts';
+import type { AwaitedDag, Read } from '../../core/graph/spec.ts';
 import { WHOLE_RUN } from '../../core/run/basis.ts';
 import { ONCE_RUN } from '../../core/schedule/once.ts';
 import { intervalAt, intervalsFrom, keyAt } from '../../core/time/timeline.ts';
@@ -54,14 +55,17 @@ export function dependentsIn(history: History, scope?: Scope): Dependents {
     const edges = new Map<number, Edge[]>();
     const own = await history.dag(id);
     if (!own) return edges;
-    const datasets = [...writersByDataset([own.graph.spec]).keys()];
+    const datasets = writersByDataset([own.graph.spec]);
+    // A DAG that waits for hundreds would otherwise have them all read for a change in each.
+    const leadsHere = (input: AwaitedDag | Read): boolean =>
+      'dataset' in input ? datasets.has(input.dataset) : input.dag === id;
     const linked = await Promise.all([
       history.linked('awaits', id),
-      ...datasets.map((name) => history.linked('reads', name)),
+      ...[...datasets.keys()].map((name) => history.linked('reads', name)),
     ]);
     for (const dag of new Set(linked.flat().filter(matters))) {
       for (const task of dag.graph.withInputs) {
-        for (const source of await sourcesOf(history, taskAt(dag.graph, task))) {
+        for (const source of await sourcesOf(history, taskAt(dag.graph, task), leadsHere)) {
           const from = source.task === undefined ? WHOLE_RUN : indexNamed(own.graph, source.task);
           if (source.dag.state.id !== id || from === undefined) continue;
           addTo(edges, from, { dag, task, source });
