@@ -18,3 +18,14 @@ test('following a change reads none of the other DAGs that its dependents wait f
   expect(found.map(({ known, task }) => known.graph.spec.tasks[task].id).sort()).toEqual(['a', 'read_a']);
   expect(get.mock.calls.map(([{ sort }]) => sort)).toEqual(['a', 'summary']);
 });
+
+test('following a change under dependsOnPast reads only the next run', async () => {
+  const now = Date.parse('2024-01-10');
+  const { engine, runUntil } = await deployedEngine([oneTask('totals', { dependsOnPast: true })], now);
+  await runUntil(now);
+
+  const getMany = vi.spyOn(engine.table, 'getMany');
+  const found = await dependentsIn(historyOf(engine)).ofSubject({ dag: 'totals', run: '20240101T0000Z' });
+  expect(found.map(({ known }) => known.run.date)).toEqual(['2024-01-02']);
+  expect(getMany.mock.calls.flat(2)).toHaveLength(2);
+});

@@ -22,8 +22,8 @@ import { runsOf } from '../records/runs.ts';
 import { findKnownRun, type History, type KnownRun } from './history.ts';
 import { hasSkipped } from './inputs.ts';
 
-/** Under `dependsOnPast` staleness goes on from run to run, so they are read ahead. */
-const READ_AHEAD = 20;
+/** Under `dependsOnPast` staleness goes on from run to run, so they are read ahead, the further the longer it has gone on. */
+const MOST_AHEAD = 32;
 
 export interface Dependent {
   known: KnownRun;
@@ -49,6 +49,7 @@ export interface Dependents {
 
 export function dependentsIn(history: History, scope?: Scope): Dependents {
   const matters = ({ state }: KnownDag): boolean => !scope || scope.has(state.id);
+  let readAhead = 1;
 
   /** By the index of the task that they lead from. */
   const edgesFrom = remembered(async (id: string) => {
@@ -127,7 +128,9 @@ export function dependentsIn(history: History, scope?: Scope): Dependents {
     for (let interval = run.interval; interval && interval.end < last;) {
       interval = intervalAt(timeline, interval.end);
       const coming = intervalsFrom(timeline, interval);
-      const length = history.has(dag, keyAt(interval.start)) ? 1 : READ_AHEAD;
+      const isRead = history.has(dag, keyAt(interval.start));
+      const length = isRead ? 1 : readAhead;
+      if (!isRead) readAhead = Math.min(2 * readAhead, MOST_AHEAD);
       const [known] = await history.runs(
         dag,
         Array.from({ length }, () => keyAt(coming.next().value.start)),
