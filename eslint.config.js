@@ -35,7 +35,10 @@ export default defineConfig(
   },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // Some of their functions run in the page.
-  { files: ['test/browser/**', 'bench/console.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['test/browser/**', 'bench/console.js', 'bench/features/pages.js'],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ['src/core/**/*.ts'],
     rules: {

@@ -18,7 +18,7 @@ const project = {
     await time('Their datasets', 'datasets');
     await time('Their deadlines', 'deadlines');
     await time('`run` of one', 'run', 'team4');
-    await time('Two days of their schedules', 'live', /^team/, 2 * DAY);
+    await time('A day of their schedules', 'live', /^team/, DAY);
     await time('The `next` 50 intervals', 'next', 'quarters', { count: 50 * times });
   },
 };
@@ -142,8 +142,8 @@ const audit = {
 
 const retention = {
   steps: ({ time, times }) =>
-    time('Ten days of hourly runs, with a retention of two', 'live', /^expiring$/, 10 * times * DAY, {
-      retention: '2d',
+    time('Four days of hourly runs, with a retention of one', 'live', /^expiring$/, 4 * times * DAY, {
+      retention: '1d',
     }),
 };
 
