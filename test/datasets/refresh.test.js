@@ -70,6 +70,18 @@ test('a run that it waits for is not held up by a result that it has yet to reac
   expect(await stateOn(sim, 'm', '2024-01-01', 'late')).toBe('success');
 });
 
+test('it leaves nothing stale if the rename of a task that depends on its past is rolled back meanwhile', async () => {
+  const renamed = daily('d', (d) => d.task('new', { dependsOnPast: true, renamedFrom: 't' }, ok));
+  const sim = await simulateTo(NOW, [renamed]);
+  await sim.work();
+  await sim.mark('d', 'success', on(2));
+  await sim.refresh();
+  await sim.deploy([oneTask('d', { dependsOnPast: true })]);
+  await sim.work();
+  expect((await sim.backfills()).at(-1).state).toBe('success');
+  expect(await staleIn(sim)).toEqual([]);
+});
+
 test('it runs each stale result once, in order, as a backfill', async () => {
   const { sim, ran } = await restated({ middle: slow });
   const preview = await sim.refresh({ dryRun: true });

@@ -1,6 +1,7 @@
 /** What a refresh may run: some tasks of some runs, in any DAGs. */
 import { itemAt } from '../base/item-at.ts';
-import { indexNamed, type Graph } from '../graph/graph.ts';
+import type { Graph } from '../graph/graph.ts';
+import { idIn } from '../graph/renames.ts';
 import { withScopes } from '../graph/scopes.ts';
 import { runKey, type RunRef } from '../run/run.ts';
 
@@ -36,10 +37,15 @@ export function taskIdsAt({ runs, sets }: RefreshPlan, position: number): string
   return itemAt(sets, itemAt(runs, position).set);
 }
 
-/** A run's tasks in a graph that may be newer than the preview's, with the setups and teardowns around them. */
-export function refreshedTasks(plan: RefreshPlan, position: number, graph: Graph): Set<number> {
+/** A run's tasks in a graph that may be another than the one that they are `namedIn`, with the setups and teardowns around them. */
+export function refreshedTasks(
+  plan: RefreshPlan,
+  position: number,
+  graph: Graph,
+  namedIn = graph,
+): Set<number> {
   return withScopes(
     graph,
-    taskIdsAt(plan, position).flatMap((id) => indexNamed(graph, id) ?? []),
+    taskIdsAt(plan, position).flatMap((id) => graph.indexOf.get(idIn(graph, id, namedIn)) ?? []),
   );
 }

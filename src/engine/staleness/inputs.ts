@@ -1,7 +1,7 @@
 /** The versions that a task's inputs outside its run have now, and whether one has moved on since its result was made. */
 import { isSameJson } from '../../core/base/json.ts';
 import { indexNamed, taskAt, type Graph } from '../../core/graph/graph.ts';
-import { idsOfTask } from '../../core/graph/renames.ts';
+import { idIn, idsOfTask } from '../../core/graph/renames.ts';
 import { awaitedReads, dagsBehind, type Read, type TaskSpec } from '../../core/graph/spec.ts';
 import type { Seen, VersionRanges } from '../../core/run/basis.ts';
 import { stateOf } from '../../core/run/phase.ts';
@@ -116,7 +116,10 @@ export function inputReader(
     known.set(key, reading);
     const inputs = await reading;
     const dag = spec.dependsOnPast && (await history.dag(run.dag));
-    const past = dag && run.interval ? [await inputFromPast(history, dag, run.interval, spec.id)] : [];
+    const past =
+      dag && run.interval
+        ? [await inputFromPast(history, dag, run.interval, idIn(dag.graph, spec.id, graph))]
+        : [];
     return [...inputs, ...past];
   };
 }

@@ -53,7 +53,10 @@ export async function refreshCourse(engine: Engine, backfill: Backfill, plan: Re
 
     const history = historyOf(engine, lookup);
     const known = await history.adopt(dag, stored);
-    const tasks = [...refreshedTasks(plan, position, known.graph)];
+    // After a rollback, the deployed graph may not know the ids in the plan.
+    const { code } = dagsOf(backfill).find((one) => one.dag === id) ?? {};
+    const namedIn = code && (await loadGraph(engine.blobs, code.spec));
+    const tasks = [...refreshedTasks(plan, position, known.graph, namedIn)];
     const missing = await missingInputs(
       lookup,
       known,
