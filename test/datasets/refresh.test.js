@@ -70,13 +70,17 @@ test('a run that it waits for is not held up by a result that it has yet to reac
   expect(await stateOn(sim, 'm', '2024-01-01', 'late')).toBe('success');
 });
 
-test('it leaves nothing stale if the rename of a task that depends on its past is rolled back meanwhile', async () => {
+test.each([
+  ['it goes on', []],
+  ['it is paused and resumed', ['pause', 'resume']],
+])('it leaves nothing stale if a rename is rolled back, and %s', async (_, actions) => {
   const renamed = daily('d', (d) => d.task('new', { dependsOnPast: true, renamedFrom: 't' }, ok));
   const sim = await simulateTo(NOW, [renamed]);
   await sim.work();
   await sim.mark('d', 'success', on(2));
-  await sim.refresh();
+  const { id } = await sim.refresh();
   await sim.deploy([oneTask('d', { dependsOnPast: true })]);
+  for (const action of actions) await sim.steer(id, action);
   await sim.work();
   expect((await sim.backfills()).at(-1).state).toBe('success');
   expect(await staleIn(sim)).toEqual([]);

@@ -1,8 +1,5 @@
 /** What a refresh may run: some tasks of some runs, in any DAGs. */
 import { itemAt } from '../base/item-at.ts';
-import type { Graph } from '../graph/graph.ts';
-import { idIn } from '../graph/renames.ts';
-import { withScopes } from '../graph/scopes.ts';
 import { runKey, type RunRef } from '../run/run.ts';
 
 export interface RefreshedRun {
@@ -20,8 +17,14 @@ export interface RefreshedRun {
 export interface RefreshPlan {
   /** In the order of their dependencies. */
   runs: RefreshedRun[];
-  /** Ids of tasks. Runs with the same tasks share one set. */
-  sets: string[][];
+  /** Runs with the same tasks share one set. */
+  sets: TaskSet[];
+}
+
+interface TaskSet {
+  ids: string[];
+  /** The graph that has these ids. After a rollback, the deployed one may know only their former ones. */
+  spec: string;
 }
 
 const positions = new WeakMap<RefreshPlan, Map<string, number>>();
@@ -33,19 +36,6 @@ export function positionOfRun(plan: RefreshPlan, ref: RunRef): number {
   return known.get(runKey(ref)) ?? -1;
 }
 
-export function taskIdsAt({ runs, sets }: RefreshPlan, position: number): string[] {
+export function taskSetAt({ runs, sets }: RefreshPlan, position: number): TaskSet {
   return itemAt(sets, itemAt(runs, position).set);
-}
-
-/** A run's tasks in a graph that may be another than the one that they are `namedIn`, with the setups and teardowns around them. */
-export function refreshedTasks(
-  plan: RefreshPlan,
-  position: number,
-  graph: Graph,
-  namedIn = graph,
-): Set<number> {
-  return withScopes(
-    graph,
-    taskIdsAt(plan, position).flatMap((id) => graph.indexOf.get(idIn(graph, id, namedIn)) ?? []),
-  );
 }

@@ -122,7 +122,7 @@ export function tasksOfRefresh({ runs, sets }: RefreshPlan): string[] {
   const kinds = new Map(runs.map((one) => [`${one.dag}/${one.set}`, one]));
   return [
     ...new Set(
-      [...kinds.values()].flatMap(({ dag, set }) => itemAt(sets, set).map((task) => `${dag}/${task}`)),
+      [...kinds.values()].flatMap(({ dag, set }) => itemAt(sets, set).ids.map((task) => `${dag}/${task}`)),
     ),
   ];
 }

@@ -1,6 +1,6 @@
 /** What a refresh would run. */
 import { atOnce, estimateDuration, type BackfillLoad } from '../../core/backfills/capacity.ts';
-import { taskIdsAt } from '../../core/backfills/refresh-plan.ts';
+import { taskSetAt } from '../../core/backfills/refresh-plan.ts';
 import { normalId } from '../../core/base/ids.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import type { Graph } from '../../core/graph/graph.ts';
@@ -85,7 +85,7 @@ export async function previewRefresh(
       plan.runs.length,
       (at) => {
         const { run, graph } = itemAt(runs, at).known;
-        return { ...labelOf(run, graph), tasks: taskIdsAt(plan, at) };
+        return { ...labelOf(run, graph), tasks: taskSetAt(plan, at).ids };
       },
       options,
     ),

@@ -2,7 +2,7 @@
 
 import { isAmong, type Backfill } from '../../core/backfills/backfill.ts';
 import { listedTasks, positionIn } from '../../core/backfills/plan.ts';
-import { positionOfRun, refreshedTasks, type RefreshPlan } from '../../core/backfills/refresh-plan.ts';
+import { positionOfRun, type RefreshPlan } from '../../core/backfills/refresh-plan.ts';
 import { itemAt } from '../../core/base/item-at.ts';
 import { isProduction, taskAt, type Graph } from '../../core/graph/graph.ts';
 import { backfillStatus, tasksToRun } from '../../core/run/backfill-request.ts';
@@ -17,6 +17,7 @@ import { loadJson } from '../records/payloads.ts';
 import { runRecords } from '../records/runs.ts';
 import { loadGraph } from '../records/specs.ts';
 import { refOfBackfill } from '../records/subscriptions.ts';
+import { refreshedTasks } from './refreshed-tasks.ts';
 import { selectTasks, type TaskSelection } from './select-tasks.ts';
 
 /** Who will replace a task's result in a run or, with no task, that of any production task. */
@@ -60,7 +61,7 @@ async function tasksAhead(
   if (!isAhead || backfillStatus(run, graph, requestIdOf(backfill)) !== 'absent') return [];
   if ('runs' in plan) {
     const givesWay = !backfill.active.includes(position) && (await waitsForOthers(reader, backfill, plan));
-    return givesWay ? [] : refreshedTasks(plan, position, graph);
+    return givesWay ? [] : refreshedTasks(reader.blobs, plan, position, graph);
   }
   const listed = listedTasks(plan, position, await loadGraph(reader.blobs, plan.spec), graph);
   return tasksToRun(run, graph, (task) => phaseAt(run, task), {

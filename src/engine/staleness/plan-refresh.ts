@@ -63,8 +63,9 @@ export function planRefresh(
       const { run, graph } = known;
       const tasks = [...withScopes(graph, tasksIn(known))].sort((a, b) => a - b);
       const ids = tasks.map((task) => taskAt(graph, task).id);
-      const set = sets.get(ids.join()) ?? plan.sets.push(ids) - 1;
-      sets.set(ids.join(), set);
+      const key = [graph.hash, ...ids].join();
+      const set = sets.get(key) ?? plan.sets.push({ ids, spec: graph.hash }) - 1;
+      sets.set(key, set);
       const after = [...needsOf(known)].flatMap((need) => positions.get(need) ?? []).sort((a, b) => a - b);
       plan.runs.push({
         dag: run.dag,

@@ -1,6 +1,6 @@
 /** The course of a refresh. A run begins once those that it is made from have ended, and only if it is still stale then. */
 import { dagsOf, isAmong, type Backfill, type IntervalResult } from '../../../core/backfills/backfill.ts';
-import { refreshedTasks, type RefreshedRun, type RefreshPlan } from '../../../core/backfills/refresh-plan.ts';
+import type { RefreshedRun, RefreshPlan } from '../../../core/backfills/refresh-plan.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
 import { withNotes } from '../../../core/base/notes.ts';
 import type { Payload } from '../../../core/base/payload.ts';
@@ -16,6 +16,7 @@ import { loadCode, readDag } from '../../reads/known-dag.ts';
 import { namerOf } from '../../reads/labels.ts';
 import { lookupOf, type Lookup } from '../../reads/lookup.ts';
 import { readPast } from '../../reads/read-past.ts';
+import { refreshedTasks } from '../../reads/refreshed-tasks.ts';
 import { sourcesOf, type Source } from '../../reads/sources.ts';
 import { requestIdOf } from '../../records/backfills.ts';
 import { loadGraph } from '../../records/specs.ts';
@@ -53,10 +54,7 @@ export async function refreshCourse(engine: Engine, backfill: Backfill, plan: Re
 
     const history = historyOf(engine, lookup);
     const known = await history.adopt(dag, stored);
-    // After a rollback, the deployed graph may not know the ids in the plan.
-    const { code } = dagsOf(backfill).find((one) => one.dag === id) ?? {};
-    const namedIn = code && (await loadGraph(engine.blobs, code.spec));
-    const tasks = [...refreshedTasks(plan, position, known.graph, namedIn)];
+    const tasks = await refreshedTasks(engine.blobs, plan, position, known.graph);
     const missing = await missingInputs(
       lookup,
       known,
@@ -74,7 +72,7 @@ export async function refreshCourse(engine: Engine, backfill: Backfill, plan: Re
     const dag = await readDag(engine, id);
     const { turn = 0, code } = dagsOf(backfill).find((one) => one.dag === id) ?? {};
     async function apply(draft: Draft): Promise<boolean> {
-      const tasks = [...refreshedTasks(plan, position, draft.graph)];
+      const tasks = await refreshedTasks(engine.blobs, plan, position, draft.graph);
       const conf = await confOf(engine, draft, tasks);
       draft.run.notes = withNotes(draft.run, ...(backfill.notes ?? []));
       return beginBackfill(draft, {
