@@ -53,6 +53,15 @@ export function startLocalEngine(
   const host = createHost(
     {
       ...engine,
+      // A power cut can undo nothing that matters until users' code runs or a blob is deleted, so only those wait for the disk.
+      table: table.ahead,
+      blobs: {
+        ...engine.blobs,
+        async deleteIn(folder, most) {
+          table.sync();
+          return engine.blobs.deleteIn(folder, most);
+        },
+      },
       schedules: scope === 'everything',
       settings: config.settings,
       consoleUrl: options.consoleUrl,
@@ -64,6 +73,7 @@ export function startLocalEngine(
       restAfter,
       slots: slotsOf(options),
       sandbox: processSandbox(async ({ code, release }) => {
+        table.sync();
         const { pool, releases } = options.code;
         if (code === NO_DAG) return config.bundle && { pool, bundle: config.bundle };
         const site = release === undefined ? undefined : await releases.open(engine.blobs, release, code);
@@ -87,11 +97,14 @@ export function startLocalEngine(
   const ticker = setInterval(() => void tickWhenReady().catch(onError), engine.timing.tick);
   return {
     ...host,
+    // A person's request is answered only once it is on the disk.
+    engine: { ...host.engine, table },
     async stop() {
       clearInterval(ticker);
       stopping.abort();
       await host.stop();
       withdraw();
+      table.sync();
     },
   };
 }

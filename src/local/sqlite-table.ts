@@ -5,13 +5,15 @@ import { systemClock } from '../engine/adapters/system-clock.ts';
 import type { DueKey, Key, Row, Table } from '../engine/ports/table.ts';
 import { enforceRecordSize } from '../engine/store/record-size.ts';
 import { groupCommits } from './group-commits.ts';
+import { logSyncs } from './log-syncs.ts';
 import { explainDamage, guardFiles, refuseEmptied } from './state-file.ts';
 
 /** Several processes may share the file. Each holds the write lock only for one short commit. */
 const SETUP = `
   PRAGMA busy_timeout = 30000;
   PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = FULL;
+  -- SQLite syncs its checkpoints, and we sync its commits.
+  PRAGMA synchronous = NORMAL;
   PRAGMA fullfsync = ON;
   -- A short log is soon overwritten in place, which syncs faster than a file that grows.
   PRAGMA wal_autocheckpoint = 250;
@@ -50,12 +52,17 @@ type Change = [Statement, Value[]];
 export interface SqliteTable extends Table {
   /** It may leave out what was due before a time. */
   due(by: number, from?: number): Promise<DueKey[]>;
+  /** The same table, but a write is confirmed ahead of its sync. Whoever acts on such a write first calls `sync`. */
+  ahead: Table;
+  /** Once it returns, every write so far would survive a power cut. */
+  sync(): void;
   close(): void;
 }
 
 /** The file is made by the first write, so a command that only reads leaves nothing behind. */
 export function sqliteTable(path: string): SqliteTable {
   let db: Database.Database | undefined;
+  const log = logSyncs(`${path}-wal`);
   const statements = new Map<Statement, Database.Statement>();
   const write = groupCommits((changes: readonly Change[]) => guarded(() => commit(changes)));
   let requireSameFiles: (unlessWithinMs?: number) => void = () => undefined;
@@ -100,6 +107,7 @@ export function sqliteTable(path: string): SqliteTable {
       connection.exec('BEGIN IMMEDIATE');
       const changed = changes.map(apply);
       apply(['commit', []]);
+      log.noteCommit();
       return changed;
     } catch (error) {
       if (connection.inTransaction) connection.exec('ROLLBACK');
@@ -118,7 +126,15 @@ export function sqliteTable(path: string): SqliteTable {
     return columns && rowOf(partition, sort, columns);
   }
 
-  return {
+  const sync = (): void => guarded(log.sync);
+
+  async function onceSynced(written: Promise<boolean>): Promise<boolean> {
+    const changed = await written;
+    sync();
+    return changed;
+  }
+
+  const ahead: Table & Pick<SqliteTable, 'due'> = {
     get: (key) => read(undefined, () => get(key)),
     getMany: (keys) => read(Array<undefined>(keys.length).fill(undefined), () => keys.map(get)),
     async put(row) {
@@ -146,7 +162,15 @@ export function sqliteTable(path: string): SqliteTable {
           due,
         }));
       }),
+  };
+  return {
+    ...ahead,
+    put: (row) => onceSynced(ahead.put(row)),
+    delete: (key, version) => onceSynced(ahead.delete(key, version)),
+    ahead,
+    sync,
     close() {
+      log.close();
       db?.close();
     },
   };
