@@ -1,6 +1,6 @@
 /**
  * What each DAG file held when it was last loaded. With it, a command about one DAG need not run the files that
- * cannot export that DAG. Nothing that is recalled is ever run: it only fills in the rest of the release.
+ * export another DAG. Nothing that is recalled is ever run: it only fills in the rest of the release.
  */
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ import { omit } from 'es-toolkit/object';
 import { hashOf } from '../engine/store/format.ts';
 import type { LoadedFile } from '../runner/project/file-loader.ts';
 import { filesUnder, isSource } from '../runner/project/find-files.ts';
-import { fixedIdOf } from '../runner/project/fixed-id.ts';
+import { fixedIdOf, spellsOut } from '../runner/project/fixed-id.ts';
 import type { Paths } from './workspace.ts';
 
 /** Reading a larger bundle back would cost about as much as loading its file. */
@@ -73,7 +73,11 @@ export function openFileMemory(
       const text = bundle && loaded.mistakes.length === 0 ? textOf(bundle.path) : '';
       const [spec, ...others] = loaded.specs;
       const isFixed =
-        spec && others.length === 0 && text.length <= LARGEST_BUNDLE && fixedIdOf(text) === spec.id;
+        spec &&
+        others.length === 0 &&
+        text !== '' &&
+        text.length <= LARGEST_BUNDLE &&
+        (file.file.endsWith('.py') ? spellsOut(textOf(file.file), spec.id) : fixedIdOf(text) === spec.id);
       const now =
         bundle && isFixed
           ? { loaded, digest: digestOf(loaded.inputs), data, bundle: { version: bundle.version, text } }

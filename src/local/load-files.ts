@@ -29,11 +29,13 @@ export async function loadFor(
   const begun = new Set<string>();
   const needed = new Set([wanted]);
   const isNeeded = ({ id }: DagSpec): boolean => needed.has(id);
+  const hasWanted = ({ specs }: LoadedFile): boolean => specs.some(({ id }) => id === wanted);
 
   for (;;) {
-    const due = files.filter(
-      (file) => !begun.has(file) && (recalled.get(file)?.specs.some(isNeeded) ?? true),
-    );
+    const left = files.filter((file) => !begun.has(file));
+    const likely = left.filter((file) => recalled.get(file)?.specs.some(isNeeded) ?? true);
+    // Nobody is told that there is no such DAG on the word of a memory.
+    const due = likely.length > 0 || [...loaded.values()].some(hasWanted) ? likely : left;
     if (due.length === 0)
       return files.flatMap((file) => (begun.has(file) ? loaded : recalled).get(file) ?? []);
     await new Promise((resolve, reject) => {
@@ -41,7 +43,7 @@ export async function loadFor(
         begun.add(file);
         const one = await load(file);
         loaded.set(file, one);
-        if (one.specs.some(({ id }) => id === wanted)) setTimeout(resolve, STRAGGLER_MS).unref();
+        if (hasWanted(one)) setTimeout(resolve, STRAGGLER_MS).unref();
       });
       Promise.all(loads).then(resolve, reject);
     });

@@ -212,3 +212,24 @@ test('every example that Airflow ships loads, or is refused for a reason that th
   // Airflow finds 78 DAGs in them, and 18 of those are refused above.
   expect(dags).toHaveLength(60);
 });
+
+test('a command about one DAG passes over unchanged files, unless no other has that DAG', async () => {
+  const noting = (id, text) => `${text}open("loads", "a").write("${id}\\n")\n`;
+  const project = createProject({
+    'dags/main.py': noting('main', fileOf('main', echo('1'))),
+    'dags/other.py': noting(
+      'other',
+      `${fileOf('other', echo('1'))}import os\nif os.path.exists("more"):\n  with DAG("late"): ${echo('1')}\n`,
+    ),
+    'dags/named.py': noting('named', fileOf('na" + "med', echo('1'))),
+  });
+  async function loadsOf(dag) {
+    project.write('loads');
+    const { code } = await project.run('trigger', dag);
+    return [code, ...project.lines('loads').sort()];
+  }
+  expect(await loadsOf('main')).toEqual([0, 'main', 'named', 'other']);
+  expect(await loadsOf('main')).toEqual([0, 'main', 'named']);
+  project.write('more');
+  expect(await loadsOf('late')).toEqual([0, 'main', 'named', 'other']);
+});

@@ -1,4 +1,11 @@
+import { escapeRegExp } from 'es-toolkit/string';
 import { isOwnEntry } from './link-packages.ts';
+
+/** Whether an Airflow file writes out this id, as a string or as the name of a function under `@dag`. */
+export function spellsOut(source: string, id: string): boolean {
+  const name = escapeRegExp(id);
+  return new RegExp(`(["'])${name}\\1|^def ${name}\\(`, 'm').test(source);
+}
 
 /**
  * The id in a bundle of `export default dag('id', …)`. Whatever such a file reads as it loads, it can export no other
