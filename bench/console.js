@@ -1,6 +1,7 @@
 /** The console in Chromium, against `millrace dev`. Each load is a first visit, with nothing cached. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { blankRun } from '../dist/src/core/run/run.js';
 import { keyAt } from '../dist/src/core/time/timeline.js';
 import { readDag } from '../dist/src/engine/reads/known-dag.js';
@@ -15,6 +16,8 @@ import { inProject, median } from './project.js';
 const DAY = 86_400_000;
 const LOADS = 5;
 const CLICKS = 11;
+/** For this long, Chromium keeps both cores busy with making a new profile and its window. */
+const SETTLE_MS = 800;
 const ITEMS = `import { dag } from 'millrace';
 export default dag('items', (d) => {
   const list = d.task('list', () => Array.from({ length: 100_000 }, (_, at) => 'file-' + at));
@@ -80,17 +83,18 @@ function installProbe() {
     });
 }
 
-async function newPage(browser) {
+async function newPage(browser, settleMs = SETTLE_MS) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(installProbe);
+  await delay(settleMs);
   return page;
 }
 
 /** The median time from navigation to the selector, and then whatever `more` measures on the last page. */
-async function load(browser, url, selector, more) {
+async function load(browser, url, selector, more, settleMs) {
   const times = [];
   for (;;) {
-    const page = await newPage(browser);
+    const page = await newPage(browser, settleMs);
     await page.addInitScript(`window.loaded = drawn(${JSON.stringify(selector)});`);
     await page.goto(url, { waitUntil: 'commit' });
     const isLast = times.push(await page.evaluate(() => window.loaded)) === LOADS;
@@ -183,6 +187,8 @@ async function measure(browser, engine, dev, graphs) {
     figures[`Console: click on a cell, ${history} runs stored, ms`] = median(clicks);
     figures[`Console: first click, opening the panel, ${history} runs, ms`] = clicks[0];
   }
+  const [atOnce] = await load(browser, `${url}/dags/bench`, '[role=gridcell]', undefined, 0);
+  figures['Console: that grid while its window is still opening, ms'] = atOnce;
   for (const [name, id] of Object.entries(graphs)) {
     const [ms, rate] = await load(browser, `${url}/dags/${id}/graph`, '[data-painted]', panRate);
     figures[`Console: graph of ${name}, ms`] = ms;
