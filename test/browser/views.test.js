@@ -49,8 +49,8 @@ test('the home page puts trouble first, filters, and shows times in the chosen z
     'Deadline missed',
     'Run failed',
     'Run failed',
-    'Stale',
     'Deadline at risk',
+    'Stale',
     'Did not load',
   ]);
   // Its latest run succeeded, which must not hide the older failures.
