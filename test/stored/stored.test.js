@@ -40,7 +40,9 @@ const openers = {
     onTestFinished(() => Promise.all([dynamo.close(), store.close()]));
     const { client: dynamodb, tableName: TableName } = dynamo;
     await restoreDump(fixture, { dynamodb, TableName, s3: store.s3, Bucket: store.bucket });
-    return { table: dynamoTable(dynamodb, TableName), blobs: s3Blobs(store.s3, store.bucket) };
+    const table = dynamoTable(dynamodb, TableName);
+    // DynamoDB confirms no write before it is safe, so the local engine has nothing to sync.
+    return { table: { ...table, ahead: table, sync() {} }, blobs: s3Blobs(store.s3, store.bucket) };
   },
 };
 
@@ -71,7 +73,8 @@ async function open(version, place) {
     advance: (ms) => (offset += ms),
     async start() {
       const onProject = (_, running) => (engine = running);
-      ({ stop } = await startDev({ ...local, engine }, code, { onProject, onAlert() {}, onError }));
+      const workspace = { ...local, engine, table: engine.table };
+      ({ stop } = await startDev(workspace, code, { onProject, onAlert() {}, onError }));
     },
   };
 }
