@@ -42,12 +42,18 @@ export async function withDev(root, measure) {
   }
 }
 
+async function refuseMistakes(url) {
+  const { items } = await (await fetch(`${url}/api/mistakes`)).json();
+  if (items.length > 0) throw new Error(`${items[0].file}: ${items[0].message}`);
+}
+
 /** Resolves to the milliseconds from the request for a run to the end that the engine recorded for it. */
-export async function runToEnd({ api, untilSaid }, dag) {
+export async function runToEnd({ url, api, untilSaid }, dag) {
   let began;
   const run = await until(async () => {
     began = Date.now();
-    return (await api(`${dag}/trigger`, 'POST')).run;
+    // The DAG is unknown until its file has loaded.
+    return (await api(`${dag}/trigger`, 'POST')).run ?? refuseMistakes(url);
   });
   await untilSaid(new RegExp(`${dag} ${run}: (?!running)`));
   const { state, endedAt } = (await api(dag)).runs.find((one) => one.run === run);
