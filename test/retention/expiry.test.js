@@ -93,6 +93,7 @@ test('status, why, the calendar, a clear and the preview tell of expired interva
   const second = { date: '2024-01-02' };
   expect((await viewDag(engine, known, 1)).expiredUntil).toBe('2024-01-08T00:00:00.000Z');
   expect((await why(engine, known, second)).reason).toMatch(/^Runs up to 2024-01-08 .* have expired/);
+  expect((await why(engine, known, { date: '2023-12-31' })).reason).not.toContain('expired');
   await expect(clear(engine, known, second)).rejects.toThrow('have expired');
   expect((await viewCalendar(engine, known, { year: 2024 })).items.filter(({ missing }) => missing)).toEqual(
     [],
@@ -147,6 +148,22 @@ test('a past that has expired holds up nothing', async () => {
   for (const date of ['2024-01-01', '2024-01-05']) await trigger(world.engine, await world.dag(), { date });
   await world.days(0);
   expect((await why(world.engine, await world.dag(), { date: '2024-01-05' })).state).toBe('success');
+});
+
+test.each([
+  ['waits for no day before the first run', '2024-01-01', 'success'],
+  ['blocks on an expired day', '2024-01-03', 'running'],
+])('after runs have expired, a window %s', async (_, date, state) => {
+  const down = dag('down', { schedule: '@daily', start: '2025-01-01' }, (d) => {
+    d.wait('up', { dag: 'd', window: '7d' });
+  });
+  const world = await retaining([daily(), down]);
+  const { engine } = world;
+  await world.days(9);
+  await trigger(engine, await world.dag(), { date });
+  await trigger(engine, await world.dag('down'), { date });
+  await world.days(0);
+  expect((await why(engine, await world.dag('down'), { date })).state).toBe(state);
 });
 
 test('a paused backfill keeps the runs of its range', async () => {

@@ -62,7 +62,9 @@ export interface DagState {
   deleting?: PendingDeletion[];
   /** The highest version of any run that has expired: the `generation` of a new one. */
   generation?: number;
-  /** The end of the latest interval whose run has expired. */
+  /** The start of the earliest interval whose run has expired. Version 0.1.0 did not note it. */
+  expiredFrom?: number;
+  /** The end of the latest one. */
   expiredUntil?: number;
   /** A backfill is being confirmed, so no run expires before this time. */
   heldUntil?: number;

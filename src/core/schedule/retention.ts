@@ -39,12 +39,24 @@ export function isNeeded({ start, end }: Interval, needs: readonly NeededSpan[])
   return needs.some(({ from, to }) => end > from && start < to);
 }
 
+/** No interval that starts before this has had a run that expired. */
+export function firstExpired({ expiredFrom = -Infinity, expiredUntil }: DagState): number {
+  return expiredUntil === undefined ? Infinity : expiredFrom;
+}
+
+export function withExpired(state: DagState, intervals: readonly Interval[]): DagState {
+  if (intervals.length === 0) return state;
+  const from = Math.min(firstExpired(state), ...intervals.map(({ start }) => start));
+  return {
+    ...state,
+    expiredFrom: Number.isFinite(from) ? from : undefined,
+    expiredUntil: Math.max(state.expiredUntil ?? -Infinity, ...intervals.map(({ end }) => end)),
+  };
+}
+
 /** Whether an interval that has no run may once have had one. */
-export function mayHaveExpired(
-  { expiredUntil = -Infinity }: DagState,
-  { end }: Pick<Interval, 'end'>,
-): boolean {
-  return end <= expiredUntil;
+export function mayHaveExpired(state: DagState, { end }: Pick<Interval, 'end'>): boolean {
+  return end > firstExpired(state) && end <= (state.expiredUntil ?? -Infinity);
 }
 
 /** Says so, for an interval whose run may have expired. */

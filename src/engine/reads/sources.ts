@@ -12,6 +12,7 @@ import {
 import type { Run } from '../../core/run/run.ts';
 import type { DagState } from '../../core/schedule/dag-state.ts';
 import { ONCE_RUN } from '../../core/schedule/once.ts';
+import { firstExpired } from '../../core/schedule/retention.ts';
 import { firstScheduled } from '../../core/schedule/schedule.ts';
 import type { Interval } from '../../core/time/timeline.ts';
 import { coveredIntervals, timeOfRun, type RunTime } from '../../core/waits/coverage.ts';
@@ -108,12 +109,11 @@ async function firstStart(
   state: DagState,
   scheduled: number | undefined,
 ): Promise<number> {
-  if (state.expiredUntil !== undefined) return -Infinity;
   const backfills = await backfillRecords.readMany(table, state.backfills?.map(({ id }) => id) ?? []);
   const asked = backfills.flatMap((one) =>
     one && !one.value.refresh && !hasBackfillEnded(one.value) ? one.value.first : [],
   );
   const earliest = (await firstRunOf(table, state.id, {}))?.interval?.start;
-  const known = [scheduled, earliest, ...asked].filter((start) => start !== undefined);
-  return known.length > 0 ? Math.min(...known) : -Infinity;
+  const first = Math.min(scheduled ?? Infinity, earliest ?? Infinity, firstExpired(state), ...asked);
+  return first === Infinity ? -Infinity : first;
 }

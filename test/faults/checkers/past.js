@@ -7,6 +7,7 @@ import { taskIn } from '../reader/records.js';
  */
 export function pastAllows(records, run, task, since, isReplaced) {
   const runs = records.runs(run.dag);
+  const { expiredFrom, expiredUntil } = records.dag(run.dag);
   const versionsOf = (one) => records.versionsOf(one, since);
 
   function allowsAfter(later) {
@@ -14,7 +15,7 @@ export function pastAllows(records, run, task, since, isReplaced) {
     const previous = earlier.find(({ interval }) => interval.end === later.interval.start);
     const mayBeFirst =
       later.noPast ||
-      later.interval.start <= records.dag(run.dag).expiredUntil ||
+      (later.interval.start > expiredFrom && later.interval.start <= expiredUntil) ||
       run.plan.options.catchup === 'latest' ||
       earlier.every((one) => versionsOf(one).includes(undefined));
     if (!previous) return mayBeFirst;

@@ -147,6 +147,7 @@ function dagOf(dag, deployed) {
     firstSeen: dag.firstSeen,
     cursor: dag.cursor,
     horizon: dag.horizon,
+    expiredFrom: dag.expiredFrom ?? Infinity,
     expiredUntil: dag.expiredUntil ?? -Infinity,
     runSlots: dag.runSlots.map((slot) => ({
       __proto__: closed,

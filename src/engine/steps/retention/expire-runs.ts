@@ -6,7 +6,7 @@ import pMap from 'p-map';
 import { refOf, type Run } from '../../../core/run/run.ts';
 import type { DagState, PendingDeletion } from '../../../core/schedule/dag-state.ts';
 import { ONCE_RUN } from '../../../core/schedule/once.ts';
-import { canExpire, isNeeded } from '../../../core/schedule/retention.ts';
+import { canExpire, isNeeded, withExpired } from '../../../core/schedule/retention.ts';
 import { keyAt } from '../../../core/time/timeline.ts';
 import { update, write } from '../../context/write.ts';
 import { allDags, dagRecords } from '../../records/dags.ts';
@@ -89,12 +89,11 @@ function withDeletions(state: DagState, runs: readonly Stored<Run>[]): DagState 
     version,
     position: run.interval ? undefined : positionOf(run),
   }));
-  const ends = runs.flatMap(({ value }) => value.interval?.end ?? []).concat(state.expiredUntil ?? []);
+  const intervals = runs.flatMap(({ value }) => value.interval ?? []);
   return {
-    ...state,
+    ...withExpired(state, intervals),
     deleting: [...(state.deleting ?? []), ...deleting],
     generation: Math.max(state.generation ?? 0, ...runs.map(({ version }) => version)),
-    expiredUntil: ends.length > 0 ? Math.max(...ends) : undefined,
   };
 }
 
