@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { retireOthers } from '../../src/engine/commands/deploy.ts';
+import { makeCurrent } from '../../src/engine/commands/releases.ts';
+import { update } from '../../src/engine/context/write.ts';
+import { readDag } from '../../src/engine/reads/known-dag.ts';
+import { projectRecords, PROJECTS } from '../../src/engine/records/releases.ts';
 import { dag } from '../../src/index.ts';
+import { before } from '../retention/helpers.js';
+import { deployedEngine } from '../support/deployed-engine.js';
 import { begin, daily, FIRST, firstRun } from './helpers.js';
 
 const outputs = async (sim) =>
@@ -172,4 +179,15 @@ test('each rollback goes one release further back, or to the one that it names',
   await sim.rollback(` ${(await ids(sim))[2].slice(0, 8).toUpperCase()}`);
   expect(await ran()).toBe('three');
   expect((await sim.releases()).map(({ current }) => current)).toEqual([false, false, true]);
+});
+
+test('a deploy of the current release brings its DAGs back, also if it loses a race', async () => {
+  const { engine } = await deployedEngine([daily()], Date.parse('2024-01-02'));
+  const { release } = (await readDag(engine, 'd')).state;
+  await makeCurrent(engine, release, { action: 'deploy' });
+  await retireOthers(engine, [], 'Its stack was deleted.');
+  const isSwitch = ({ partition }) => partition === 'projects';
+  before(engine.table, 'put', isSwitch, () => update(engine, projectRecords, PROJECTS, (same) => same));
+  await makeCurrent(engine, release, { action: 'deploy' });
+  expect((await readDag(engine, 'd')).state.absent).toBeUndefined();
 });

@@ -54,7 +54,6 @@ export async function makeCurrent(engine: Engine, id: string, options: SwitchOpt
   const provenance = { at: clock.now(), who: actor, commit };
   await write(engine, projectRecords, PROJECTS, async (stored, lostRace) => {
     const { release: current = null } = projectNamed(stored?.value, project) ?? {};
-    if (lostRace && current === id) return undefined;
     if (replaces !== undefined && replaces !== current && id !== current)
       throw new ChangedError(
         `Somebody made ${current ?? 'no release'} current in the project "${project}" meanwhile. Nothing was changed: look at "millrace releases", and then ask again.`,
