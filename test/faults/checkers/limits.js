@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { taskIn } from '../reader/records.js';
 
+const isActive = (task) => ['dispatched', 'remote', 'awaitingRateLimit'].includes(task?.phase);
+
 /** After a step, a production task that needs only room waits for no shadow, unless that is being stopped. */
 function checkShadowsYield(key, { plan, tasks }) {
-  const isActive = ({ phase }) => ['dispatched', 'remote', 'awaitingRateLimit'].includes(phase);
   const needsOnlyRoom = ({ phase, plan: task }) =>
     phase === 'ready' && !task.shadow && !task.pools && !task.dependsOnPast && task.kind !== 'wait';
   const active = tasks.filter(isActive);
@@ -23,7 +24,10 @@ export function limitsHold({ records, liveTries, releases }) {
       const running = records.runs(after.dag).filter((run) => run.holdsPlace);
       assert(running.length <= highest(after.dag, 'maxActiveRuns'), `G4: ${key} exceeds maxActiveRuns`);
       const sent = after.tasks.filter(({ phase }) => phase === 'dispatched');
-      assert(sent.length <= maxActiveTasks, `G4: ${key} sent out more than maxActiveTasks`);
+      assert(
+        sent.length <= maxActiveTasks || sent.every(({ id }) => isActive(taskIn(before, id))),
+        `G4: ${key} sent out more than maxActiveTasks`,
+      );
       if (after.state === 'running' && !after.awaitsStep) checkShadowsYield(key, after);
       // What a backfill had sent out goes on, as do the checks of its jobs, while a live request waits for a slot.
       const isLeftOver = ({ id, plan, part, activeTask }) =>

@@ -64,6 +64,7 @@ export function createItemRecords(clock) {
       due,
       since,
       walk: report.walk,
+      request: run.request.id,
       stopping: run.revocations.length,
       items,
       tasks: items.flatMap(({ tasks }) => tasks),

@@ -24,7 +24,11 @@ function withListParents(plan) {
 function hidesResult(before, after, at, { plan }) {
   const isReplaced = (id) => {
     const [was, is] = [before, after].map(({ items }) => taskIn(items[at], id));
-    const isOverruled = is?.phase === 'none' || is?.phase.startsWith('marked');
+    const beginsAgain = ['pending', 'ready', 'dispatched'].includes(is?.phase) && is.fence !== was?.fence;
+    const isOverruled =
+      is?.phase === 'none' ||
+      is?.phase.startsWith('marked') ||
+      (beginsAgain && before.request !== after.request);
     return (was?.fence !== undefined && isOverruled) || (is !== undefined && is.plan.after.some(isReplaced));
   };
   return before.walk !== after.walk && plan.after.some(isReplaced);
