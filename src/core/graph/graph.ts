@@ -137,10 +137,10 @@ export function childrenNamed(graph: Graph, branch: number, id: string): number[
 }
 
 /** The tasks whose outputs make a mapped task's list. A fixed list has none. */
-export function listMakersOf(graph: Graph, map: string): number[] {
+export function listMakersOf(graph: Graph, map: string | undefined): number[] {
   const makersOf = (count: Count): number[] =>
     typeof count === 'number' ? [] : 'task' in count ? [count.task] : count.of.flatMap(makersOf);
-  const list = graph.spec.maps?.[map]?.list;
+  const list = map === undefined ? undefined : graph.spec.maps?.[map]?.list;
   return !list || 'json' in list ? [] : makersOf('count' in list ? list.count : list);
 }
 

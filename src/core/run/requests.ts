@@ -1,5 +1,5 @@
 /** What the schedule and people can ask of a run. A request for tasks returns those that it touches. */
-import { allTasks, reach, taskAt } from '../graph/graph.ts';
+import { allTasks, listMakersOf, reach, taskAt } from '../graph/graph.ts';
 import { isSkippedDate } from '../graph/skipped-dates.ts';
 import { adopt } from './backfill-request.ts';
 import { forgetSignals, orderItems, overrule, phaseOf, tasksIn, type Draft } from './draft.ts';
@@ -36,11 +36,10 @@ function withNeeds(draft: Draft, tasks: readonly number[], marked: readonly numb
     known = all.size;
     // A teardown needs none of its parents to run.
     const needy = [...all].filter((task) => !taskAt(graph, task).teardown);
-    all = withScopes(
-      graph,
-      [...all, ...[...reach(graph, needy, 'upstream', leadsOn)].filter(unasked)],
-      stays,
-    );
+    // Only the first tasks of a mapped group are children of its list's maker, but all wait for it.
+    const makers = needy.flatMap((task) => listMakersOf(graph, taskAt(graph, task).map));
+    const needed = [...makers, ...reach(graph, needy, 'upstream', leadsOn)].filter(unasked);
+    all = withScopes(graph, [...all, ...needed], stays);
   }
   return all;
 }
