@@ -26,6 +26,21 @@ test('a later task of a group, cleared with the maker of its list, runs once tha
   expect((await firstRun(sim)).tasks['g.b']).toMatchObject({ state: 'success', output: [2, 2] });
 });
 
+test('a clear of a later task of a group asks for the list, if a backfill had left that out', async () => {
+  const sim = await begin(
+    daily({ startPaused: true }, (d) => {
+      const each = d.task('list', () => [1, 2]);
+      d.group('g', { each }, (g) => g.task('b', { after: g.task('a', ok), rule: 'all_done' }, ok));
+    }),
+  );
+  await sim.backfill('d', { from: FIRST.date, to: FIRST.date, tasks: 'g.a,g.b', ignoreDependencies: true });
+  await later(sim, 10);
+  await sim.clear('d', { ...FIRST, tasks: 'g.b' });
+  await later(sim, 10);
+  expect((await firstRun(sim)).tasks.list.state).toBe('success');
+  expect((await firstRun(sim)).state).toBe('failed');
+});
+
 test.each([
   ['waits for its list again', 5, 'pending'],
   ['is then skipped by its rule', 60, 'skipped'],
@@ -136,4 +151,21 @@ test("a slice that a pool changes does not join its DAG's line for run slots", a
   await changeRun(engine, ref, { apply });
   expect((await run(ref)).status.state).toBe('queued');
   expect(await engine.table.range({ partition: `${partitions.runLines}d` })).toEqual([]);
+});
+
+test("an item's failure raises no event of its own, though a pool's change takes it in", async () => {
+  const { engine, run, firstSlice, settle } = await triggered((d) =>
+    d.task('load', { each: [1], tolerate: 1 }, fail),
+  );
+  const { put } = engine.table;
+  engine.table.put = async (row) => {
+    const isWritten = await put(row);
+    if (row.sort === 'load#0' && row.body.includes('"failed"'))
+      await changeRun(engine, await firstSlice(), { apply: () => true });
+    return isWritten;
+  };
+  await settle();
+  expect((await run()).status.state).toBe('success');
+  const events = await engine.table.range({ partition: partitions.events });
+  expect(events.filter(({ body }) => body.includes('task.failed'))).toEqual([]);
 });

@@ -118,13 +118,14 @@ export function revokeTask(draft: Draft, task: number): void {
   draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
 }
 
-/** Puts an event in the run's outbox. */
+/** Puts an event in the run's outbox. An item tells only of its retries, as its mapped task tells of the end. */
 export function addEvent(
   { run, now, version, reasons }: Draft,
   type: EventType,
   task?: number,
   reason?: string,
 ): void {
+  if (run.slice && type !== 'task.retrying') return;
   const origin =
     task === undefined
       ? holdsRunSlot(run.status)

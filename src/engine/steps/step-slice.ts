@@ -113,7 +113,7 @@ async function decide(
   const admitted = isBehind && !follows ? [] : await admit(engine, draft, new Set());
   noteReport(draft, follows ? walk : known.walk);
   await gatherOutputs(engine, draft);
-  const events = draft.run.outbox?.filter(({ type }) => type === 'task.retrying');
+  const events = draft.run.outbox;
   draft.run.outbox = worthKeeping(engine, graph, events);
   const { run, due } = closeStep(draft, timing, new Map());
   const { report } = sliceOf(run);
