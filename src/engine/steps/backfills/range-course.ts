@@ -3,10 +3,11 @@ import type { Backfill } from '../../../core/backfills/backfill.ts';
 import { listedTasks, whyOutdated, type StoredPlan } from '../../../core/backfills/plan.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
 import { withNotes } from '../../../core/base/notes.ts';
-import { isProduction } from '../../../core/graph/graph.ts';
+import { isProduction, type Graph } from '../../../core/graph/graph.ts';
 import { beginBackfill } from '../../../core/run/backfill-request.ts';
+import { phaseOf } from '../../../core/run/draft.ts';
 import { onGraph } from '../../../core/run/move.ts';
-import { isDone } from '../../../core/run/phase.ts';
+import { isDone, type Phase } from '../../../core/run/phase.ts';
 import type { DagCode } from '../../../core/run/pins.ts';
 import { blankRun, phaseAt, refOf, type Run } from '../../../core/run/run.ts';
 import { intervalAt, keyAt } from '../../../core/time/timeline.ts';
@@ -53,28 +54,35 @@ export async function rangeCourse(engine: Engine, backfill: Backfill, plan: Stor
 }
 
 async function whyNotBegin(
-  { blobs }: Engine,
-  { backfill, plan, dag, code }: Followed,
+  engine: Engine,
+  followed: Followed,
   position: number,
   run?: Run,
 ): Promise<string | undefined> {
-  const own = run ? await loadGraph(blobs, run.spec) : (code ?? dag).graph;
+  const { plan, dag, code } = followed;
+  const own = run ? await loadGraph(engine.blobs, run.spec) : (code ?? dag).graph;
   const graph = graphToMoveTo(own, dag.graph, code);
   if (plan.spec === graph.hash) return undefined;
   const moved = run && onGraph(run, own, graph);
+  return misfitOf(engine, followed, position, graph, (task) => (moved ? phaseAt(moved, task) : 'none'));
+}
+
+/** Why the preview does not hold for a run on this graph, if it does not. */
+async function misfitOf(
+  { blobs }: Engine,
+  { backfill, plan }: Followed,
+  position: number,
+  graph: Graph,
+  phase: (task: number) => Phase,
+): Promise<string | undefined> {
   const lacks = (task: number): boolean =>
-    !backfill.asked.ignoreDependencies &&
-    isProduction(graph, task) &&
-    (!moved || !isDone(phaseAt(moved, task)));
+    !backfill.asked.ignoreDependencies && isProduction(graph, task) && !isDone(phase(task));
   const misfit = whyOutdated(plan, position, await loadGraph(blobs, plan.spec), graph, lacks);
   return misfit && `${misfit} Start a new backfill for the intervals that are left.`;
 }
 
-async function begin(
-  engine: Engine,
-  { backfill, plan, dag, code }: Followed,
-  position: number,
-): Promise<Run | undefined> {
+async function begin(engine: Engine, followed: Followed, position: number): Promise<Run | undefined> {
+  const { backfill, plan, dag, code } = followed;
   const [start] = itemAt(plan.intervals, position);
   const previewed = await loadGraph(engine.blobs, plan.spec);
   const request = { id: requestIdOf(backfill), origin: 'backfill', at: engine.clock.now() } as const;
@@ -83,11 +91,15 @@ async function begin(
     newest: dag.graph,
     code,
     blank,
-    apply(draft) {
+    async apply(draft) {
+      const { graph } = draft;
+      const phase = (task: number): Phase => phaseOf(draft, task);
+      // A request may have moved the run to another graph since it was reviewed. The next review says so.
+      if ((await misfitOf(engine, followed, position, graph, phase)) !== undefined) return false;
       draft.run.notes = withNotes(draft.run, ...(backfill.notes ?? []));
       return beginBackfill(draft, {
         request: { ...request, conf: backfill.conf },
-        listed: listedTasks(plan, position, previewed, draft.graph),
+        listed: listedTasks(plan, position, previewed, graph),
         turn: backfill.turn ?? 0,
         alone: backfill.asked.ignoreDependencies,
         again: (id) => id.startsWith(`${backfill.id}/`),
