@@ -22,6 +22,10 @@ function withListParents(plan) {
 
 /** One write can take in the result of an item's parent, judge the item by it, and then obey a request that replaces it. */
 function hidesResult(before, after, at, { plan }) {
+  const mayHaveEnded = (id) => {
+    const was = taskIn(before.items[at], id);
+    return was !== undefined && (was.fence !== undefined || was.plan.after.some(mayHaveEnded));
+  };
   const isReplaced = (id) => {
     const [was, is] = [before, after].map(({ items }) => taskIn(items[at], id));
     const beginsAgain = ['pending', 'ready', 'dispatched'].includes(is?.phase) && is.fence !== was?.fence;
@@ -29,7 +33,7 @@ function hidesResult(before, after, at, { plan }) {
       is?.phase === 'none' ||
       is?.phase.startsWith('marked') ||
       (beginsAgain && before.request !== after.request);
-    return (was?.fence !== undefined && isOverruled) || (is !== undefined && is.plan.after.some(isReplaced));
+    return (isOverruled && mayHaveEnded(id)) || (is !== undefined && is.plan.after.some(isReplaced));
   };
   return before.walk !== after.walk && plan.after.some(isReplaced);
 }
