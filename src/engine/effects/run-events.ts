@@ -25,14 +25,17 @@ function audienceOf(graph: Graph, { type, task, origin }: PendingEvent): Audienc
   return { task: spec?.on, dag: graph.spec.on, quiet: spec?.shadow };
 }
 
-/** The events that go in the run's outbox: all but routine ones that have no recipient. */
+/** The events that go in the run's outbox: all but routine ones that have no recipient. One from an earlier graph is judged later, by that. */
 export function worthKeeping(
   engine: Engine,
   graph: Graph,
   outbox: readonly PendingEvent[] = [],
 ): PendingEvent[] | undefined {
   const kept = outbox.filter(
-    (one) => !isRoutine(one.type) || recipientsOf(engine, one.type, audienceOf(graph, one)).length > 0,
+    (one) =>
+      !isRoutine(one.type) ||
+      (one.spec ?? graph.hash) !== graph.hash ||
+      recipientsOf(engine, one.type, audienceOf(graph, one)).length > 0,
   );
   return kept.length > 0 ? kept : undefined;
 }
