@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { sliceRef } from '../../src/core/run/mapping.ts';
 import { cancel, clear } from '../../src/engine/commands/amend.ts';
 import { trigger } from '../../src/engine/commands/trigger.ts';
+import { worthKeeping } from '../../src/engine/effects/run-events.ts';
 import { readDag } from '../../src/engine/reads/known-dag.ts';
 import { runRecords } from '../../src/engine/records/runs.ts';
 import { changeRun } from '../../src/engine/runs/change-run.ts';
@@ -168,4 +169,42 @@ test("an item's failure raises no event of its own, though a pool's change takes
   expect((await run()).status.state).toBe('success');
   const events = await engine.table.range({ partition: partitions.events });
   expect(events.filter(({ body }) => body.includes('task.failed'))).toEqual([]);
+});
+
+test("a run does not tell of its end while a shadow's new list makes its group run again", async () => {
+  const sim = await begin(
+    daily({}, (d) => {
+      const each = d.task('list', (ctx) => [ctx.try]);
+      d.group('g', { each }, (g) => [g.task('load', ok), g.task('trial', { shadow: true }, ok)]);
+    }),
+  );
+  await sim.clear('d', { ...FIRST, tasks: 'list,g.trial' });
+  await later(sim, 1);
+  expect((await firstRun(sim)).tasks['g.load'].items).toMatchObject({ success: 1 });
+  expect((await sim.events()).filter(({ type }) => type === 'run.succeeded')).toHaveLength(2);
+});
+
+test('the items of a task that nobody had asked for take the release of the request that does', async () => {
+  const version = (name) =>
+    daily({}, (d) =>
+      d.group('g', { each: [1, 2] }, (g) => [g.task('old', ok), name && g.task('added', () => name)]),
+    );
+  const sim = await begin(version());
+  await sim.deploy([version('second')]);
+  await sim.clear('d', { ...FIRST, tasks: 'g.old' });
+  await later(sim, 1);
+  await sim.deploy([version('third')]);
+  await sim.mark('d', 'success', { ...FIRST, tasks: 'g.added', item: 0 });
+  await later(sim, 1);
+  expect((await firstRun(sim)).tasks['g.added'].output).toEqual([null, 'third']);
+});
+
+test('a retry is kept for its callbacks, though its slice has just moved to a graph that lacks the task', async () => {
+  const { engine } = await triggered((d) => d.task('load', ok));
+  const { graph } = await readDag(engine, 'd');
+  const [here, earlier] = [{ task: 0 }, { task: 3, spec: 'earlier' }].map((one) => ({
+    ...one,
+    type: 'task.retrying',
+  }));
+  expect(worthKeeping(engine, graph, [here, earlier])).toEqual([earlier]);
 });

@@ -150,6 +150,9 @@ export function overrule(draft: Draft, task: number, phase: Phase, items?: ItemS
   if (!draft.run.slice)
     noteRequest(draft, task, items !== undefined && taskAt(draft.graph, task).map !== undefined);
   orderItems(draft, task, phase, items);
+  // The first request for a mapped task opens all its items, which take its release.
+  if (items && isUnfinished(phase) && phaseOf(draft, task) === 'none')
+    orderItems(draft, task, phase, { only: 'unfinished' });
   // While a mapped task is at work, a request for some of its items leaves the others their release.
   const isInPart = (items?.item ?? items?.only) !== undefined && phaseOf(draft, task) === 'mapping';
   if (isUnfinished(phase) && !isInPart) pin(draft, task);
