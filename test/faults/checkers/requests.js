@@ -33,10 +33,12 @@ export function requestsAreObeyed({ records, previews }) {
   const asked = new Set();
   const backfilled = new Set();
 
-  function ofBackfill({ id, backfill }, name) {
+  function ofBackfill({ id, backfill, generation }, name) {
     const { listedIn, forced, since } = previews.of(backfill.id);
-    const isFirst = !backfilled.has(`${backfill.id} ${name}`);
-    backfilled.add(`${backfill.id} ${name}`);
+    // A run that has expired and was made again holds nothing of an earlier pass.
+    const visit = `${backfill.id} ${name} ${generation}`;
+    const isFirst = !backfilled.has(visit);
+    backfilled.add(visit);
     return { effect: 'backfill', since, backfill, listed: listedIn(id), forced: isFirst ? forced : [] };
   }
 

@@ -58,16 +58,18 @@ export function itemsFollowRules({ records }) {
   return {
     wrote({ kind, before, after }) {
       if (kind !== 'slice') return;
-      const runs = records
-        .historyOf(after.owner)
-        .filter(({ version, plan }) => version >= after.walk && plan === after.plan);
+      const runsSince = (walk) =>
+        records.historyOf(after.owner).filter(({ version, plan }) => version >= walk && plan === after.plan);
+      const runs = runsSince(after.walk);
       for (const [at, item] of after.items.entries())
         for (const task of item.tasks.filter(({ phase, continues }) => phase in VERDICTS && !continues)) {
           const was = before?.since === after.since ? taskIn(before.items[at], task.id) : undefined;
           if (was?.phase === task.phase && was.fence === task.fence) continue;
           if (VERDICTS[task.phase] !== 'run' && was && hidesResult(before, after, at, task)) continue;
+          // A write takes results in first, and so may end an item by its rule before it follows a new walk.
+          const seen = was && VERDICTS[task.phase] !== 'run' ? runsSince(before.walk) : runs;
           assert(
-            runs.some((run) => allows(run, item, task)),
+            seen.some((run) => allows(run, item, task)),
             `G2: ${task.id}[${item.index}] of ${after.owner} is ${task.phase} against its rule`,
           );
         }
