@@ -136,6 +136,14 @@ test('a pool takes back what an expired run had leaked', async () => {
   expect((await poolRecords.read(engine.table, 'one')).value).toMatchObject({ shares: [], line: [] });
 });
 
+test('a pool keeps a share whose slice is just being written', async () => {
+  const { engine } = await retaining([daily()], { pools: { one: { slots: 1 } } });
+  const share = { ...first, task: 0, amount: 1, version: 1, token: 'new', at: engine.clock.now() };
+  await poolRecords.add(engine.table, 'one', { shares: [{ ...share, run: `${first.run}:2-0:0` }], line: [] });
+  await stepPool(engine, 'one');
+  expect((await poolRecords.read(engine.table, 'one')).value.shares).toHaveLength(1);
+});
+
 test('a step makes a bounded number of deletions, and a tick between passes reads one record', async () => {
   const wide = dag('d', (d) => Array.from({ length: 2_500 }, (_, at) => d.task(`t${at}`, ok)).at(0));
   const world = await retaining([wide]);

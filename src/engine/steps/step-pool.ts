@@ -1,7 +1,8 @@
 import { holdersIn, withoutLeftovers } from '../../core/pools/holders.ts';
-import { isSameRun, limitsOf, sharesInTheWay, type Pool } from '../../core/pools/pool.ts';
+import { isSameRun, limitsOf, sharesInTheWay, type Pool, type Share } from '../../core/pools/pool.ts';
 import { closeDraft, overrule, type Draft } from '../../core/run/draft.ts';
 import { refOf, runKey, type RunRef } from '../../core/run/run.ts';
+import { staleAfter } from '../../core/schedule/retention.ts';
 import type { Engine } from '../context/engine.ts';
 import { changePool } from '../effects/change-pool.ts';
 import { poolRecords } from '../records/pools.ts';
@@ -26,7 +27,9 @@ export async function stepPool(engine: Engine, name: string): Promise<void> {
   // After a long outage, a run may expire before what it leaked is taken back.
   const standing = new Set(runs.map(({ value }) => runKey(refOf(value))));
   const hasExpired = (ref: RunRef): boolean => refs.has(runKey(ref)) && !standing.has(runKey(ref));
-  const leaked = new Set(shares.filter(hasExpired).map(({ token }) => token));
+  // A slice takes its first shares before it is written, so a missing run proves nothing of a recent one.
+  const isOld = ({ at }: Share): boolean => at + staleAfter(engine.settings) <= clock.now();
+  const leaked = new Set(shares.filter((one) => hasExpired(one) && isOld(one)).map(({ token }) => token));
 
   const tidy = (current: Pool): Pool =>
     runs.reduce((left, { value, version }) => withoutLeftovers(left, limits, name, value, version), {
