@@ -4,7 +4,7 @@ import { itemAt } from '../core/base/item-at.ts';
 import { withFields } from '../core/base/with-fields.ts';
 import { suggest } from '../core/base/words.ts';
 import { filledJson } from '../core/conf/defaults.ts';
-import { childrenNamed, skippableBy, taskAt, type Graph } from '../core/graph/graph.ts';
+import { childrenNamed, reach, skippableBy, taskAt, type Graph } from '../core/graph/graph.ts';
 import { idIn } from '../core/graph/renames.ts';
 import type { Settings } from '../core/graph/settings.ts';
 import type { ReleasedDag } from '../core/releases/release.ts';
@@ -168,7 +168,10 @@ function withChoice(result: TryResult, setting: TaskSetting): TryResult {
   const ids = [JSON.parse(result.output ?? '[]') as unknown].flat().map(String);
   const stray = ids.find((id) => childrenNamed(graph, branch, id).length === 0);
   if (stray === undefined) {
-    const chosen = ids.flatMap((id) => childrenNamed(graph, branch, id));
+    const named = ids.flatMap((id) => childrenNamed(graph, branch, id));
+    // A child that comes after a chosen one is followed too. A slice could not see a way there that leaves its group.
+    const below = taskAt(graph, branch).map === undefined ? undefined : reach(graph, named, 'downstream');
+    const chosen = below ? itemAt(graph.children, branch).filter((child) => below.has(child)) : named;
     return { ...result, chosen: chosen.flatMap((child) => setting.dispatchedAs(child) ?? []) };
   }
   const children = itemAt(graph.children, branch).map((child) => taskAt(graph, child).id);

@@ -283,6 +283,21 @@ describe('a group', () => {
     });
   });
 
+  test.each(['g.first', 'between'])(
+    'with each, a branch to %s follows a child that comes after it',
+    async (way) => {
+      const { tasks } = await start((d) => {
+        d.task('between', { after: ['g.route', 'g.first'], rule: 'all_done' }, () => 1);
+        d.group('g', { each: [1] }, (g) => {
+          const route = g.branch('route', () => way);
+          g.task('first', { after: route }, () => 1);
+          g.task('last', { after: [route, 'between'] }, () => 'ran');
+        });
+      });
+      expect((await tasks())['g.last'].output).toEqual(['ran']);
+    },
+  );
+
   test('with an empty list, still follows its own parents', async () => {
     const { states } = await start((d) => {
       const after = d.task('broken', failing);
