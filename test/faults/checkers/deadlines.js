@@ -4,7 +4,7 @@ import { skipsDate } from '../model.js';
 import { dateOf, keyAt, MINUTE, parseDuration } from '../product.js';
 import { isPassedOver } from '../request-model.js';
 import { LARGEST_SKEW } from '../world/faults.js';
-import { nameOf } from '../reader/records.js';
+import { nameOf, taskIn } from '../reader/records.js';
 
 /**
  * G7 for deadlines: each miss is recorded once, at its time, and told; a recovery follows the data;
@@ -24,6 +24,8 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
   const removedAt = new Map();
   /** Stretches of time that were watched as intervals of one schedule, and that an edit has since cut anew. */
   const cutAnew = [];
+  /** The tasks that their DAG has lacked for a time, as pushes can overtake each other. A run may have lost them. */
+  const left = new Set();
   const keepEarliest = (times, key, at) => times.set(key, Math.min(times.get(key) ?? at, at));
 
   function noteRun(run, since) {
@@ -87,7 +89,7 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
             !cutAnew.some(
               (one) => one.dag === dag.id && one.from <= interval.start && interval.end <= one.to,
             ) &&
-            needed.some((task) => !(cleared.get(`${run}/${task}`) <= time));
+            needed.some((task) => !left.has(`${dag.id}/${task}`) && !(cleared.get(`${run}/${task}`) <= time));
           yield { name: `${run}/${id}`, time, isLate, shadow, keptUntil: interval.end + retention };
         }
       }
@@ -109,6 +111,8 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
       if (kind === 'task') noteTry(ref, after);
       if (kind === 'event') noteEvent(after);
       if (kind !== 'dag') return;
+      for (const { id } of before?.plan.tasks ?? [])
+        if (!taskIn(after.plan, id)) left.add(`${after.id}/${id}`);
       if (after.absent) keepEarliest(removedAt, after.id, process.since - LARGEST_SKEW);
       if (!before)
         firstTasks.set(
