@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { clear } from '../../src/engine/commands/amend.ts';
 import { retireOthers } from '../../src/engine/commands/deploy.ts';
 import { makeCurrent } from '../../src/engine/commands/releases.ts';
+import { trigger } from '../../src/engine/commands/trigger.ts';
 import { update } from '../../src/engine/context/write.ts';
 import { readDag } from '../../src/engine/reads/known-dag.ts';
 import { projectRecords, PROJECTS } from '../../src/engine/records/releases.ts';
+import { runRecords } from '../../src/engine/records/runs.ts';
 import { dag } from '../../src/index.ts';
-import { before } from '../retention/helpers.js';
-import { deployedEngine } from '../support/deployed-engine.js';
+import { before, isRun } from '../retention/helpers.js';
+import { deployedEngine, deployGraphs } from '../support/deployed-engine.js';
 import { begin, daily, FIRST, firstRun } from './helpers.js';
 
 const outputs = async (sim) =>
@@ -190,4 +193,18 @@ test('a deploy of the current release brings its DAGs back, also if it loses a r
   before(engine.table, 'put', isSwitch, () => update(engine, projectRecords, PROJECTS, (same) => same));
   await makeCurrent(engine, release, { action: 'deploy' });
   expect((await readDag(engine, 'd')).state.absent).toBeUndefined();
+});
+
+test("a slow request carries out another's on the graph that was pushed meanwhile", async () => {
+  const version = (...ids) => daily({}, (d) => ids.forEach((id) => d.wait(id, { signal: id })));
+  const { engine, runUntil } = await deployedEngine([version('kept', 'gone')], Date.parse('2024-01-02'));
+  await runUntil(engine.clock.now());
+  const old = await readDag(engine, 'd');
+  await deployGraphs(engine, [version('kept')]);
+  const dies = () => Promise.reject(new Error('It died.'));
+  before(engine.table, 'put', isRun, dies);
+  await expect(clear(engine, await readDag(engine, 'd'), FIRST)).rejects.toThrow('It died.');
+  await trigger(engine, old, FIRST);
+  const { value: run } = await runRecords.read(engine.table, { dag: 'd', run: '20240101T0000Z' });
+  expect(run.spec).toBe((await readDag(engine, 'd')).graph.hash);
 });
