@@ -31,7 +31,7 @@ function hidesResult(before, after, at, { plan }) {
     const beginsAgain = ['pending', 'ready', 'dispatched'].includes(is?.phase) && is.fence !== was?.fence;
     const isOverruled =
       is?.phase === 'none' ||
-      is?.phase.startsWith('marked') ||
+      /^(marked|cancelled|outOfTime)/.test(is?.phase) ||
       (beginsAgain && before.request !== after.request);
     return (isOverruled && mayHaveEnded(id)) || (is !== undefined && is.plan.after.some(isReplaced));
   };

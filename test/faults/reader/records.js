@@ -17,6 +17,9 @@ export function createRecords(clock) {
   const requests = new Map();
   /** For each view: when it was written, and the one `before` it. */
   const history = new Map();
+  /** The tasks that their runs have lost. One that comes back under another id begins a new record. */
+  const dropped = new Set();
+  const storedAs = new Map();
   const keyOf = ({ partition, sort }, ref) => (ref ? nameOf(ref) : `${partition} ${sort}`);
 
   const records = {
@@ -24,7 +27,11 @@ export function createRecords(clock) {
     note(row, process) {
       const { kind, read, ref } = identify(row);
       const key = keyOf(row, ref);
+      if (kind === 'task' && dropped.delete(key) && storedAs.get(key) !== row.sort) kinds.task.delete(key);
+      if (kind === 'task') storedAs.set(key, row.sort);
       const [before, after] = [kinds[kind]?.get(key), read ? read(row, deployed) : row.sort];
+      for (const { id } of kind === 'run' && before?.plan !== after.plan ? (before?.tasks ?? []) : [])
+        if (!taskIn(after, id)) dropped.add(nameOf({ dag: after.dag, run: after.id, task: id }));
       kinds[kind]?.set(key, after);
       if (read) history.set(after, { at: clock.now(), before });
       for (const turn of kind === 'dag' ? after.storedRequests : [])
