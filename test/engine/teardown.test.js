@@ -258,3 +258,17 @@ test.each([
   });
   await expect(simulate([definition])).rejects.toThrow(message);
 });
+
+test('a setup that waits for a signal needs a new one when a clear brings it along', async () => {
+  const sim = await begin(
+    daily({}, (d) => {
+      const approval = d.wait('approval', { signal: 'go' });
+      d.task('release', { after: d.task('work', { after: approval }, ok), teardown: approval }, ok);
+    }),
+  );
+  await sim.signal('d', 'go', FIRST);
+  await sim.until('2024-01-02 01:00');
+  await sim.clear('d', { ...FIRST, tasks: 'work' });
+  await sim.until('2024-01-02 02:00');
+  expect(await taskStates(sim)).toEqual({ approval: 'waiting', work: 'pending', release: 'pending' });
+});

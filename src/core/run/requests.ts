@@ -81,12 +81,15 @@ export function clearTasks(
   const { restarted = [], added = [], dropped = [] } = draft.move ?? {};
   if (tasks.length === 0 && dropped.length === 0) return [];
   forgetSignals(draft, tasks, turn);
-  return reopen(
-    draft,
-    [...tasks, ...restarted, ...(draft.wasActive || dropped.length > 0 ? added : [])],
-    'kept',
-    itemsOf,
-  );
+  const asked = [...tasks, ...restarted, ...(draft.wasActive || dropped.length > 0 ? added : [])];
+  forgetUsedSignals(draft, asked, turn);
+  return reopen(draft, asked, 'kept', itemsOf);
+}
+
+/** Of the waits that will run again with these tasks, each that a signal has ended needs a new one. A setup may be such a wait. */
+function forgetUsedSignals(draft: Draft, tasks: readonly number[], turn: number): void {
+  const ended = [...withNeeds(draft, tasks, [])].filter((task) => phaseOf(draft, task) === 'succeeded');
+  forgetSignals(draft, ended, turn);
 }
 
 /** Asks for whatever nobody has asked for yet, and leaves the rest alone. */
@@ -118,11 +121,7 @@ function takeOverFromBackfill(draft: Draft, turn: number): void {
     (task) => isUnmarked(task) && !isDone(phaseOf(draft, task)) && !isUnfinished(phaseOf(draft, task)),
   );
   const again = [...reach(draft.graph, undone, 'downstream', isUnmarked)];
-  forgetSignals(
-    draft,
-    again.filter((task) => phaseOf(draft, task) === 'succeeded'),
-    turn,
-  );
+  forgetUsedSignals(draft, again, turn);
   reopen(draft, again, 'own');
   joinRun(draft);
 }
