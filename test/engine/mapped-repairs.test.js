@@ -11,7 +11,7 @@ import { stepDag } from '../../src/engine/steps/step-dag.ts';
 import { stepRun } from '../../src/engine/steps/step-run.ts';
 import { dag } from '../../src/index.ts';
 import { deployedEngine, deployGraphs } from '../support/deployed-engine.js';
-import { begin, daily, fail, FIRST, firstRun, ok, taskStates } from './helpers.js';
+import { begin, daily, fail, FIRST, firstRun, ok, takes, taskStates } from './helpers.js';
 
 const later = (sim, minutes) => sim.until(new Date(sim.now().getTime() + minutes * 60_000));
 
@@ -207,4 +207,18 @@ test('a retry is kept for its callbacks, though its slice has just moved to a gr
     type: 'task.retrying',
   }));
   expect(worthKeeping(engine, graph, [here, earlier])).toEqual([earlier]);
+});
+
+test('an item at work keeps its room while its task waits to begin again beside a shadow', async () => {
+  const sim = await begin(
+    daily({ maxActiveTasks: 1 }, (d) => {
+      const each = d.task('list', () => [0, 1]);
+      d.group('g', { each }, (g) => [g.task('load', takes('4m')), g.task('trial', { shadow: true }, ok)]);
+    }),
+  );
+  await sim.clear('d', { ...FIRST, tasks: 'g.load', item: 1, upstream: true });
+  await later(sim, 2);
+  expect((await firstRun(sim)).tasks.list.tries).toBe(1);
+  await later(sim, 30);
+  expect(await taskStates(sim)).toEqual({ list: 'success', 'g.load': 'success', 'g.trial': 'success' });
 });

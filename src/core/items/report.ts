@@ -32,9 +32,10 @@ export function noteReport(draft: Draft, walk: number): void {
     if (isUnfinished(phase) || phase === 'none') unfinished.add(task);
     else if (isSpoilt(phase)) failing.add(task);
   }
-  const room = roomOf(draft);
+  const { shadows, spec } = draft.graph;
+  const [room, users] = [roomOf(draft), usersOfRoom(draft)];
   // With no room at all it could not stand in a pool's line.
-  const needed = usersOfRoom(draft).length + (run.inLineFor ? 1 : 0);
+  const needed = users.length + (run.inLineFor ? 1 : 0);
   const spare = Math.max(room - needed, 0);
   const report: SliceReport = {
     ...slice.report,
@@ -43,7 +44,7 @@ export function noteReport(draft: Draft, walk: number): void {
     wants: run.inLineFor ? 0 : backlog,
     hasBacklog: backlog > 0,
     isActive,
-    isStopping: run.revocations.some(({ task }) => !draft.graph.spec.tasks[task]?.shadow) || undefined,
+    hasProduction: (shadows.length > 0 && users.some((task) => !spec.tasks[task]?.shadow)) || undefined,
     unfinished: [...unfinished],
     failing: [...failing],
   };

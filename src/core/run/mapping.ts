@@ -77,8 +77,8 @@ export interface SliceReport {
   hasBacklog: boolean;
   /** It has anything left to do by itself. */
   isActive: boolean;
-  /** A try that is no shadow's is being stopped, and still takes up room. */
-  isStopping?: boolean;
+  /** In a group that has shadows: a try that is no shadow's still takes up room. */
+  hasProduction?: boolean;
   /** The tasks that have an unfinished item in it, and those that have a failed one. */
   unfinished: string[];
   failing: string[];

@@ -31,7 +31,7 @@ export function onlyShadowsRun(draft: Draft, map: string): boolean {
   if (!areShadows(tasksMapping(draft, map))) return false;
   const walk = mappingOf(draft.run, map)?.walk;
   const hasLetGo = ({ report }: OpenSlice): boolean =>
-    !report || (report.walk === walk?.version && !report.isStopping);
+    !report || (report.walk === walk?.version && !report.hasProduction);
   return areShadows(draft.graph.mapped.get(map) ?? []) || (walk?.open.every(hasLetGo) ?? true);
 }
 
