@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { clear } from '../../src/engine/commands/amend.ts';
+import { clear, mark } from '../../src/engine/commands/amend.ts';
 import { retireOthers } from '../../src/engine/commands/deploy.ts';
 import { makeCurrent } from '../../src/engine/commands/releases.ts';
 import { trigger } from '../../src/engine/commands/trigger.ts';
@@ -207,4 +207,16 @@ test("a slow request carries out another's on the graph that was pushed meanwhil
   await trigger(engine, old, FIRST);
   const { value: run } = await runRecords.read(engine.table, { dag: 'd', run: '20240101T0000Z' });
   expect(run.spec).toBe((await readDag(engine, 'd')).graph.hash);
+});
+
+test('a task that the code of a slow request lacks is pinned to the current release', async () => {
+  const { engine, runUntil } = await deployedEngine([daily()], Date.parse('2024-01-02'));
+  await runUntil(engine.clock.now());
+  const old = await readDag(engine, 'd');
+  await deployGraphs(engine, [daily({}, (d) => void d.wait('added', { signal: 'go' }))]);
+  const current = await readDag(engine, 'd');
+  await mark(engine, current, 'success', FIRST);
+  await clear(engine, old, FIRST);
+  const { value: run } = await runRecords.read(engine.table, { dag: 'd', run: '20240101T0000Z' });
+  expect([run.phases, run.releases]).toEqual(['r', [current.state.release]]);
 });

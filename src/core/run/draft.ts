@@ -84,9 +84,16 @@ export function releaseIn({ run, pinned }: Draft, task: number): string | undefi
   return pinned.has(task) ? pinned.get(task) : releaseOf(run, task);
 }
 
-/** The release of the draft's request, unless that has no such task, as a run at work may be on an older graph. */
-function releaseFor({ code, graph }: Draft, task: number): string | undefined {
-  return code && matchOf(graph, code.graph)[task] !== undefined ? code.release : undefined;
+/**
+ * The release of the draft's request, unless that has no such task, as the run may be on another graph.
+ * The task then keeps its own, or if it has never had one it takes the current release.
+ */
+function releaseFor(draft: Draft, task: number): string | undefined {
+  const { code, graph } = draft;
+  const isNew = phaseOf(draft, task) === 'none' || releaseIn(draft, task) === undefined;
+  return [code, isNew ? code?.newer : undefined].find(
+    (one) => one && matchOf(graph, one.graph)[task] !== undefined,
+  )?.release;
 }
 
 /** Pins a task to the release of the draft's request. */

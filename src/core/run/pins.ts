@@ -5,6 +5,8 @@ import type { Graph } from '../graph/graph.ts';
 export interface DagCode {
   release: string;
   graph: Graph;
+  /** The DAG's current code, if this is older. */
+  newer?: DagCode;
 }
 
 /** The same, as a request stores it. */

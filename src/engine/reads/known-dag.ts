@@ -75,12 +75,12 @@ export async function loadCode(
   dag: KnownDag,
   stored = currentCode(dag.state),
 ): Promise<DagCode | undefined> {
-  return (
-    stored && {
-      release: stored.release,
-      graph: stored.spec === dag.graph.hash ? dag.graph : await loadGraph(blobs, stored.spec),
-    }
-  );
+  if (!stored) return undefined;
+  const { release, spec } = stored;
+  if (spec === dag.graph.hash) return { release, graph: dag.graph };
+  const current = currentCode(dag.state);
+  const newer = current?.spec === dag.graph.hash ? { release: current.release, graph: dag.graph } : undefined;
+  return { release, graph: await loadGraph(blobs, spec), newer };
 }
 
 export function requireDeployed({ state }: KnownDag): void {

@@ -18,16 +18,16 @@ export function releasesHold({ records, releases, count }) {
     const open = tasks.filter(([task]) => isUnfinished(task));
     const changed = open.filter(([task, was]) => was && task.release !== was.release);
     assert(request || changed.length === 0, `G9: ${key} changed a release, and no request asked for that`);
-    const taken = new Set(changed.map(([task]) => task.release));
-    assert(taken.size <= 1, `G9: one request gave ${key} several releases`);
     if (!request) return;
     const current = currentFor({ since: process.since, ...request }, after.dag);
+    // A run may have a task that the request's code lacks. That one keeps its own, or takes the newest.
+    const isGone = (task) => current.some((one) => !releases.get(one).tasks.some(({ id }) => id === task.id));
+    const taken = new Set(changed.flatMap(([task]) => (isGone(task) ? [] : task.release)));
+    assert(taken.size <= 1, `G9: one request gave ${key} several releases`);
     for (const [task, was] of open) {
       if (was && isUnfinished(was) && task.release === was.release) continue;
-      // A run at work may have a task that the current code lacks. That one keeps its own.
-      const isGone = current.some((one) => !releases.get(one).tasks.some(({ id }) => id === task.id));
       assert(
-        current.includes(task.release) || isGone,
+        current.includes(task.release) || isGone(task),
         `G9: ${key} opened ${task.id} with a release that was not current`,
       );
     }
