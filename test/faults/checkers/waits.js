@@ -33,6 +33,8 @@ export function waitsEndInTime({ records, clock, previews }) {
   const [signalledAt, askedAt] = [new Map(), new Map()];
   /** When each wait began, by the true clock. */
   const began = new Map();
+  /** A wait may have seen a run just before it went. */
+  const expired = [];
   const latest = () => clock.now() + LARGEST_SKEW;
 
   function checkOtherDag(run, { id, dag, task }, since, name) {
@@ -51,7 +53,8 @@ export function waitsEndInTime({ records, clock, previews }) {
     }
     if (awaited.length === 0) awaited.push(other.intervalAt(other.intervalAt(end).start - 1));
     for (const interval of awaited) {
-      const theirs = records.runs(dag).find((one) => one.interval.start === interval.start);
+      const gone = expired.filter(({ run: one, at }) => one.dag === dag && at >= since).map((one) => one.run);
+      const theirs = [...records.runs(dag), ...gone].find((one) => one.interval?.start === interval.start);
       const hasDelivered =
         theirs && records.versionsOf(theirs, since).some((one) => one && delivers(one, task));
       assert(hasDelivered, `G2: the wait ${id} of ${name} ended without the data of ${dag}/${theirs?.id}`);
@@ -85,6 +88,7 @@ export function waitsEndInTime({ records, clock, previews }) {
   }
 
   return {
+    expired: (run) => void expired.push({ run, at: clock.now() }),
     wrote(write) {
       const { kind, key, ref, after, request, tasks } = write;
       if (kind === 'signal') signalledAt.set(`${ref.dag}/${ref.run}`, clock.now());
