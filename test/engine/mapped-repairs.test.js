@@ -184,6 +184,19 @@ test("a run does not tell of its end while a shadow's new list makes its group r
   expect((await sim.events()).filter(({ type }) => type === 'run.succeeded')).toHaveLength(2);
 });
 
+test('a run tells of its failure, though a new list reopens tasks that their rule ends at once', async () => {
+  const sim = await begin(
+    daily({}, (d) => {
+      const each = d.task('list', (ctx) => [ctx.try]);
+      const after = d.task('broken', fail);
+      d.group('g', { each }, (g) => [g.task('load', { after }, ok), g.task('trial', { shadow: true }, ok)]);
+    }),
+  );
+  await sim.clear('d', { ...FIRST, tasks: 'list,g.load,g.trial' });
+  await later(sim, 1);
+  expect((await sim.events()).filter(({ type }) => type === 'run.failed')).toHaveLength(2);
+});
+
 test('the items of a task that nobody had asked for take the release of the request that does', async () => {
   const version = (name) =>
     daily({}, (d) =>

@@ -4,7 +4,6 @@ import { isSameJson } from '../base/json.ts';
 import { limits, pastLimit } from '../base/limits.ts';
 import type { Payload } from '../base/payload.ts';
 import { clip } from '../base/words.ts';
-import { isProduction } from '../graph/graph.ts';
 import { addEvent, phaseOf, releaseIn, setPhase, type Draft } from '../run/draft.ts';
 import { mappingOf, setMapping, withNewWalk } from '../run/mapping.ts';
 import { isUnfinished } from '../run/phase.ts';
@@ -75,9 +74,6 @@ function redoGroup(draft: Draft, map: string, cause: number): void {
     setPhase(draft, task, 'pending');
     draft.pinned.set(task, releaseIn(draft, cause));
   }
-  // With only shadows left, this step has taken the run for ended.
-  if (ended.some((task) => isProduction(graph, task)))
-    run.outbox = run.outbox?.filter(({ type }) => type !== 'run.succeeded' && type !== 'run.failed');
   if (!run.backfill) return;
   const codes = run.backfill.tasks.split('');
   for (const task of ended) codes[task] = itemAt(codes, cause);

@@ -11,6 +11,7 @@ import { mappingOf, readSliceId, sliceRef } from '../../core/run/mapping.ts';
 import { isSpoilt, isUnfinished, stateOf } from '../../core/run/phase.ts';
 import { refOf } from '../../core/run/run.ts';
 import { settle } from '../../core/run/settle.ts';
+import { hasEnded } from '../../core/run/status.ts';
 import type { Outcome } from '../../core/task/task-record.ts';
 import type { Engine } from '../context/engine.ts';
 import { ownerIn, readSlices } from '../reads/read-items.ts';
@@ -114,8 +115,13 @@ export async function beginMapped(
 ): Promise<boolean> {
   const ready = readyMaps(draft, heldBack);
   for (const [map, tasks] of ready) beginItems(draft, map, tasks, await findList(engine, draft, map));
-  if (ready.length > 0) settle(draft);
-  return ready.length > 0;
+  if (ready.length === 0) return false;
+  settle(draft);
+  const { run } = draft;
+  // With only shadows left, this step may have taken the run for ended before a new list reopened their group.
+  if (!hasEnded(run.status))
+    run.outbox = run.outbox?.filter(({ type }) => type !== 'run.succeeded' && type !== 'run.failed');
+  return true;
 }
 
 async function findList(engine: Engine, draft: Draft, map: string): Promise<FoundList> {
