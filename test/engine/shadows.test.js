@@ -90,3 +90,21 @@ test('removing the flag promotes a shadow', async () => {
   await sim.until('2024-01-03');
   expect(await runStates(sim)).toEqual(['success', 'failed']);
 });
+
+test('a shadow that gives up its room does not begin again before a parent that was cleared', async () => {
+  const began = [];
+  const noting = (ctx) => (began.push(ctx.task), takes(ctx.task === 'trial' ? '1d' : '50m')(ctx));
+  const sim = await begin(
+    daily({ maxActiveTasks: 2 }, (d) => {
+      const sync = d.task('sync', { timeout: '2h' }, noting);
+      d.task('trial', { after: sync, shadow: true, timeout: '3d' }, noting);
+      d.task('other', ok);
+    }),
+  );
+  await sim.until('2024-01-02 01:30');
+  await sim.clear('d', { date: '2024-01-01', tasks: ['sync', 'other'] });
+  await sim.until('2024-01-02 02:00');
+  expect(await taskStates(sim)).toEqual({ sync: 'running', trial: 'pending', other: 'success' });
+  await sim.until('2024-01-02 03:00');
+  expect(began).toEqual(['sync', 'trial', 'sync', 'trial']);
+});

@@ -8,6 +8,7 @@ import { newDispatch } from '../task/dispatch.ts';
 import { overrule, phaseOf, tasksIn, tasksMapping, type Draft } from './draft.ts';
 import { mappingOf, roomLentBy, type OpenSlice } from './mapping.ts';
 import { codeOf, holdsRoom, phasesWithRoom, type Phase } from './phase.ts';
+import { settle } from './settle.ts';
 import { hasEnded } from './status.ts';
 import { holdInScope } from './teardown.ts';
 import { noteBegun } from './versions.ts';
@@ -111,11 +112,14 @@ export function makeRoom(draft: Draft, production: ReadonlySet<number>): void {
   if (production.size === 0) return;
   const active = tasksWithRoom(draft);
   const lacking = production.size + active.length - roomOf(draft);
+  if (lacking <= 0) return;
   const fenceOf = (task: number): number => draft.active.get(task)?.fence ?? 0;
   const shadows = active
     .filter((task) => taskAt(draft.graph, task).shadow)
     .sort((a, b) => fenceOf(b) - fenceOf(a));
-  for (const task of shadows.slice(0, Math.max(lacking, 0))) overrule(draft, task, 'ready');
+  for (const task of shadows.slice(0, lacking)) overrule(draft, task, 'pending');
+  // A parent may have been cleared while they ran.
+  settle(draft);
 }
 
 /** The first candidates that fit under `maxActiveTasks`. A wait needs no room. */
