@@ -272,3 +272,18 @@ test('a setup that waits for a signal needs a new one when a clear brings it alo
   await sim.until('2024-01-02 02:00');
   expect(await taskStates(sim)).toEqual({ approval: 'waiting', work: 'pending', release: 'pending' });
 });
+
+test('a setup that waits for a signal needs a new one when a mark brings it along', async () => {
+  const sim = await begin(
+    daily({}, (d) => {
+      const approval = d.wait('approval', { signal: 'go' });
+      const work = d.task('work', { after: d.task('check', { after: approval }, fail) }, ok);
+      d.task('release', { after: work, teardown: approval }, ok);
+    }),
+  );
+  await sim.signal('d', 'go', FIRST);
+  await sim.until('2024-01-02 01:00');
+  await sim.mark('d', 'success', { ...FIRST, tasks: 'check' });
+  await sim.until('2024-01-02 02:00');
+  expect(await taskStates(sim)).toMatchObject({ approval: 'waiting', release: 'pending' });
+});

@@ -44,19 +44,27 @@ function withNeeds(draft: Draft, tasks: readonly number[], marked: readonly numb
   return all;
 }
 
+interface Reopening {
+  /** The turn of the request. */
+  turn: number;
+  conf?: 'kept' | 'own';
+  itemsOf?: ItemsOf;
+  marked?: readonly number[];
+}
+
 /** Runs tasks again, along with what they need. */
 function reopen(
   draft: Draft,
   tasks: readonly number[],
-  conf: 'kept' | 'own' = 'kept',
-  itemsOf?: ItemsOf,
-  marked: readonly number[] = [],
+  { turn, conf = 'kept', itemsOf, marked = [] }: Reopening,
 ): number[] {
   if (tasks.length === 0) return [];
   const { graph, run } = draft;
   const opened = [...withNeeds(draft, tasks, marked)].sort((a, b) => a - b);
   // A setup that only comes along runs again for all its items.
   const asked = new Set(tasks);
+  const ended = opened.filter((task) => phaseOf(draft, task) === 'succeeded');
+  forgetSignals(draft, ended, turn);
   renewTimeout(draft);
   forgetUndone(draft, opened);
   const phase = isSkippedDate(graph.spec, run.date) ? 'skippedByDate' : 'pending';
@@ -82,22 +90,15 @@ export function clearTasks(
   if (tasks.length === 0 && dropped.length === 0) return [];
   forgetSignals(draft, tasks, turn);
   const asked = [...tasks, ...restarted, ...(draft.wasActive || dropped.length > 0 ? added : [])];
-  forgetUsedSignals(draft, asked, turn);
-  return reopen(draft, asked, 'kept', itemsOf);
-}
-
-/** Of the waits that will run again with these tasks, each that a signal has ended needs a new one. A setup may be such a wait. */
-function forgetUsedSignals(draft: Draft, tasks: readonly number[], turn: number): void {
-  const ended = [...withNeeds(draft, tasks, [])].filter((task) => phaseOf(draft, task) === 'succeeded');
-  forgetSignals(draft, ended, turn);
+  return reopen(draft, asked, { turn, itemsOf });
 }
 
 /** Asks for whatever nobody has asked for yet, and leaves the rest alone. */
-export function joinRun(draft: Draft): number[] {
+export function joinRun(draft: Draft, turn: number): number[] {
   draft.run.asked.everyTask = true;
   draft.run.asked.onlyByBackfill = undefined;
   adopt(draft, unfinishedIn(draft), 'kept');
-  return reopen(draft, [...tasksIn(draft, 'none')]);
+  return reopen(draft, [...tasksIn(draft, 'none')], { turn });
 }
 
 /** The schedule has reached the run's interval. */
@@ -111,7 +112,8 @@ export function joinForSchedule(
   if (run.asked.onlyByBackfill) {
     takeOverFromBackfill(draft, turn);
     run.request = request;
-  } else if (joinRun(draft).length > 0) run.request = { ...request, conf: run.request.conf ?? request.conf };
+  } else if (joinRun(draft, turn).length > 0)
+    run.request = { ...request, conf: run.request.conf ?? request.conf };
 }
 
 /** The schedule reaches a run that a backfill began: all that is not done runs, and all that descends from that. A person's mark stands. */
@@ -121,9 +123,8 @@ function takeOverFromBackfill(draft: Draft, turn: number): void {
     (task) => isUnmarked(task) && !isDone(phaseOf(draft, task)) && !isUnfinished(phaseOf(draft, task)),
   );
   const again = [...reach(draft.graph, undone, 'downstream', isUnmarked)];
-  forgetUsedSignals(draft, again, turn);
-  reopen(draft, again, 'own');
-  joinRun(draft);
+  reopen(draft, again, { turn, conf: 'own' });
+  joinRun(draft, turn);
 }
 
 function unfinishedIn(draft: Draft): number[] {
@@ -134,7 +135,7 @@ export function rerunAll(draft: Draft, turn: number): number[] {
   draft.run.asked.everyTask = true;
   draft.run.asked.onlyByBackfill = undefined;
   forgetSignals(draft, allTasks(draft.graph), turn);
-  return reopen(draft, allTasks(draft.graph), 'own');
+  return reopen(draft, allTasks(draft.graph), { turn, conf: 'own' });
 }
 
 export function onlyFailed(draft: Draft, tasks: readonly number[]): number[] {
@@ -152,6 +153,7 @@ export function markTasks(
   draft: Draft,
   selected: readonly number[],
   state: MarkState,
+  turn: number,
   itemsOf?: ItemsOf,
 ): number[] {
   const tasks = markable(draft, selected);
@@ -171,7 +173,11 @@ export function markTasks(
       (maps.has(taskAt(draft.graph, task).map) && hasFailedItems(draft, task)));
   const passesOn = (task: number): boolean => blocked(task) || draft.graph.scopes.of.has(task);
   const freed = [...reach(draft.graph, tasks, 'downstream', passesOn)].filter(blocked);
-  const reopened = reopen(draft, [...inPart, ...freed], 'kept', () => ({ only: 'blocked' }), tasks);
+  const reopened = reopen(draft, [...inPart, ...freed], {
+    turn,
+    itemsOf: () => ({ only: 'blocked' }),
+    marked: tasks,
+  });
   return [...new Set([...tasks, ...reopened])];
 }
 

@@ -124,15 +124,15 @@ async function amend(
     };
   };
   const intervals = targets.flatMap(({ interval }) => interval ?? []);
-  const state = await reserve(
+  const reserved = await reserve(
     engine,
     dag,
     intervals,
     { action, note, details: detailsOf(range, page, options) },
     store,
   );
-  const { turn = 0 } = state.requests?.find((one) => one.id === asked.id) ?? {};
-  return goOn(engine, { ...dag, state }, turn, page);
+  const { turn = 0 } = reserved.state.requests?.find((one) => one.id === asked.id) ?? {};
+  return goOn(engine, reserved, turn, page);
 }
 
 async function requireKept(

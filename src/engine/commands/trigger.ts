@@ -82,13 +82,13 @@ export async function trigger(
   const confToStart = async (): Promise<string | undefined> => given ?? acceptConf(graph.spec, undefined);
   await (found && effect === 'join' ? requireSameConf(engine, found, graph, given) : confToStart());
 
-  const state = await reserve(engine, dag, target.interval ? [target.interval] : [], {
+  const reserved = await reserve(engine, dag, target.interval ? [target.interval] : [], {
     action: origin,
     note,
     details: { run: target.run, conf: given && clip(given, AUDITED_CHARACTERS) },
   });
-  const { turn = 0 } = state;
-  await applyRequests(engine, { ...dag, state }, target, turn);
+  const { turn = 0 } = reserved.state;
+  await applyRequests(engine, reserved, target, turn);
   const apply = async (draft: Draft): Promise<boolean> => {
     const { run } = draft;
     if (run.request.id === request.id && !isNewRun(draft)) return false;
@@ -102,7 +102,7 @@ export async function trigger(
     run.request = { ...request, conf: resumes ? (conf ?? run.request.conf) : conf };
     run.notes = withNotes(run, note?.key);
     run.asked.turn = Math.max(run.asked.turn ?? 0, turn);
-    if (resumes) joinRun(draft);
+    if (resumes) joinRun(draft, turn);
     else rerunAll(draft, turn);
     return true;
   };

@@ -55,7 +55,7 @@ interface Effect {
 
 export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest): Promise<Effect> {
   const { blobs, clock } = reader;
-  const { id, at, action } = asked;
+  const { id, at, action, turn = Infinity } = asked;
   const selection = await selectionOf(blobs, asked);
   const state = markStates.find((one) => action === `mark ${one}`);
   const request: Request = { id, at, origin: state ? 'mark' : 'clear' };
@@ -84,10 +84,10 @@ export async function effectOf(reader: Reader, dag: KnownDag, asked: PageRequest
         ? onlyFailed(draft, chosen.tasks).filter((task) => among?.has(idOf(task)) ?? true)
         : chosen.tasks;
       const touched = state
-        ? markTasks(draft, tasks, state, chosen.itemsOf)
+        ? markTasks(draft, tasks, state, turn, chosen.itemsOf)
         : action === 'cancel'
           ? cancelTasks(draft)
-          : clearTasks(draft, tasks, asked.turn ?? Infinity, chosen.itemsOf);
+          : clearTasks(draft, tasks, turn, chosen.itemsOf);
       const releaseFor = (task: number): string | undefined =>
         (chosen.itemsOf(task) && draft.code?.release) ?? releaseIn(draft, task) ?? code?.release;
       const opened = touched.filter((task) => phaseOf(draft, task) === 'pending');

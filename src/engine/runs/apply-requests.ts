@@ -10,7 +10,6 @@ import type { KnownDag } from '../reads/known-dag.ts';
 import { labelOf } from '../reads/labels.ts';
 import { effectOf, previewPage, type PagePreview, type Touched } from '../reads/preview-request.ts';
 import type { Target } from '../reads/select-runs.ts';
-import { loadGraph } from '../records/specs.ts';
 import { changeRun } from './change-run.ts';
 
 const WRITTEN_AT_ONCE = 32;
@@ -48,13 +47,10 @@ export async function carryOutPage(
 /** Applies the stored requests up to a turn to one run, in order. Resolves to what the last of them touched. */
 export async function applyRequests(
   engine: Engine,
-  known: KnownDag,
+  dag: KnownDag,
   target: Target,
   turn: number,
 ): Promise<Touched | undefined> {
-  // A push may have come between the caller's look at the DAG and its write, and later requests are for that code.
-  const { spec } = known.state;
-  const dag = spec === known.graph.hash ? known : { ...known, graph: await loadGraph(engine.blobs, spec) };
   let touched: Touched | undefined;
   for (const stored of dag.state.requests ?? []) {
     if (stored.turn > turn || !isAheadOf(stored, target.run, undefined)) continue;
