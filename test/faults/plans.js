@@ -94,15 +94,19 @@ function asWait(random, { id, after, rule, shadow, allowFailure }, other) {
   return { ...kept, ...awaits, kind: 'wait', does: 'succeed', softFail: random.chance(0.5) };
 }
 
+export function randomPools(random) {
+  const amountOf = ([name, { size }]) => [name, random.between(1, Math.min(size, 3))];
+  const amounts = random.some(Object.entries(POOLS)).map(amountOf);
+  return amounts.length > 0 ? Object.fromEntries(amounts) : undefined;
+}
+
 function withFeatures(random, has, task, other) {
   const kinds = [has.sensors && 'sensor', has.waits && 'wait', has.jobs && 'job', has.jobs && 'job'];
   if (other && has.waits) kinds.push('wait', 'wait');
   const kind = task.does === 'branch' ? undefined : random.pick([undefined, ...kinds]) || undefined;
   if (kind === 'wait' && other && random.chance(0.25)) return asTrigger(random, task, other);
   if (kind === 'wait') return asWait(random, task, other);
-  const amounts = random
-    .some(Object.entries(POOLS))
-    .map(([name, { size }]) => [name, random.between(1, Math.min(size, 3))]);
+  const pools = randomPools(random);
   return {
     ...task,
     kind,
@@ -112,7 +116,7 @@ function withFeatures(random, has, task, other) {
     ...(kind === 'sensor' && { softFail: random.chance(0.5) }),
     /** Its job can never be cancelled. */
     ...(kind === 'job' && { stubborn: random.chance(0.02) }),
-    ...(has.pools && random.chance(0.6) && { pools: Object.fromEntries(amounts) }),
+    ...(has.pools && random.chance(0.6) && { pools }),
     ...(has.workers && random.chance(kind ? 0.25 : 0.7) && { runOn: 'workers' }),
     ...(random.chance(0.3) && { on: onFailure }),
   };

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { taskIn } from '../reader/records.js';
-
-const isActive = (task) => ['dispatched', 'remote', 'awaitingRateLimit'].includes(task?.phase);
+import { holdsRoom, taskIn } from '../reader/records.js';
 
 /** After a step, a production task that needs only room waits for no shadow, unless that is being stopped. */
 function checkShadowsYield(key, { plan, tasks }) {
   const needsOnlyRoom = ({ phase, plan: task }) =>
     phase === 'ready' && !task.shadow && !task.pools && !task.dependsOnPast && task.kind !== 'wait';
-  const active = tasks.filter(isActive);
+  const active = tasks.filter(holdsRoom);
   if (active.length >= plan.options.maxActiveTasks && tasks.some(needsOnlyRoom))
     assert(!active.some((task) => task.plan.shadow), `G4: a shadow of ${key} holds production up`);
 }
@@ -25,7 +23,7 @@ export function limitsHold({ records, liveTries, releases }) {
       assert(running.length <= highest(after.dag, 'maxActiveRuns'), `G4: ${key} exceeds maxActiveRuns`);
       const sent = after.tasks.filter(({ phase }) => phase === 'dispatched');
       assert(
-        sent.length <= maxActiveTasks || sent.every(({ id }) => isActive(taskIn(before, id))),
+        sent.length <= maxActiveTasks || sent.every(({ id }) => holdsRoom(taskIn(before, id))),
         `G4: ${key} sent out more than maxActiveTasks`,
       );
       if (after.state === 'running' && !after.awaitsStep) checkShadowsYield(key, after);

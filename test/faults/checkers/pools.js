@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
+import { holdsRoom, nameOf } from '../reader/records.js';
 import { LARGEST_SKEW } from '../world/faults.js';
-
-const HOLDING = ['dispatched', 'remote', 'awaitingRateLimit'];
 
 /** G4, for pools: judged by what is really active, and by the runs' records, but never by the pools' own. */
 export function poolsHold({ records, clock, liveTries, jobs, settings, poolSizes }) {
   const { pools } = settings;
   const sent = [];
   const inUse = new Set();
+  /** A push may change a task's pools. A try counts in those that its run named when it went out. */
+  const sentAs = new Map();
+  const planOf = (name, own) => sentAs.get(name) ?? own;
+  const nameIn = ({ dag, id }, task) => nameOf({ dag, run: id, task: task.id });
   const total = (plans, name) => plans.reduce((sum, plan) => sum + (plan?.pools?.[name] ?? 0), 0);
 
   /** A pool that shrinks stops nothing, so it is held to the largest size that it has had since a time. */
@@ -21,8 +24,8 @@ export function poolsHold({ records, clock, liveTries, jobs, settings, poolSizes
 
   function checkWork() {
     const atWork = new Map();
-    for (const { name, plan } of liveTries) atWork.set(name, plan);
-    for (const { name, plan, open } of jobs.values()) if (open) atWork.set(name, plan);
+    for (const { name, plan } of liveTries) atWork.set(name, planOf(name, plan));
+    for (const { name, plan, open } of jobs.values()) if (open) atWork.set(name, planOf(name, plan));
     checkSlots([...atWork.values()], [...atWork.keys()].join());
   }
 
@@ -34,16 +37,23 @@ export function poolsHold({ records, clock, liveTries, jobs, settings, poolSizes
     assert(total(plans, 'rate') <= pools.rate.size, 'G4: dispatches exceed the rate');
   }
 
-  function checkRun({ after, tasks, process }) {
-    for (const [{ id, plan, phase, activeTask }, was] of tasks) {
-      if (!plan.pools || phase !== 'dispatched' || activeTask.fence === was?.activeTask?.fence) continue;
+  function checkRun({ kind, after, tasks, process }) {
+    const sentNow = tasks.filter(
+      ([{ phase, activeTask }, was]) => phase === 'dispatched' && activeTask.fence !== was?.activeTask?.fence,
+    );
+    const isJobCheck = ({ plan, activeTask }) => plan.kind === 'job' && activeTask.continues;
+    for (const [task, was] of kind === 'run' ? sentNow : [])
+      if (!isJobCheck(task) || !holdsRoom(was)) sentAs.set(nameIn(after, task), task.plan);
+    for (const [task, was] of sentNow) {
+      const { id, plan } = task;
+      if (!plan.pools) continue;
       const latest = records.task({ dag: after.dag, run: after.id, task: id }).tries.at(-1);
-      if (plan.kind !== 'job' || !activeTask.continues || latest?.drawsAgain) checkRate(plan, process);
-      const all = records.allRuns().flatMap((run) => run.tasks);
-      const holding = all.filter((task) => HOLDING.includes(task.phase)).map((task) => task.plan);
+      if (!isJobCheck(task) || latest?.drawsAgain) checkRate(plan, process);
+      const holding = records
+        .allRuns()
+        .flatMap((run) => run.tasks.filter(holdsRoom).map((one) => planOf(nameIn(run, one), one.plan)));
       checkSlots(holding, 'dispatches');
-      if (!HOLDING.includes(was?.phase))
-        checkSlots(holding, 'new shares', process.since, Object.keys(plan.pools));
+      if (!holdsRoom(was)) checkSlots(holding, 'new shares', process.since, Object.keys(plan.pools));
     }
   }
 

@@ -11,7 +11,7 @@ import {
   trigger,
   why,
 } from '../product.js';
-import { randomConf, randomSchedule } from '../plans.js';
+import { randomConf, randomPools, randomSchedule } from '../plans.js';
 import { withNewId, withoutIdleIds } from '../renames.js';
 import { deployPlan, earlierPlan, resizePool } from './deploy.js';
 import { asPerson } from './person.js';
@@ -68,6 +68,10 @@ const edits = [
     return {
       options: { ...options, [random.pick(['maxActiveRuns', 'maxActiveTasks'])]: random.between(1, 4) },
     };
+  },
+  function editPools({ random }, { tasks }) {
+    const edited = random.pick(tasks.filter(({ kind }) => kind !== 'wait' && kind !== 'trigger'));
+    return { tasks: tasks.map((task) => (task === edited ? { ...task, pools: randomPools(random) } : task)) };
   },
   function editOnlyCode() {
     return {};

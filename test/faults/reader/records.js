@@ -5,6 +5,7 @@ import { graphHashOf, identify, taskIdsOf, untouchedTask } from './views.js';
 
 export const nameOf = ({ dag, run, task }) => `${dag}/${run}/${task}`;
 export const taskIn = (run, id) => run?.tasks.find((task) => task.id === id);
+export const holdsRoom = (task) => ['dispatched', 'remote', 'awaitingRateLimit'].includes(task?.phase);
 
 export function createRecords(clock) {
   const graphs = new Map();
