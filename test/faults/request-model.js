@@ -107,12 +107,11 @@ export function onPlan(run, plan) {
 /** A try under way goes on there, unless it is a branch's or holds a pool. The second result tells a clear what changed. */
 export function movedTo(run, plan, wasIdle) {
   const next = onPlan(run, plan);
-  const restarted = idsOf(
-    next,
-    ({ activeTask, plan: task }) =>
-      activeTask && (Object.keys(task.pools ?? {}).length > 0 || task.does === 'branch'),
-  );
   const isIn = (one) => (task) => one.tasks.some(({ id }) => id === task.id);
+  const restarted = idsOf(
+    run,
+    (task) => isIn(next)(task) && task.activeTask && (task.plan.pools || task.plan.does === 'branch'),
+  );
   const lostWork = run.tasks.some(
     (task) => !isIn(next)(task) && !['none', 'success', 'skipped'].includes(task.state),
   );
