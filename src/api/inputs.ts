@@ -75,6 +75,7 @@ const backfill = {
   ignoreDependencies: z.boolean().optional().describe('Run only the selection, in its own order'),
   downstream: z.boolean().optional(),
   rerun: z.boolean().optional().describe('Also run what has succeeded'),
+  existing: z.boolean().optional().describe('Only the intervals that have a run'),
   conf: z.unknown().optional().describe('A JSON object, which its tasks see as ctx.conf'),
   maxRuns: z.number().optional().describe('Runs at once. Default: 16'),
   workers: z.number().optional().describe("Workers to borrow beyond the pool's max"),

@@ -27,11 +27,12 @@ function parametersOf({ parameters, tasks, refresh }: BackfillOutline): string[]
         refresh.unneeded > 0 && `${countOf(refresh.unneeded, 'run')}, whose inputs turned out the same`,
       ],
     ]);
-  const { from, to, ignoreDependencies, downstream, rerun, conf, maxRuns, workers } = parameters;
+  const { from, to, ignoreDependencies, downstream, rerun, existing, conf, maxRuns, workers } = parameters;
   const flags = [
     ignoreDependencies && '--ignore-dependencies',
     downstream && '--downstream',
     rerun && '--rerun',
+    existing && '--existing',
     `--max-runs ${maxRuns}`,
     workers > 0 && `--workers ${workers}`,
   ];

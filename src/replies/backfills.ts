@@ -28,6 +28,7 @@ export const BackfillOutline = z.object({
     ignoreDependencies: z.boolean(),
     downstream: z.boolean(),
     rerun: z.boolean(),
+    existing: z.boolean().optional(),
     conf: z.unknown(),
     maxRuns: z.int(),
     workers: z.int(),

@@ -89,7 +89,7 @@ const shapes = {
   backfill: {
     ...note,
     ...{ from: time, to: time, tasks, conf: json, maxRuns: count, workers: count },
-    ...{ ignoreDependencies: flag, downstream: flag, rerun: flag, dryRun: flag },
+    ...{ ignoreDependencies: flag, downstream: flag, rerun: flag, existing: flag, dryRun: flag },
   } satisfies ShapeOf<BackfillOptions & { dryRun: boolean }>,
   touch: { ...note, date: time, from: time, to: time } satisfies ShapeOf<TouchOptions>,
   stale,

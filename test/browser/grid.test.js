@@ -31,7 +31,7 @@ test('a selection holds just the tasks that it says, and keeps them and its runs
   await work();
   const page = await visit('/dags/d?q=eu+load');
   await cell(page, 'load., 2023-09-16').dragTo(cell(page, 'load., 2023-09-17'));
-  await shows(bar(page), '2023-09-16 → 2023-09-17 · 2 intervals · 1 task');
+  await shows(bar(page), '2023-09-16 → 2023-09-17 · 2 runs · 1 task');
   const chosen = ['load.eu, 2023-09-16', 'load.eu, 2023-09-17'];
   await page.getByLabel('Filter tasks').fill('');
   await expect.poll(() => outlined(page)).toEqual(chosen);
@@ -44,7 +44,7 @@ test('a selection holds just the tasks that it says, and keeps them and its runs
   expect(await rangeInForm(page)).toEqual(['2023-09-16', '2023-09-17', 'load.eu']);
 });
 
-test('two hourly runs far apart are selected by their times, and the bar counts what lies between', async () => {
+test('two hourly runs far apart are selected by their times, and their backfill has just those two', async () => {
   const options = { schedule: '@hourly', timezone: 'Asia/Tokyo', startPaused: true };
   const { api, work, visit } = await stage([dag('d', options, (d) => d.task('t', () => 1))], NOW);
   const names = ['2023-09-17 22:00+09:00', '2023-09-18 01:00+09:00'];
@@ -52,8 +52,11 @@ test('two hourly runs far apart are selected by their times, and the bar counts 
   await work();
   const page = await visit('/dags/d');
   await cell(page, names[0]).dragTo(cell(page, names[1]));
-  await shows(bar(page), `${names.join(' → ')} · 4 intervals, 2 with no run yet · 1 task`);
+  await shows(bar(page), `${names.join(' → ')} · 2 runs · 1 task`);
   expect(await rangeInForm(page)).toEqual([...names, 't']);
+  await page.getByLabel('Rerun').check();
+  await press(page, 'Preview');
+  await page.getByRole('button', { name: 'Run 2 task instances' }).waitFor();
 });
 
 test('a link to an old run opens its page, from which older and newer pages leave no run out', async () => {

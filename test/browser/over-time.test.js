@@ -46,6 +46,7 @@ test('a sensor that timed out says so, even after a clear, and a wait has a bar 
   const waits = dag('d', (d) => {
     d.sensor('file', { every: '5m', timeout: '20m' }, () => false);
     d.wait('accord', { signal: 'go' });
+    d.wait('blessing', { signal: 'go', timeout: '45m' });
   });
   const { api, work, visit } = await stage([waits], NOW);
   await api.trigger({ dag: 'd', id: 'r' });
@@ -55,6 +56,7 @@ test('a sensor that timed out says so, even after a clear, and a wait has a bar 
   const page = await visit('/dags/d/tasks/file/gantt?tab=settings');
   await page.getByTitle('Try 1: Timed out, 20m').waitFor();
   await page.getByTitle('Try 2: Timed out, 20m').waitFor();
+  await page.getByTitle('Try 1: Timed out, 45m').waitFor();
   const panel = page.getByRole('complementary', { name: 'Task' });
   await panel.getByRole('button', { name: 'Failed Try 1' }).waitFor();
   const timeout = () => panel.locator('dt:text-is("Timeout") + dd').textContent();

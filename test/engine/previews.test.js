@@ -24,6 +24,57 @@ test('a clear whose preview no longer holds changes nothing', async () => {
   expect(await tries(sim)).toEqual([1, 1]);
 });
 
+/** Nine days of hourly runs are more than a page. The task `late` fails an hour on, but only in the very last run. */
+async function manyFailedRuns() {
+  const range = { from: '2023-03-01', to: '2023-03-09' };
+  const hourly = daily({ schedule: '@hourly', startPaused: true }, (d) => {
+    d.task('first', { allowFailure: true }, fail);
+    d.task('late', { timeout: '2h' }, async (ctx) => {
+      if (ctx.interval.start.toISOString().startsWith('2023-03-09T23')) await ctx.sleep('1h').then(fail);
+    });
+  });
+  const sim = await begin(hourly);
+  await sim.backfill('d', range);
+  await sim.until('2024-01-02T00:30Z');
+  return { sim, selection: { ...range, failed: true } };
+}
+
+const triesOfFirst = async (sim) => new Set((await sim.runs('d')).map(({ tasks }) => tasks.first.tries));
+
+test('a clear changes nothing if the last of its many runs has changed since the preview', async () => {
+  const { sim, selection } = await manyFailedRuns();
+  const { token, taskInstances } = await sim.clear('d', { ...selection, dryRun: true });
+  expect(taskInstances).toBe(216);
+  await sim.until('2024-01-02T02:00Z');
+  await expect(sim.clear('d', { ...selection, token })).rejects.toThrow('changed after the preview');
+  await settle(sim);
+  expect(await triesOfFirst(sim)).toEqual(new Set([1]));
+});
+
+test('a clear of many runs that is confirmed twice runs each once', async () => {
+  const { sim, selection } = await manyFailedRuns();
+  const { token } = await sim.clear('d', { ...selection, dryRun: true });
+  for (const taskInstances of [216, 0]) {
+    expect(await sim.clear('d', { ...selection, token })).toMatchObject({ state: 'done', taskInstances });
+    await sim.until('2024-01-02T00:40Z');
+  }
+  expect(await triesOfFirst(sim)).toEqual(new Set([2]));
+});
+
+test('a backfill of the existing runs leaves out the intervals between them', async () => {
+  const sim = await begin(daily({ startPaused: true }));
+  const range = { from: '2023-03-01', to: '2023-03-31', rerun: true, existing: true };
+  await expect(sim.backfill('d', range)).rejects.toThrow('d has no run from 2023-03-01');
+  for (const date of ['2023-03-02', '2023-03-20']) await sim.trigger('d', { date });
+  await settle(sim);
+  expect(await sim.backfill('d', range)).toMatchObject({ intervals: 2, taskInstances: 2 });
+  await settle(sim);
+  expect((await sim.runs('d')).map(({ date, tasks }) => [date, Object.values(tasks)[0].tries])).toEqual([
+    ['2023-03-02', 2],
+    ['2023-03-20', 2],
+  ]);
+});
+
 test('a clear that is confirmed twice runs its tasks once', async () => {
   const sim = await begin(daily());
   const { token } = await sim.clear('d', { ...FIRST, dryRun: true });

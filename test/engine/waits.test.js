@@ -111,3 +111,11 @@ test.each(['time', 'date'])(
     expect([newest.end, next.end]).toEqual([own.end, own.end - 60_000]);
   },
 );
+
+test('a wait that is cleared or times out keeps each of its tries', async () => {
+  const sim = await begin(daily({}, (d) => d.wait('w', { signal: 'go', timeout: '2h' })));
+  await sim.until('2024-01-02 01:00');
+  await sim.clear('d', FIRST);
+  await sim.until('2024-01-02 04:00');
+  expect((await firstRun(sim)).tasks.w).toMatchObject({ state: 'failed', tries: 2 });
+});

@@ -69,7 +69,7 @@ export function AmendDialog({
     [action, selection, state, sameCode],
     isWhole && isSettled ? () => send({ dryRun: true }) : undefined,
   );
-  const amend = useConfirm(preview, ([shown]) => send({ note }, shown?.token).then(onClose));
+  const amend = useConfirm(preview, (shown) => send({ note }, shown.at(-1)?.token).then(onClose));
   const count = countOwn(preview.data ?? []);
   const field = (name: keyof Range): { value: string; onChange: (text: string) => void } => ({
     value: range[name] ?? '',

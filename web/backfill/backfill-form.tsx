@@ -74,7 +74,9 @@ export function BackfillForm({
           {...text('to')}
           placeholder="YYYY-MM-DD"
           hint={
-            range?.intervals ? `Included. That makes ${countOf(range.intervals, 'interval')}.` : 'Included.'
+            range?.intervals && !draft.existing
+              ? `Included. That makes ${countOf(range.intervals, 'interval')}.`
+              : 'Included.'
           }
         />
       </div>
@@ -92,6 +94,11 @@ export function BackfillForm({
         />
         <Check label="Downstream" hint="Also run all that depends on them." {...flag('downstream')} />
         <Check label="Rerun" hint="Also run what has already succeeded." {...flag('rerun')} />
+        <Check
+          label="Only existing runs"
+          hint="Leave out the intervals that have no run."
+          {...flag('existing')}
+        />
       </div>
       <div className="pair">
         <ConfFields

@@ -12,6 +12,7 @@ const FIELDS = [
   'ignoreDependencies',
   'downstream',
   'rerun',
+  'existing',
   'conf',
   'maxRuns',
   'workers',
@@ -57,6 +58,7 @@ export function requestOf(draft: Draft): Input<'previewBackfill'> {
     ignoreDependencies: draft.ignoreDependencies !== '',
     downstream: draft.downstream !== '',
     rerun: draft.rerun !== '',
+    existing: draft.existing !== '',
     conf: readConf(draft.conf).conf,
     ...capacityOf(draft),
   };

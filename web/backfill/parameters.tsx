@@ -39,6 +39,7 @@ export function Parameters({
             'Ignore dependencies': yesOrNo(parameters.ignoreDependencies),
             Downstream: yesOrNo(parameters.downstream),
             Rerun: yesOrNo(parameters.rerun),
+            'Only existing runs': yesOrNo(parameters.existing ?? false),
           }),
           'Not needed':
             Boolean(refresh?.unneeded) &&

@@ -11,7 +11,7 @@ interface RangeBarProps {
   dag: Dag;
   from: string;
   to: string;
-  /** How many runs the view shows in it, if it shows no interval without one. */
+  /** How many runs are selected, in a view that shows no interval without one. Its backfill then leaves such intervals out. */
   runs?: number;
   /** Default: every task. */
   tasks?: { pattern: string; count: number };
@@ -23,14 +23,12 @@ interface RangeBarProps {
 export function RangeBar({ dag, from, to, runs, tasks, onDismiss, children }: RangeBarProps): ReactNode {
   // A drag passes over many ranges, and only the last is worth a question.
   const range = `${from} → ${to}`;
-  const isAsked = useSettled(range) === range && canBeBackfilled(dag);
+  const isAsked = useSettled(range) === range && canBeBackfilled(dag) && runs === undefined;
   const intervals = useRead('checkRange', isAsked ? { dag: dag.dag, from, to } : undefined, { every: false })
     .data?.intervals;
-  const lacking = (intervals ?? 0) - (runs ?? Infinity);
   const words = [
     from === to ? from : range,
-    intervals !== undefined &&
-      `${countOf(intervals, 'interval')}${lacking > 0 ? `, ${lacking.toLocaleString('en-US')} with no run yet` : ''}`,
+    runs === undefined ? intervals !== undefined && countOf(intervals, 'interval') : countOf(runs, 'run'),
     canBeBackfilled(dag) && (tasks ? countOf(tasks.count, 'task') : 'every task'),
   ];
   return (
@@ -40,7 +38,13 @@ export function RangeBar({ dag, from, to, runs, tasks, onDismiss, children }: Ra
       {useMayBackfill(dag) && tasks?.count !== 0 && (
         <Link
           className="button primary"
-          href={backfillHref({ dag: dag.dag, from, to, tasks: tasks?.pattern })}
+          href={backfillHref({
+            dag: dag.dag,
+            from,
+            to,
+            tasks: tasks?.pattern,
+            existing: runs === undefined ? undefined : 'yes',
+          })}
         >
           <History size={14} /> Backfill these
         </Link>

@@ -86,9 +86,9 @@ async function amend(invocation: Invocation, options: Options, request: Request)
       const page = await request.send(operations, { dryRun, cursor, ...(token && { token }) });
       if (page.progress && !dryRun && Date.now() - toldAt >= SECOND) {
         toldAt = Date.now();
-        tell(
-          `${request.past} ${withCommas(page.progress.done)} of ${countOf(page.progress.total, 'interval')} so far.`,
-        );
+        const { done, total } = page.progress;
+        const past = page.state === 'done' ? request.past : 'Checked';
+        tell(`${past} ${withCommas(done)} of ${countOf(total, 'interval')} so far.`);
       }
       return page;
     });

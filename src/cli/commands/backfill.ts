@@ -8,7 +8,7 @@ interface Options extends Omit<BackfillOptions, 'conf'>, StartOptions {
 }
 
 export async function backfill(invocation: Invocation, options: Options, dag: string): Promise<number> {
-  const { from, to, tasks, ignoreDependencies, downstream, rerun, maxRuns, workers } = options;
+  const { from, to, tasks, ignoreDependencies, downstream, rerun, existing, maxRuns, workers } = options;
   const request = {
     dag,
     from,
@@ -17,6 +17,7 @@ export async function backfill(invocation: Invocation, options: Options, dag: st
     ignoreDependencies,
     downstream,
     rerun,
+    existing,
     maxRuns,
     workers,
     note: options.note,

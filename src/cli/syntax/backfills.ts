@@ -26,6 +26,7 @@ export const backfillCommands: CommandSyntax[] = [
       new Option('--ignore-dependencies', 'run only those tasks, in their own order'),
       downstream,
       new Option('--rerun', 'also what has already succeeded'),
+      new Option('--existing', 'only the intervals that have a run'),
       conf,
       ...startOptions,
     ],

@@ -32,6 +32,7 @@ export interface Outline {
     ignoreDependencies: boolean;
     downstream: boolean;
     rerun: boolean;
+    existing?: boolean;
   };
 }
 

@@ -3,7 +3,7 @@ import type { EventType } from '../graph/events.ts';
 import { allTasks, taskAt, type Graph } from '../graph/graph.ts';
 import { matchOf } from '../graph/renames.ts';
 import { signalOf } from '../graph/spec.ts';
-import type { Trace } from '../task/task-record.ts';
+import type { StoppedWait, Trace } from '../task/task-record.ts';
 import { copyVersions } from './basis.ts';
 import { mappingOf, setMapping, withOrder, type ItemScope } from './mapping.ts';
 import { codeOf, isUnfinished, phaseOfCode, stateOf, type Phase } from './phase.ts';
@@ -122,7 +122,19 @@ export function setPhase(draft: Draft, task: number, phase: Phase, trace?: Trace
 
 /** Notes that the task's try, and its remote job if it has one, must be stopped before any other begins. */
 export function revokeTask(draft: Draft, task: number): void {
-  draft.run.revocations.push({ task, fence: draft.version, at: draft.now });
+  draft.run.revocations.push({
+    task,
+    fence: draft.version,
+    at: draft.now,
+    waited: waitUntilNow(draft, task),
+  });
+}
+
+function waitUntilNow(draft: Draft, task: number): StoppedWait | undefined {
+  const { fence, since, continues } = draft.active.get(task) ?? {};
+  if (phaseOf(draft, task) !== 'watching' || continues || !fence || since === undefined) return undefined;
+  const { id: request, origin } = originOf(draft.run, task);
+  return { fence, request, origin, startedAt: since, endedAt: draft.now };
 }
 
 /** Puts an event in the run's outbox. An item tells only of its retries, as its mapped task tells of the end. */

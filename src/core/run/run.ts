@@ -5,6 +5,7 @@ import type { Payload } from '../base/payload.ts';
 import type { EventType } from '../graph/events.ts';
 import { taskAt, type Graph } from '../graph/graph.ts';
 import type { Dispatch } from '../task/dispatch.ts';
+import type { StoppedWait } from '../task/task-record.ts';
 import { instantOfRun } from '../time/dated-runs.ts';
 import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
@@ -85,6 +86,7 @@ export interface Revocation {
   former?: { spec: string; task: number; id: string };
   fence: number;
   at: number;
+  waited?: StoppedWait;
 }
 
 /** How a task relates to the run's latest backfill. */

@@ -162,11 +162,11 @@ export function claim(
     const inDoubt = isInDoubt(record, latest) || undefined;
     return { ...record, fence, lease, inDoubt, tries: withLatest(record, resumed) };
   }
-  const tries = latestOf([
-    ...record.tries.map(withoutTrace),
-    { number: (latest?.number ?? 0) + 1, ...start },
-  ]);
-  return { fence, lease, tries, output: record.output, job };
+  return { fence, lease, tries: withNewTry(record, start), output: record.output, job };
+}
+
+function withNewTry({ tries }: TaskRecord, start: Omit<Try, 'number'>): Try[] {
+  return latestOf([...tries.map(withoutTrace), { number: (tries.at(-1)?.number ?? 0) + 1, ...start }]);
 }
 
 /** Only the latest try's is ever read. */
@@ -239,8 +239,13 @@ export function endTry(record: TaskRecord, given: TryEnd): TaskRecord {
   };
 }
 
-/** Raises the record's number. A try that is between two calls has no owner to let go, and ends here. */
-export function revoke(record: TaskRecord, fence: number, now: number): TaskRecord {
+/** The try of a `d.wait` that was stopped. No runner claims a wait, so its task's record knows nothing of that try yet. */
+export type StoppedWait = Pick<Try, 'fence' | 'request' | 'origin' | 'startedAt' | 'endedAt'>;
+
+/** Raises the record's number. A wait, or a try that is between two calls, has no owner to let go, and ends here. */
+export function revoke(record: TaskRecord, fence: number, now: number, waited?: StoppedWait): TaskRecord {
+  if (waited && waited.fence > record.fence)
+    return { fence, tries: withNewTry(record, { ...waited, outcome: REVOKED }), output: record.output };
   const between = record.tries.at(-1)?.outcome?.kind === 'later';
   return {
     ...record,

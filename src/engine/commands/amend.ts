@@ -1,34 +1,27 @@
 /** Clear, mark and cancel. Each selects in the same way, and can be previewed. */
 import { InputError } from '../../core/base/errors.ts';
-import { itemAt } from '../../core/base/item-at.ts';
 import { clip, listOf, suggest } from '../../core/base/words.ts';
 import { markStates } from '../../core/run/requests.ts';
 import { currentCode, type DagState } from '../../core/schedule/dag-state.ts';
-import type { Amend, RangeRequest } from '../../core/schedule/range-request.ts';
+import type { Amend } from '../../core/schedule/range-request.ts';
 import type { Amendment } from '../../replies/parts.ts';
 import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
 import { noteOf } from '../effects/audit.ts';
 import { reviveRelease } from '../effects/keep-release.ts';
 import { readDag, requireDeployed, type KnownDag } from '../reads/known-dag.ts';
-import { previewPage, type PagePreview } from '../reads/preview-request.ts';
+import { isPreviewCursor, previewAt, type RunRange } from '../reads/preview-range.ts';
+import type { PagePreview } from '../reads/preview-request.ts';
 import type { AmendSelection, StoredSelection } from '../reads/replacers.ts';
-import {
-  noSuchRun,
-  requireEnded,
-  selectTargets,
-  type RunSelection,
-  type Target,
-} from '../reads/select-runs.ts';
-import { requireMatches } from '../reads/select-tasks.ts';
+import type { RunSelection } from '../reads/select-runs.ts';
 import { AUDITED_CHARACTERS, type NoteOption } from '../records/audit.ts';
 import { dagRecords } from '../records/dags.ts';
 import { savePayload } from '../records/payloads.ts';
 import { releaseRecords } from '../records/releases.ts';
 import { carryOutPage } from '../runs/apply-requests.ts';
 import { blobPrefixes } from '../store/keys.ts';
-import { readCursor, readNumberCursor } from '../store/page.ts';
-import { changedSincePreview, digestOf, readToken, tokenOf, type TokenOption } from '../store/token.ts';
+import { readNumberCursor } from '../store/page.ts';
+import { changedSincePreview, readToken, tokenOf, type TokenOption } from '../store/token.ts';
 import { amendmentOf, withStale } from './amendment.ts';
 import { reserve } from './reserve.ts';
 
@@ -62,9 +55,6 @@ export function cancel(engine: Engine, dag: KnownDag, options: CancelOptions): P
   return amend(engine, dag, options, 'cancel');
 }
 
-/** A preview's cursor holds how far it has come. A real request stores its progress, so its cursor is only its turn. */
-const PREVIEW_CURSOR = /^(\d{8}T\d{4}Z)-(\d{8}T\d{4}Z)-(\d+)-(\d+)$/;
-
 async function amend(
   engine: Engine,
   dag: KnownDag,
@@ -83,32 +73,31 @@ async function amend(
     selection: { json: JSON.stringify(typed) },
     code: currentCode(dag.state),
   };
-  if (cursor && !dryRun)
+  // A request that is stored has its progress there, so its cursor is only its turn.
+  if (cursor && !dryRun && !(token && isPreviewCursor(cursor)))
     return goOn(engine, await readDag(engine, id), readNumberCursor(cursor, `a ${action}`));
-  const targets = cursor ? [] : await endedTargets(engine, dag, options);
-  const range = cursor ? rangeIn(cursor) : rangeOf(targets);
-  const page = await previewPage(engine, dag, { ...asked, ...range });
-  if (!cursor && page.selected.length === 0) throw noSuchRun(dag, targets);
-  if (!cursor) requireMatches(page.selected);
-  if (!cursor && page.lacksItem) throw page.lacksItem;
-  const digest = digestOf([id, action, range, page.touched]);
-  if (token && !dryRun) {
+
+  const seen = await previewAt(engine, dag, asked, options, cursor);
+  if (sameCode) await requireKept(engine, dag, seen.page, dryRun);
+  if (dryRun) {
+    const amendment = amendmentOf(id, 'preview', seen.page.touched, seen.progress, seen.next);
+    if (!seen.next && action !== 'cancel')
+      amendment.token = tokenOf(engine, asked.at, seen.digest, options.token);
+    return withStale(engine, dag, action, seen.page.touched, amendment);
+  }
+
+  const { range, page, targets } = cursor && !seen.next ? await previewAt(engine, dag, asked, options) : seen;
+  if (token) {
     const begun = dag.state.requests?.find((one) => one.id === token.id);
     if (begun ?? page.isRepeat) return goOn(engine, dag, begun?.turn);
-    if (token.digest !== digest) throw changedSincePreview(`What this would touch in ${id}`);
+    // Nothing is done until every page has been compared with the preview.
+    if (seen.next) return amendmentOf(id, 'preview', [], seen.progress, seen.next);
+    if (token.digest !== seen.digest || range.last !== seen.range.last)
+      throw changedSincePreview(`What this would touch in ${id}`);
     if (failed && page.next === undefined)
       typed.among = [...new Set(page.touched.flatMap((one) => one.tasks))];
   }
-  if (sameCode) await requireKept(engine, dag, page, dryRun);
-  if (dryRun || page.touched.length === 0) {
-    const { last, total } = range;
-    const done = range.done + page.seen;
-    const next = page.next && `${page.next}-${last}-${done}-${total}`;
-    const amendment = amendmentOf(id, dryRun ? 'preview' : 'done', page.touched, { done, total }, next);
-    if (dryRun && !cursor && action !== 'cancel')
-      amendment.token = tokenOf(engine, asked.at, digest, options.token);
-    return withStale(engine, dag, action, page.touched, amendment);
-  }
+  if (page.touched.length === 0) return amendmentOf(id, 'done', []);
 
   const selection = await savePayload(engine.blobs, blobPrefixes.conf, JSON.stringify(typed));
   const store = (state: DagState): DagState => {
@@ -176,25 +165,6 @@ async function goOn(
     done < total ? String(turn) : undefined,
   );
   return withStale(engine, dag, request.action, touched, amendment);
-}
-
-async function endedTargets({ clock }: Engine, dag: KnownDag, selection: RunSelection): Promise<Target[]> {
-  const named = await selectTargets(clock, dag, selection);
-  if (!named?.[0]) throw new InputError('Say which runs: give --date, --from with --to, or --id.');
-  requireEnded(dag, named[0], clock.now());
-  return named.filter(({ interval }) => !interval || interval.end <= clock.now());
-}
-
-type RunRange = Pick<RangeRequest, 'next' | 'last' | 'done' | 'total'>;
-
-function rangeOf(targets: readonly Target[]): RunRange {
-  const total = targets.length;
-  return { next: itemAt(targets, 0).run, last: itemAt(targets, total - 1).run, done: 0, total };
-}
-
-function rangeIn(cursor: string): RunRange {
-  const [next = '', last = '', done, total] = readCursor(cursor, PREVIEW_CURSOR, 'a preview');
-  return { next, last, done: Number(done), total: Number(total) };
 }
 
 /** For the audit log. What a request touches is known beforehand only if that fits one page. */

@@ -32,7 +32,7 @@ export function amendmentOf(
 export async function wholeAmendment(request: (cursor?: string) => Promise<Amendment>): Promise<Amendment> {
   const pages: Amendment[] = [];
   for await (const page of pagesOf(request)) pages.push(page);
-  const { state, token, dag } = itemAt(pages, 0);
+  const { state, token, dag } = itemAt(pages, pages.length - 1);
   const stale = staleAfterAll(dag, pages);
   const freed = pages.flatMap((page) => page.freed ?? []);
   return {

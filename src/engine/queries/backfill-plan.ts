@@ -21,7 +21,7 @@ import type { Reader } from '../context/engine.ts';
 import { collect } from '../ports/clock.ts';
 import { acceptConf } from '../reads/accept-conf.ts';
 import { requireDeployed, type KnownDag } from '../reads/known-dag.ts';
-import { requireEnded, selectTargets } from '../reads/select-runs.ts';
+import { noSuchRun, requireEnded, selectTargets } from '../reads/select-runs.ts';
 import { requireTasks } from '../reads/select-tasks.ts';
 import type { NoteOption } from '../records/audit.ts';
 import { runsOf } from '../records/runs.ts';
@@ -40,6 +40,8 @@ export interface BackfillOptions extends NoteOption {
   downstream?: boolean;
   /** Also run what has succeeded. */
   rerun?: boolean;
+  /** Only the intervals that have a run. */
+  existing?: boolean;
   conf?: unknown;
   /** Runs at once. Default: 16. */
   maxRuns?: number;
@@ -51,7 +53,8 @@ export interface PlannedInterval {
   interval: Interval;
   plan: IntervalPlan;
   /** Its date is in `skipDates` or `skipDays`: it runs nothing, and is recorded as skipped if it has no run. */
-  holiday?: 'recorded' | 'unrecorded';
+  holiday?: boolean;
+  hasRun: boolean;
   /** It has no run, but may once have had one. */
   expired?: boolean;
 }
@@ -102,7 +105,15 @@ export async function planBackfill(
   now: number,
 ): Promise<BackfillPlan> {
   const { graph } = dag;
-  const { from, to, tasks, ignoreDependencies = false, downstream = false, rerun = false } = options;
+  const {
+    from,
+    to,
+    tasks,
+    ignoreDependencies = false,
+    downstream = false,
+    rerun = false,
+    existing,
+  } = options;
   requireDeployed(dag);
   if (!graph.spec.schedule)
     throw new InputError(
@@ -120,14 +131,17 @@ export async function planBackfill(
   if (!targets?.[0]) throw new InputError('A backfill needs both --from and --to.');
   requireEnded(dag, targets[0], now);
   const ended = targets.flatMap(({ interval }) => (interval && interval.end <= now ? interval : []));
-  const intervals = await planEach(reader, dag, selection, ended);
+  const intervals = (await planEach(reader, dag, selection, ended)).filter(
+    ({ hasRun }) => hasRun || !existing,
+  );
+  if (intervals.length === 0) throw noSuchRun(dag, targets);
   const plan = storedPlanOf(intervals, graph.hash, rerun ? selection.selected : []);
   const text = (typed: string | Date): string =>
     typeof typed === 'string' ? typed.trim() : isoOf(typed.getTime());
   const outline: Outline = {
-    intervals: ended.length,
-    first: ended[0]?.start ?? 0,
-    last: ended.at(-1)?.start ?? 0,
+    intervals: intervals.length,
+    first: intervals[0]?.interval.start ?? 0,
+    last: intervals.at(-1)?.interval.start ?? 0,
     taskInstances: intervals.reduce((sum, one) => sum + one.plan.runs.length, 0),
     runs: plan.intervals.length,
     asked: {
@@ -137,6 +151,7 @@ export async function planBackfill(
       ignoreDependencies,
       downstream,
       rerun,
+      ...(existing && { existing }),
     },
   };
   return { outline, intervals, notEnded: targets.length - ended.length, plan, conf, maxRuns, workers };
@@ -170,9 +185,10 @@ async function planEach(
   const fresh = planInterval(graph, selection, () => 'none');
   return collect(clock, intervals, (interval): PlannedInterval => {
     const plan = known.get(keyAt(interval.start));
+    const hasRun = plan !== undefined;
     if (isSkippedDate(graph.spec, dateOf(interval, graph.spec.datedBy)))
-      return { interval, plan: EMPTY_PLAN, holiday: plan ? 'recorded' : 'unrecorded' };
-    return { interval, plan: plan ?? fresh, expired: !plan && mayHaveExpired(state, interval) };
+      return { interval, plan: EMPTY_PLAN, hasRun, holiday: true };
+    return { interval, plan: plan ?? fresh, hasRun, expired: !hasRun && mayHaveExpired(state, interval) };
   });
 }
 
@@ -191,8 +207,8 @@ function storedPlanOf(
     byTasks.set(key, set);
     return set;
   };
-  const intervals = planned.flatMap(({ interval, plan, holiday }): StoredPlan['intervals'] => {
-    if (plan.runs.length === 0 && holiday !== 'unrecorded') return [];
+  const intervals = planned.flatMap(({ interval, plan, hasRun, holiday }): StoredPlan['intervals'] => {
+    if (plan.runs.length === 0 && (hasRun || !holiday)) return [];
     const set = byPlan.get(plan) ?? setOf(plan);
     byPlan.set(plan, set);
     return [[interval.start, set]];

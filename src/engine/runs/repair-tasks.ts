@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { withFields } from '../../core/base/with-fields.ts';
 import { findTask, type Graph } from '../../core/graph/graph.ts';
-import { refOf, stoppedTaskId, type Run, type TaskRef } from '../../core/run/run.ts';
+import { refOf, stoppedTaskId, type Revocation, type Run, type TaskRef } from '../../core/run/run.ts';
 import { hasActionEnded } from '../../core/task/action.ts';
 import { revoke, untouchedTask, withLeaseChecked, type TaskRecord } from '../../core/task/task-record.ts';
 import type { Engine } from '../context/engine.ts';
@@ -38,8 +38,9 @@ export async function repairTasks(
   const revoked = new Map(run.revocations.map((one) => [stoppedTaskId(one, graph), one]));
   async function repair([task, found]: [string, TaskRecord]): Promise<void> {
     const ref = withFields(refOf(run), { task });
-    const { fence = 0, former } = revoked.get(task) ?? {};
-    let record = await repairTask(engine, ref, found, fence);
+    const revocation = revoked.get(task);
+    const { fence = 0, former } = revocation ?? {};
+    let record = await repairTask(engine, ref, found, revocation);
     if (record.job !== undefined && record.fence === fence && !record.lease) {
       const own = former ? await loadGraph(engine.blobs, former.spec) : graph;
       record = await cancelJob(engine, { ...run, spec: own.hash }, own, ref, record, record.job);
@@ -51,16 +52,16 @@ export async function repairTasks(
   return records;
 }
 
-/** Raises a record's number to `fence`, and ends its try if the owner is gone. */
+/** Raises a record's number to that of a revocation, and ends its try if the owner is gone. */
 export async function repairTask(
   engine: Engine,
   ref: TaskRef,
   found: TaskRecord,
-  fence = 0,
+  { fence, waited }: Pick<Revocation, 'fence' | 'waited'> = { fence: 0 },
 ): Promise<TaskRecord> {
   const { clock, owners } = engine;
   const repaired = (before = untouchedTask): TaskRecord | undefined => {
-    const raised = before.fence < fence ? revoke(before, fence, clock.now()) : undefined;
+    const raised = before.fence < fence ? revoke(before, fence, clock.now(), waited) : undefined;
     return withLeaseChecked(raised ?? before, clock.now(), owners.isGone) ?? raised;
   };
   if (!repaired(found)) return found;

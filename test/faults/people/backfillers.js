@@ -25,6 +25,7 @@ async function ask(world, engine, themed) {
     ignoreDependencies: random.chance(0.35),
     downstream: random.chance(0.3),
     rerun: random.chance(0.5),
+    existing: random.chance(0.15),
     conf: randomConf(random),
     maxRuns: random.pick([1, 2, 16]),
     workers: random.between(0, world.settings.workers.lendable),
