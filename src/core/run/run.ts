@@ -3,7 +3,7 @@ import type { HasNotes } from '../base/notes.ts';
 import type { Origin } from '../base/origin.ts';
 import type { Payload } from '../base/payload.ts';
 import type { EventType } from '../graph/events.ts';
-import { taskAt, type Graph } from '../graph/graph.ts';
+import { allTasks, isProduction, taskAt, type Graph } from '../graph/graph.ts';
 import type { Dispatch } from '../task/dispatch.ts';
 import type { StoppedWait } from '../task/task-record.ts';
 import { instantOfRun } from '../time/dated-runs.ts';
@@ -11,7 +11,7 @@ import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
 import type { HasVersions } from './basis.ts';
 import { isWalking, type HasMaps, type Slice } from './mapping.ts';
-import { anyIn, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
+import { anyIn, isUnfinished, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
 import type { HasPins } from './pins.ts';
 import { hasEnded, isBlockedByPast, type RunStatus } from './status.ts';
 
@@ -246,6 +246,15 @@ export function isBlocked(run: Run): boolean {
     status.state === 'queued' ||
     (!anyIn(run.phases, timedPhases) && (isBlockedByPast(status) || hasEnded(status)))
   );
+}
+
+/** No production task of it is at work or in line, or will be before something happens elsewhere. */
+export function onlyWaits(run: Run, graph: Graph): boolean {
+  const isAtWork = (task: number): boolean =>
+    isProduction(graph, task) &&
+    isUnfinished(phaseAt(run, task)) &&
+    !['pending', 'ready', 'watching'].includes(phaseAt(run, task));
+  return !run.changedByRequest && !isStopping(run) && !run.inLineFor && !allTasks(graph).some(isAtWork);
 }
 
 export function stoppedTaskId({ task, former }: Revocation, graph: Graph): string {

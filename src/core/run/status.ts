@@ -59,9 +59,8 @@ export function withRunSlot(status: RunStatus, now: number): RunStatus {
   return status.state === 'queued' ? { state: 'running', startedAt: now } : status;
 }
 
-/** A run that only waits for an earlier one gives way, or that one might never get a run slot. */
 export function withoutRunSlot(status: RunStatus): RunStatus {
-  return holdsRunSlot(status) && isBlockedByPast(status) ? { state: 'queued' } : status;
+  return holdsRunSlot(status) ? { state: 'queued' } : status;
 }
 
 export function withBlockedByPast(status: RunStatus, isBlocked: boolean): RunStatus {

@@ -25,8 +25,8 @@ export interface SlotFacts {
 export interface SlotPlan {
   state: DagState;
   due: number | undefined;
-  /** A run that only waits for an earlier one, and must give way to it. */
-  evict?: string;
+  /** The holders that are later than an interval in line, the latest first. One that only waits for the past must give way. */
+  inTheWay: Run[];
 }
 
 export function planRunSlots(before: DagState, spec: DagSpec, facts: SlotFacts): SlotPlan {
@@ -61,16 +61,11 @@ export function planRunSlots(before: DagState, spec: DagSpec, facts: SlotFacts):
   }
 
   state = { ...state, runSlots: [...slots.values()] };
-  const blocked = running.filter(
-    (run) => isBlockedByPast(run.status) && refused !== undefined && run.id > refused,
-  );
+  const later = running.filter(({ id }) => refused !== undefined && isIntervalKey(refused) && id > refused);
   return {
     state,
     due: nextDue(state, spec, facts, refused !== undefined),
-    evict: blocked
-      .map((run) => run.id)
-      .sort()
-      .at(-1),
+    inTheWay: later.sort((a, b) => (a.id < b.id ? 1 : -1)),
   };
 }
 

@@ -85,7 +85,11 @@ export async function withRunForUpdates(
   const taking = await save(
     waiting.flat().map(({ dataset, partition, version }) => ({ dag: state.id, dataset, partition, version })),
   );
-  return { state: { ...state, taking, runSlots: [...state.runSlots, { run, grant, open }] }, due: now };
+  return {
+    ...plan,
+    state: { ...state, taking, runSlots: [...state.runSlots, { run, grant, open }] },
+    due: now,
+  };
 }
 
 /** Those that were delivered again after a run took them are removed. */

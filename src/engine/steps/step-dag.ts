@@ -1,8 +1,9 @@
 /** A DAG's step: take back the run slots of runs that have ended, and grant them to intervals and runs that wait. */
 import type { Graph } from '../../core/graph/graph.ts';
-import type { Draft } from '../../core/run/draft.ts';
+import { closeDraft, type Draft } from '../../core/run/draft.ts';
 import { giveUpRunSlot, joinForSchedule, takeRunSlot } from '../../core/run/requests.ts';
-import { blankRun, type Request, type Run } from '../../core/run/run.ts';
+import { blankRun, refOf, type Request, type Run } from '../../core/run/run.ts';
+import { isBlockedByPast } from '../../core/run/status.ts';
 import type { DagState, RunSlot } from '../../core/schedule/dag-state.ts';
 import { planRunSlots } from '../../core/schedule/run-slots.ts';
 import { isIntervalKey } from '../../core/time/timeline.ts';
@@ -12,6 +13,8 @@ import { listOldFailures } from '../effects/list-failure.ts';
 import { markCursorDue } from '../effects/mark-due.ts';
 import { wakeAutoRefresh } from '../effects/wake-auto-refresh.ts';
 import { loadCode, type KnownDag } from '../reads/known-dag.ts';
+import { lookupOf } from '../reads/lookup.ts';
+import { waitsInRing } from '../reads/waits-in-ring.ts';
 import { dagRecords } from '../records/dags.ts';
 import { firstInLine, leaveLine } from '../records/run-line.ts';
 import { readRuns } from '../records/runs.ts';
@@ -50,10 +53,7 @@ async function decide(
     holders,
     waiting,
   });
-  if (slots.evict !== undefined) {
-    await changeRun(engine, { dag: before.id, run: slots.evict }, { apply: giveUpRunSlot });
-    return { value: before, due, again: true };
-  }
+  if (await makeOneGiveWay(engine, slots.inTheWay)) return { value: before, due, again: true };
   const plan = await withRunForUpdates(engine, slots, graph, version);
   // A grant is used in the round after the one that stores it.
   return {
@@ -61,6 +61,20 @@ async function decide(
     due: plan.due,
     again: plan.state.runSlots.some(({ grant }) => grant === version),
   };
+}
+
+/** Takes its slot from the first of these runs that waits for an earlier one, which might otherwise never get a slot. */
+async function makeOneGiveWay(engine: Engine, runs: readonly Run[]): Promise<boolean> {
+  const lookup = lookupOf(engine);
+  const needsPast = async (run: Run): Promise<boolean> =>
+    isBlockedByPast(run.status) || waitsInRing(lookup, run, await loadGraph(engine.blobs, run.spec));
+  for (const run of runs) {
+    if (!(await needsPast(run))) continue;
+    const apply = async (draft: Draft): Promise<boolean> =>
+      (await needsPast(closeDraft(draft))) && giveUpRunSlot(draft);
+    if ((await changeRun(engine, refOf(run), { apply }))?.status.state === 'queued') return true;
+  }
+  return false;
 }
 
 /** Does a page of a request that its sender has abandoned, or of the history that predates the list of failed runs. */
