@@ -11,9 +11,9 @@ import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
 import type { HasVersions } from './basis.ts';
 import { isWalking, type HasMaps, type Slice } from './mapping.ts';
-import { anyIn, isUnfinished, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
+import { anyIn, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
 import type { HasPins } from './pins.ts';
-import { hasEnded, isBlockedByPast, type RunStatus } from './status.ts';
+import { hasEnded, holdsRunSlot, isBlockedByPast, type RunStatus } from './status.ts';
 
 /** For each task that is not stored under its own id, the id that it is stored under: see `stored-ids.ts`. */
 export type StoredIds = Record<string, string>;
@@ -248,14 +248,16 @@ export function isBlocked(run: Run): boolean {
   );
 }
 
-/** No production task of it is at work or in line, or will be before something happens elsewhere. */
-export function onlyWaits(run: Run, graph: Graph): boolean {
-  const isAtWork = (task: number): boolean =>
-    isProduction(graph, task) &&
-    isUnfinished(phaseAt(run, task)) &&
-    !['pending', 'ready', 'watching'].includes(phaseAt(run, task));
-  return !run.changedByRequest && !isStopping(run) && !run.inLineFor && !allTasks(graph).some(isAtWork);
+/** The production tasks that may be waiting for other DAGs, if the run has nothing else at work or in line. */
+export function tasksThatOnlyWait(run: Run, graph: Graph): number[] {
+  if (!holdsRunSlot(run.status) || run.changedByRequest || isStopping(run) || run.inLineFor) return [];
+  const isIn = (phases: readonly Phase[]) => (task: number) =>
+    isProduction(graph, task) && phases.includes(phaseAt(run, task));
+  const waiting = graph.withInputs.filter(isIn(['ready', 'watching']));
+  return waiting.length === 0 || allTasks(graph).some(isIn(phasesAtWork)) ? [] : waiting;
 }
+
+const phasesAtWork = unfinishedPhases.filter((phase) => !['pending', 'ready', 'watching'].includes(phase));
 
 export function stoppedTaskId({ task, former }: Revocation, graph: Graph): string {
   return former?.id ?? taskAt(graph, task).id;

@@ -1,8 +1,10 @@
 /** `maxActiveRuns`: which runs hold the DAG's run slots. The oldest interval goes first, and named runs go in the order asked. */
+import { difference } from 'es-toolkit';
 import type { Timing } from '../base/timing.ts';
+import type { Graph } from '../graph/graph.ts';
 import type { DagSpec } from '../graph/spec.ts';
 import type { Changes } from '../run/changes.ts';
-import type { Run } from '../run/run.ts';
+import { tasksThatOnlyWait, type Run } from '../run/run.ts';
 import { holdsRunSlot, isBlockedByPast } from '../run/status.ts';
 import { isIntervalKey, keyAt, type Interval } from '../time/timeline.ts';
 import type { DagState, RunSlot } from './dag-state.ts';
@@ -100,11 +102,12 @@ function nextDue(
 }
 
 /** The run has freed its slot, needs one, or could give way. */
-export function concernsRunSlots({ before, after, ended }: Changes): boolean {
+export function concernsRunSlots({ before, after, ended }: Changes, graph: Graph): boolean {
   const wasForBackfill = before.status.state === 'running' && before.status.forBackfill === true;
   return (
     (ended && !wasForBackfill) ||
     after.status.state === 'queued' ||
-    (isBlockedByPast(after.status) && !isBlockedByPast(before.status))
+    (isBlockedByPast(after.status) && !isBlockedByPast(before.status)) ||
+    difference(tasksThatOnlyWait(after, graph), tasksThatOnlyWait(before, graph)).length > 0
   );
 }

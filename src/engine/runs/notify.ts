@@ -22,7 +22,7 @@ export async function notifyDependents(engine: Engine, changes: Changes, graph: 
   const backfill = changes.halted && !engine.launcher && run.backfill;
   const nudges = [
     concernsDeadlines(changes, graph) && deadlinesNudge(ref),
-    concernsRunSlots(changes) && dagNudge(run.dag),
+    concernsRunSlots(changes, graph) && dagNudge(run.dag),
     backfill && backfillNudge(backfillIdOf(backfill.request.id), [run.id]),
   ];
   await nudge(engine, ...nudges.filter((one) => typeof one === 'object'));

@@ -1,6 +1,6 @@
 /** Begins, follows and cancels the runs of the intervals that it has admitted. */
 import pMap from 'p-map';
-import type { Backfill, IntervalResult } from '../../../core/backfills/backfill.ts';
+import { dagsOf, type Backfill, type IntervalResult } from '../../../core/backfills/backfill.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
 import { clip } from '../../../core/base/words.ts';
 import {
@@ -11,13 +11,14 @@ import {
 } from '../../../core/run/backfill-request.ts';
 import { isIdle, refOf, type Run, type RunRef } from '../../../core/run/run.ts';
 import type { Engine } from '../../context/engine.ts';
-import { lookAndSubscribe } from '../../effects/subscribe.ts';
+import { lookAndSubscribe, notifySubscribers } from '../../effects/subscribe.ts';
 import { explainRun } from '../../reads/explain-run.ts';
 import { readDag } from '../../reads/known-dag.ts';
 import { isBlockedForGood } from '../../reads/read-past.ts';
 import { backfillRecords, requestIdOf } from '../../records/backfills.ts';
 import { runRecords } from '../../records/runs.ts';
 import { loadGraph } from '../../records/specs.ts';
+import { refOfBackfill } from '../../records/subscriptions.ts';
 import { changeRun } from '../../runs/change-run.ts';
 import { backfillNudge } from '../../store/nudges.ts';
 import type { Course } from './course.ts';
@@ -105,11 +106,20 @@ async function beginOrSubscribe(
   const { backfill, course } = followed;
   const isInTheWay = (run: Run | undefined): run is Run =>
     run !== undefined && run.backfill?.request.id !== requestIdOf(backfill) && !isIdle(run);
-  return lookAndSubscribe(
+  const seen = await lookAndSubscribe(
     engine,
     () => course.begin(position),
     (run) => (isInTheWay(run) ? [[refOf(run), { nudge: backfillNudge(backfill.id, [run.id]) }]] : []),
   );
+  // A refresh that has to wait no longer holds up those who wait for its later runs.
+  if (backfill.refresh && isInTheWay(seen)) await notifyWaiting(engine, backfill);
+  return seen;
+}
+
+/** Tells the runs that wait for the backfill to replace a result. */
+export async function notifyWaiting(engine: Engine, backfill: Backfill): Promise<void> {
+  for (const { dag } of dagsOf(backfill))
+    await notifySubscribers(engine, refOfBackfill({ dag, id: backfill.id }));
 }
 
 /** `follows` is set while the backfill's previous interval is unfinished, and so may yet unblock this one. */

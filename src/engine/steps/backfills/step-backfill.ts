@@ -1,7 +1,6 @@
 /** A backfill's step: follow the runs that it has admitted, and admit more. */
 import {
   advanceBackfill,
-  dagsOf,
   endBackfill,
   hasBackfillEnded,
   needsNoDriver,
@@ -14,8 +13,7 @@ import { raiseEvent } from '../../effects/raise-event.ts';
 import { notifySubscribers } from '../../effects/subscribe.ts';
 import { readDag } from '../../reads/known-dag.ts';
 import { backfillRecords, loadPlan } from '../../records/backfills.ts';
-import { refOfBackfill } from '../../records/subscriptions.ts';
-import { followRuns } from './follow-runs.ts';
+import { followRuns, notifyWaiting } from './follow-runs.ts';
 import { rangeCourse } from './range-course.ts';
 import { refreshCourse } from './refresh-course.ts';
 
@@ -72,7 +70,7 @@ export function stepBackfill(
 async function announceEnds(engine: Engine, backfill: Backfill): Promise<void> {
   const { id, dag, outbox = [] } = backfill;
   const { graph } = await readDag(engine, dag);
-  for (const one of dagsOf(backfill)) await notifySubscribers(engine, refOfBackfill({ dag: one.dag, id }));
+  await notifyWaiting(engine, backfill);
   for (const { pass, at, summary: reason } of outbox) {
     const occurrence = { key: `${id}/${pass}`, at, dag, graph, reason, page: `/backfills/${id}` };
     await raiseEvent(
