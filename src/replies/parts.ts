@@ -87,7 +87,9 @@ export type TaskTally = z.infer<typeof TaskTally>;
 
 export const token = text
   .optional()
-  .describe('In a preview. Sent with the same request, it does only what was shown, and only once.');
+  .describe(
+    'On the last page of a preview. Sent with the same request, it does only what was shown, and only once.',
+  );
 
 export const Amendment = z.object({
   state: z.enum(['preview', 'done']),
