@@ -23,6 +23,11 @@ export function setupsAreUndone({ records, liveTries, count }) {
 
   return {
     tryStarted: ({ name }) => called.add(name),
+    // A run that is made anew after its retention owes nothing for the old one.
+    deleted({ kind, before }) {
+      for (const name of kind === 'run' ? called : [])
+        if (name.startsWith(`${before.dag}/${before.id}/`)) called.delete(name);
+    },
     wrote({ kind, before, after, tasks, found }) {
       if (kind !== 'run') return;
       const refOf = (task) => ({ dag: after.dag, run: after.id, task });

@@ -28,7 +28,8 @@ export function createRecords(clock) {
     note(row, process) {
       const { kind, read, ref } = identify(row);
       const key = keyOf(row, ref);
-      if (kind === 'task' && dropped.delete(key) && storedAs.get(key) !== row.sort) kinds.task.delete(key);
+      const isInRun = kind === 'task' && dropped.has(key) && taskIn(records.run(ref.dag, ref.run), ref.task);
+      if (isInRun && dropped.delete(key) && storedAs.get(key) !== row.sort) kinds.task.delete(key);
       if (kind === 'task') storedAs.set(key, row.sort);
       const [before, after] = [kinds[kind]?.get(key), read ? read(row, deployed) : row.sort];
       for (const { id } of kind === 'run' && before?.plan !== after.plan ? (before?.tasks ?? []) : [])
