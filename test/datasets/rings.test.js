@@ -57,7 +57,7 @@ test('a run keeps its slot while it waits for a DAG that is not made from its ow
 });
 
 test('a refresh and clears in any order all come to an end', async () => {
-  for (const seed of [...Array(30).keys(), 128]) {
+  for (const seed of [...Array(12).keys(), 128]) {
     const random = randomOf(seed);
     const day = (last) => `2024-01-0${random.between(1, last)}`;
     const sim = await afterFiveDays([

@@ -238,6 +238,13 @@ export function isStopping(run: Pick<Run, 'revocations' | 'maps' | 'phases'>): b
   return run.revocations.length > 0 || (isWalking(run) && !anyIn(run.phases, ['mapping']));
 }
 
+/** It has nothing left to do, and nothing has happened to it since that time. Its interval may be of any age. */
+export function hasRestedSince(run: Run, time: number): boolean {
+  const { status, request, backfill } = run;
+  if (!hasEnded(status) || !isIdle(run)) return false;
+  return Math.max(status.idleAt ?? status.endedAt, request.at, backfill?.request.at ?? -Infinity) <= time;
+}
+
 /** It can do nothing until another run ends. */
 export function isBlocked(run: Run): boolean {
   const { status } = run;

@@ -2,8 +2,6 @@
 import type { Settings } from '../graph/settings.ts';
 import { latestUnskipped } from '../graph/skipped-dates.ts';
 import type { DagSpec } from '../graph/spec.ts';
-import { isIdle, type Run } from '../run/run.ts';
-import { hasEnded } from '../run/status.ts';
 import { DAY } from '../time/duration.ts';
 import { latestComplete, type Interval } from '../time/timeline.ts';
 import { localTime } from '../time/zone.ts';
@@ -21,13 +19,6 @@ export interface NeededSpan {
 /** A message that is older than this may be about a record that has since been deleted. */
 export function staleAfter({ retention = Infinity }: Settings): number {
   return Math.min(retention, SHORTEST_RETENTION) / 2;
-}
-
-/** It has nothing left to do, and nothing has happened to it since `cutoff`. Its interval may be of any age. */
-export function canExpire(run: Run, cutoff: number): boolean {
-  const { status, request, backfill } = run;
-  if (!hasEnded(status) || !isIdle(run)) return false;
-  return Math.max(status.idleAt ?? status.endedAt, request.at, backfill?.request.at ?? -Infinity) <= cutoff;
 }
 
 /** Whoever reads a span may also read the run before it, or at an earlier one across skipped dates. */

@@ -4,13 +4,14 @@ import { itemAt } from '../../core/base/item-at.ts';
 import { isProduction, taskAt } from '../../core/graph/graph.ts';
 import { WHOLE_RUN } from '../../core/run/basis.ts';
 import { isUnfinished } from '../../core/run/phase.ts';
-import { phaseAt } from '../../core/run/run.ts';
+import { hasRestedSince, phaseAt } from '../../core/run/run.ts';
 import { heirsOf, onlyRelays } from '../../core/run/versions.ts';
 import { inDependencyOrder } from '../../core/staleness/order.ts';
+import { MINUTE } from '../../core/time/duration.ts';
 import { runName } from '../../core/time/names.ts';
 import { spanOfRun } from '../../core/waits/awaited.ts';
 import type { TableReader } from '../ports/table.ts';
-import { allChanges, changesIn, type Change } from '../records/changes.ts';
+import { allChanges, changesIn, subjectOfRun, type Change } from '../records/changes.ts';
 import { NO_DAG } from '../store/keys.ts';
 import { dependentsIn, type Dependent, type Dependents, type Scope } from './dependents.ts';
 import { findKnownRun, type History, type KnownRun } from './history.ts';
@@ -18,6 +19,8 @@ import type { Because } from './inputs.ts';
 import { canBeStale, outdatedIn, wasRuledOut } from './judge-run.ts';
 
 const FOLLOWED_AT_ONCE = 32;
+/** A step notes the time when it decides, and may write this much later. */
+const LONGEST_STEP = 15 * MINUTE;
 
 export interface Stale extends Dependent {
   because: Because;
@@ -46,25 +49,30 @@ type Root = Dependent & Pick<Stale, 'because'>;
 export async function findStale(history: History, search: Search = {}): Promise<FoundStale> {
   const { scope, mostRuns = Infinity } = search;
   const dependents = dependentsIn(history, scope);
-  const changes = await listedChanges(history.reader.table, scope);
+  const began = history.reader.clock.now() - LONGEST_STEP;
+  const changes: Pick<Change, 'subject' | 'isNews'>[] = await listedChanges(history.reader.table, scope);
   const judged = new Set<KnownRun>();
   const roots: Root[][] = [];
   let at = 0;
-  for (; at < changes.length && roots.length < mostRuns; at += FOLLOWED_AT_ONCE) {
+  while (at < changes.length && roots.length < mostRuns) {
+    const some = changes.slice(at, at + FOLLOWED_AT_ONCE);
+    at += some.length;
     const suspects = await Promise.all(
-      changes
-        .slice(at, at + FOLLOWED_AT_ONCE)
-        .map(async ({ subject, isNews }) => [
-          'dag' in subject ? await findKnownRun(history, subject) : undefined,
-          ...(isNews ? await dependents.ofSubject(subject) : []).map(({ known }) => known),
-        ]),
+      some.map(async ({ subject, isNews }) => [
+        'dag' in subject ? await findKnownRun(history, subject) : undefined,
+        ...(isNews ? await dependents.ofSubject(subject) : []).map(({ known }) => known),
+      ]),
     );
     const runs = [...new Set(suspects.flat())].flatMap((known) => (known && !judged.has(known) ? known : []));
-    for (const known of runs) judged.add(known);
+    for (const known of runs) {
+      judged.add(known);
+      // It may have been repaired since the list was read, and so have left the runs after it behind.
+      if (!hasRestedSince(known.run, began)) changes.push({ subject: subjectOfRun(known.run), isNews: true });
+    }
     const rootsIn = async (known: KnownRun): Promise<Root[]> =>
       [...(await outdatedIn(history, known))].map(([task, because]) => ({ known, task, because }));
-    for (const some of await pMap(runs, rootsIn, { concurrency: FOLLOWED_AT_ONCE }))
-      if (some.length > 0) roots.push(some);
+    for (const ofRun of await pMap(runs, rootsIn, { concurrency: FOLLOWED_AT_ONCE }))
+      if (ofRun.length > 0) roots.push(ofRun);
   }
   const found = await spread(history, dependents, roots.flat(), mostRuns);
   return { ...found, isCut: found.isCut || at < changes.length };

@@ -3,10 +3,10 @@
  * So a request that comes first saves the run whole, and a step that dies leaves its work written down.
  */
 import pMap from 'p-map';
-import { refOf, type Run } from '../../../core/run/run.ts';
+import { hasRestedSince, refOf, type Run } from '../../../core/run/run.ts';
 import type { DagState, PendingDeletion } from '../../../core/schedule/dag-state.ts';
 import { ONCE_RUN } from '../../../core/schedule/once.ts';
-import { canExpire, isNeeded, withExpired } from '../../../core/schedule/retention.ts';
+import { isNeeded, withExpired } from '../../../core/schedule/retention.ts';
 import { keyAt } from '../../../core/time/timeline.ts';
 import { update, write } from '../../context/write.ts';
 import { allDags, dagRecords } from '../../records/dags.ts';
@@ -44,7 +44,7 @@ async function markPage(sweep: Sweep, dag: string, from: string): Promise<string
   const old = runsOf(table, dag, { from, to: `${keyAt(sweep.cutoff)}~`, page: SWEEP_PAGE });
   const { items, next } = await pageOf(old, SWEEP_PAGE, positionOf);
   sweep.budget -= items.length + 1;
-  const spent = items.filter((run) => canExpire(run, sweep.cutoff));
+  const spent = items.filter((run) => hasRestedSince(run, sweep.cutoff));
   const stored = spent.length > 0 ? await dagRecords.read(table, dag) : undefined;
   if (!stored || (stored.value.heldUntil ?? 0) > sweep.now) return next;
   const runs = await unwanted(sweep, stored.value, spent);
@@ -78,7 +78,7 @@ async function unwanted(sweep: Sweep, state: DagState, spent: readonly Run[]): P
     refs.filter((_, at) => armed[at]?.due === undefined),
   );
   return runs.flatMap((run) =>
-    run && run.due === undefined && canExpire(run.value, sweep.cutoff) ? run : [],
+    run && run.due === undefined && hasRestedSince(run.value, sweep.cutoff) ? run : [],
   );
 }
 
