@@ -147,6 +147,17 @@ function around(run, ids, stays = () => false) {
     ]);
 }
 
+/** What a backfill runs: the tasks that are not done, the skips that stem from those, and their setups and teardowns. */
+export function owedByBackfill(run, listed, forced) {
+  const owed = idsOf(run, (task) => listed.includes(task.id) && (forced.includes(task.id) || !isDone(task)));
+  const work = below(
+    run,
+    isHoliday(run) ? [] : owed,
+    (task) => listed.includes(task.id) && isPassedOver(task),
+  );
+  return [...work, ...around(run, work).filter((id) => listed.includes(id))];
+}
+
 /** A setup that runs again after it was undone has yet to begin. */
 function afresh(run, ids) {
   const isUndone = (id) => run.tasks.every((task) => !task.plan.teardown?.includes(id) || isDone(task));
@@ -204,16 +215,7 @@ const effects = {
   },
   /** `listed` are the tasks of its preview. The `forced` among them run even if they are done. */
   backfill(run, { listed, forced, backfill }) {
-    const owed = idsOf(
-      run,
-      (task) => listed.includes(task.id) && (forced.includes(task.id) || !isDone(task)),
-    );
-    const work = below(
-      run,
-      isHoliday(run) ? [] : owed,
-      (task) => listed.includes(task.id) && isPassedOver(task),
-    );
-    const ids = [...work, ...around(run, work).filter((id) => listed.includes(id))];
+    const ids = owedByBackfill(run, listed, forced);
     const parted = change(afresh(run, ids), idsOf(run), ({ id }) => ({
       part: ids.includes(id) ? 'backfill' : 'outside',
     }));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { isUnfinished, scopeOf, verdictIn } from '../model.js';
 import { timing } from '../product.js';
-import { isDone } from '../request-model.js';
+import { owedByBackfill } from '../request-model.js';
 import { LARGEST_SKEW } from '../world/faults.js';
 import { pastAllows } from './past.js';
 
@@ -26,9 +26,11 @@ export function nothingStalls({ records, clock, previews }) {
   }
 
   function isHeldByPast(run, { id, plan }) {
-    const isOwed = ({ listed, forced }) =>
-      [...forced, ...listed.filter((task) => !isDone(task))].some((task) => task.id === id);
-    const isReplaced = (earlier) => previews.aboutToRun(earlier, Infinity).some(isOwed);
+    const idsOf = (tasks) => tasks.map((task) => task.id);
+    const isReplaced = (earlier) =>
+      previews
+        .aboutToRun(earlier, Infinity)
+        .some(({ listed, forced }) => owedByBackfill(earlier, idsOf(listed), idsOf(forced)).includes(id));
     return plan.dependsOnPast === true && !pastAllows(records, run, id, Infinity, isReplaced);
   }
 
