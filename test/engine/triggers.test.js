@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { dag } from '../../src/index.ts';
 import { simulate } from '../../src/testing/index.ts';
-import { daily, fail, FIRST, firstRun, ok, takes, taskStates } from './helpers.js';
+import { daily, fail, FIRST, firstRun, ok, runStates, takes, taskStates } from './helpers.js';
 
 /** The DAG `d` starts `child`, whose one task notes its `conf` in `seen`. */
 async function play(trigger, { body = takes('5m'), childOptions = {}, ...options } = {}) {
@@ -134,4 +134,25 @@ test("an edit of the other DAG's schedule does not make a trigger start a second
   await sim.until('2024-01-02 01:00');
   expect((await sim.runs('child')).map(({ date }) => date)).toEqual(['2023-12-22']);
   expect(await taskStates(sim)).toEqual({ go: 'success' });
+});
+
+test.each([
+  ['waits for its past', '2024-01-03 01:00'],
+  ['comes to wait for its past', '2024-01-03 00:01'],
+])('a run gives way to an earlier one when the run that it started %s', async (_, clearedAt) => {
+  let isBroken = true;
+  const options = { schedule: '@daily', start: '2024-01-01', catchup: 'all', maxActiveRuns: 1 };
+  const child = dag('child', options, (d) =>
+    d.task('t', { after: d.task('first', takes('5m')), dependsOnPast: true }, () =>
+      isBroken ? fail() : ok(),
+    ),
+  );
+  const parent = dag('d', options, (d) => d.trigger('go', { dag: child }));
+  const sim = await simulate([parent, child], { now: '2024-01-02' });
+  await sim.pause('child');
+  await sim.until(clearedAt);
+  isBroken = false;
+  await sim.clear('d', FIRST);
+  await sim.until('2024-01-03 02:00');
+  expect(await runStates(sim)).toEqual(['success', 'success']);
 });

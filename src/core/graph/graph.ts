@@ -26,6 +26,7 @@ export interface Graph {
   /** Its tasks in groups that go out in turn: production before shadows, and then by priority. */
   ranks: number[][];
   waits: number[];
+  triggers: number[];
   /** The tasks of each entry of the spec's `maps`. */
   mapped: ReadonlyMap<string, number[]>;
   /** Its tasks, grouped by the pools that they take from. */
@@ -56,6 +57,7 @@ export function graphOf(spec: DagSpec, hash: string): Graph {
     withInputs: where(hasInputs),
     latestOnly: where((task) => task.latestOnly),
     waits: where((task) => task.awaits),
+    triggers: where((task) => task.triggers),
     mapped: mappedOf(spec.tasks),
     skippersAbove: skippersOf(spec.tasks),
     scopes: scopesOf(spec.tasks, children),

@@ -260,7 +260,7 @@ export function tasksThatOnlyWait(run: Run, graph: Graph): number[] {
   if (!holdsRunSlot(run.status) || run.changedByRequest || isStopping(run) || run.inLineFor) return [];
   const isIn = (phases: readonly Phase[]) => (task: number) =>
     isProduction(graph, task) && phases.includes(phaseAt(run, task));
-  const waiting = graph.withInputs.filter(isIn(['ready', 'watching']));
+  const waiting = [...graph.withInputs, ...graph.triggers].filter(isIn(['ready', 'watching']));
   return waiting.length === 0 || allTasks(graph).some(isIn(phasesAtWork)) ? [] : waiting;
 }
 

@@ -2,6 +2,7 @@ import { concernsDeadlines } from '../../core/deadlines/armed.ts';
 import type { Graph } from '../../core/graph/graph.ts';
 import type { Changes } from '../../core/run/changes.ts';
 import { refOf } from '../../core/run/run.ts';
+import { isBlockedByPast } from '../../core/run/status.ts';
 import { concernsRunSlots } from '../../core/schedule/run-slots.ts';
 import { concernsSubscriber } from '../../core/waits/awaited.ts';
 import type { Engine } from '../context/engine.ts';
@@ -20,9 +21,12 @@ export async function notifyDependents(engine: Engine, changes: Changes, graph: 
   if (run.status.state === 'queued') await joinLine(engine.table, run);
   // A driver of its own polls a backfill's runs.
   const backfill = changes.halted && !engine.launcher && run.backfill;
+  // The run that triggered it may then have to give way.
+  const trigger = changes.halted && isBlockedByPast(run.status) && run.asked.triggeredBy?.at(-1);
   const nudges = [
     concernsDeadlines(changes, graph) && deadlinesNudge(ref),
     concernsRunSlots(changes, graph) && dagNudge(run.dag),
+    trigger && dagNudge(trigger.dag),
     backfill && backfillNudge(backfillIdOf(backfill.request.id), [run.id]),
   ];
   await nudge(engine, ...nudges.filter((one) => typeof one === 'object'));

@@ -3,7 +3,6 @@ import type { Graph } from '../../core/graph/graph.ts';
 import { closeDraft, type Draft } from '../../core/run/draft.ts';
 import { giveUpRunSlot, joinForSchedule, takeRunSlot } from '../../core/run/requests.ts';
 import { blankRun, refOf, type Request, type Run } from '../../core/run/run.ts';
-import { isBlockedByPast } from '../../core/run/status.ts';
 import type { DagState, RunSlot } from '../../core/schedule/dag-state.ts';
 import { planRunSlots } from '../../core/schedule/run-slots.ts';
 import { isIntervalKey } from '../../core/time/timeline.ts';
@@ -14,7 +13,7 @@ import { markCursorDue } from '../effects/mark-due.ts';
 import { wakeAutoRefresh } from '../effects/wake-auto-refresh.ts';
 import { loadCode, type KnownDag } from '../reads/known-dag.ts';
 import { lookupOf } from '../reads/lookup.ts';
-import { waitsInRing } from '../reads/waits-in-ring.ts';
+import { needsPast } from '../reads/needs-past.ts';
 import { dagRecords } from '../records/dags.ts';
 import { firstInLine, leaveLine } from '../records/run-line.ts';
 import { readRuns } from '../records/runs.ts';
@@ -66,12 +65,10 @@ async function decide(
 /** Takes its slot from the first of these runs that waits for an earlier one, which might otherwise never get a slot. */
 async function makeOneGiveWay(engine: Engine, runs: readonly Run[]): Promise<boolean> {
   const lookup = lookupOf(engine);
-  const needsPast = async (run: Run): Promise<boolean> =>
-    isBlockedByPast(run.status) || waitsInRing(lookup, run, await loadGraph(engine.blobs, run.spec));
   for (const run of runs) {
-    if (!(await needsPast(run))) continue;
+    if (!(await needsPast(lookup, run))) continue;
     const apply = async (draft: Draft): Promise<boolean> =>
-      (await needsPast(closeDraft(draft))) && giveUpRunSlot(draft);
+      (await needsPast(lookup, closeDraft(draft))) && giveUpRunSlot(draft);
     if ((await changeRun(engine, refOf(run), { apply }))?.status.state === 'queued') return true;
   }
   return false;
