@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { verdictIn } from '../model.js';
+import { isUnfinished, verdictIn } from '../model.js';
 import { taskIn } from '../reader/records.js';
 
 const VERDICTS = {
@@ -38,6 +38,12 @@ function hidesResult(before, after, at, { plan }) {
   return before.walk !== after.walk && plan.after.some(isReplaced);
 }
 
+/** The item as it stood before a request replaced the results that it had. */
+function withEndsOf(earlier, item) {
+  const ended = earlier.tasks.filter((task) => task.state !== 'none' && !isUnfinished(task));
+  return { ...item, tasks: item.tasks.map((task) => ended.find(({ id }) => id === task.id) ?? task) };
+}
+
 /** G2, for items: each goes by its own parents and by those outside its group, as its run has had them since its walk began. */
 export function itemsFollowRules({ records }) {
   function allows(run, item, task) {
@@ -67,9 +73,12 @@ export function itemsFollowRules({ records }) {
           if (was?.phase === task.phase && was.fence === task.fence) continue;
           if (VERDICTS[task.phase] !== 'run' && was && hidesResult(before, after, at, task)) continue;
           // A write takes results in first, and so may end an item by its rule before it follows a new walk.
-          const seen = was && VERDICTS[task.phase] !== 'run' ? runsSince(before.walk) : runs;
+          const mayBeEarly = was && VERDICTS[task.phase] !== 'run';
+          const seen = mayBeEarly ? runsSince(before.walk) : runs;
+          const ways =
+            mayBeEarly && before.walk !== after.walk ? [item, withEndsOf(before.items[at], item)] : [item];
           assert(
-            seen.some((run) => allows(run, item, task)),
+            seen.some((run) => ways.some((way) => allows(run, way, task))),
             `G2: ${task.id}[${item.index}] of ${after.owner} is ${task.phase} against its rule`,
           );
         }
