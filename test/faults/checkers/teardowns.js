@@ -40,6 +40,8 @@ export function setupsAreUndone({ records, liveTries, count }) {
         // A request may take in the teardown's result and open it again, in one write.
         if (found?.some((way) => hasEndedItself(taskIn(way, id))))
           for (const setup of setups) called.delete(setup);
+        // A mark may have come before the setup began.
+        if (was?.phase.startsWith('marked')) for (const setup of setups) called.delete(setup);
         if (isUnfinished(task)) continue;
         // A teardown that a deploy has renamed or added owes nothing for what came before it.
         const isNew = before && !was;
