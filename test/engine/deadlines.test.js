@@ -237,6 +237,22 @@ describe('which intervals have one', () => {
     expect(await missTimes(sim, '2024-01-03T20:00Z')).toEqual(['01-02T02', '01-03T17']);
   });
 
+  test.each([
+    ['the deadline', { deadline: '50h' }],
+    ['the end of its interval', { deadline: '2h', schedule: '0 0 1,3 * *' }],
+  ])('a recovery counts from the time that was missed, though an edit has moved %s', async (_, edit) => {
+    const sim = await begin(paused({ deadline: '2h' }));
+    await sim.until('2024-01-02T03:00Z');
+    await sim.deploy([paused(edit)]);
+    await sim.until('2024-01-03T01:00Z');
+    await sim.trigger('d', { date: '2024-01-01' });
+    await sim.resume('d');
+    await sim.until('2024-01-03T01:30Z');
+    const recovery = (await deadlineEvents(sim)).find(({ type }) => type === 'deadline.recovered');
+    expect(recovery.at).toBe('2024-01-03T01:00:00.000Z');
+    expect(recovery.reason).toMatch(/was due by 2024-01-02 02:00.*was done 23h late/);
+  });
+
   test('a deadline that is added, or comes back, does not reach into the past, even by a rerun', async () => {
     const broken = (options) => daily(options, (d) => d.task('a', fail));
     const sim = await firstDay(broken({ deadline: '2h' }));

@@ -1,5 +1,6 @@
 /** The deadlines of one interval, from its end until each is met or has recovered. */
 import { itemAt } from '../base/item-at.ts';
+import { isSameJson } from '../base/json.ts';
 import { carriedOver, deadlinesOf, hasDeadlines, deadlineTime } from '../graph/deadline.ts';
 import type { EventType } from '../graph/events.ts';
 import type { Graph } from '../graph/graph.ts';
@@ -30,6 +31,8 @@ export interface Armed {
   interval: Interval;
   /** One code per deadline. */
   codes: string;
+  /** By deadline: the time that it missed, if an edit has since given it another. */
+  missedAt?: Record<number, number>;
   /** The task that the miss of the DAG's own deadline named. Its recovery names the same. */
   blamed?: string;
   outbox?: PendingDeadlineEvent[];
@@ -64,12 +67,34 @@ export function arm(graph: Graph, interval: Interval, since: number): Armed {
   return { spec: graph.hash, interval, codes: standingCodes(all) };
 }
 
-/** Follows the run to another graph. A deadline that is new to it, and has passed, is never reported. */
-export function rearm(armed: Armed, from: Graph, to: Graph, now: number): Armed {
-  if (from.hash === to.hash) return armed;
-  const fresh = standingsOf(arm(to, armed.interval, now));
-  const all = carriedOver(standingsOf(armed), from, to).map((known, index) => known ?? itemAt(fresh, index));
-  return { ...armed, spec: to.hash, codes: standingCodes(all) };
+/** Gives up the deadlines that are undecided. */
+export function disarm(armed: Armed): Armed {
+  return {
+    ...armed,
+    codes: standingCodes(standingsOf(armed).map((one) => (isUndecided(one) ? 'void' : one))),
+  };
+}
+
+export function deadlineTimes({ interval, missedAt }: Armed, graph: Graph): number[] {
+  return deadlinesOf(graph).map((one, index) => missedAt?.[index] ?? deadlineTime(one, interval));
+}
+
+/**
+ * Follows an edit to another graph, or to another end of the interval. A deadline that is new, and has passed, is
+ * never reported. One that has been missed keeps its time.
+ */
+export function rearm(armed: Armed, from: Graph, to: Graph, interval: Interval, now: number): Armed {
+  if (from.hash === to.hash && isSameJson(interval, armed.interval)) return armed;
+  const fresh = arm(to, interval, now);
+  const [ifNew, times] = [standingsOf(fresh), deadlineTimes(fresh, to)];
+  const all = carriedOver(standingsOf(armed), from, to).map((known, index) => known ?? itemAt(ifNew, index));
+  const moved = carriedOver(deadlineTimes(armed, from), from, to).flatMap((time, index) =>
+    (all[index] === 'missed' || all[index] === 'recovered') && time !== undefined && time !== times[index]
+      ? [[index, time] as const]
+      : [],
+  );
+  const missedAt = moved.length > 0 ? Object.fromEntries(moved) : undefined;
+  return { ...armed, ...fresh, codes: standingCodes(all), missedAt };
 }
 
 /** Whether a step delivered something, or failed or skipped a task. Ordinary progress is left to the forecast's own timer. */

@@ -1,8 +1,15 @@
 /** Gathers what is known of an interval's deadlines. It writes nothing, so `status` uses it too. */
 import { itemAt } from '../../core/base/item-at.ts';
-import { standingCodes, isUndecided, rearm, standingsOf, type Armed } from '../../core/deadlines/armed.ts';
+import {
+  deadlineTimes,
+  disarm,
+  isUndecided,
+  rearm,
+  standingsOf,
+  type Armed,
+} from '../../core/deadlines/armed.ts';
 import type { DeadlineFacts } from '../../core/deadlines/review.ts';
-import { deadlinesOf, deadlineTime } from '../../core/graph/deadline.ts';
+import { deadlinesOf } from '../../core/graph/deadline.ts';
 import type { Graph } from '../../core/graph/graph.ts';
 import { deliveredAt } from '../../core/run/deliveries.ts';
 import { openDraft } from '../../core/run/draft.ts';
@@ -38,7 +45,12 @@ export async function readDeadlineStatus(
 ): Promise<DeadlineStatus> {
   const armedOn = await loadGraph(reader.blobs, stored.spec);
   const graph = found ? await loadGraph(reader.blobs, found.spec) : armedOn;
-  const armed = rearm(afterEdits(stored, dag, found), armedOn, graph, now);
+  // An edit can still reshape an interval that nobody has asked for, or do away with it.
+  const edited = found?.interval ?? intervalAt(dag.state.timeline, stored.interval.start);
+  const armed =
+    edited.start === stored.interval.start
+      ? rearm(stored, armedOn, graph, edited, now)
+      : rearm(disarm(stored), armedOn, graph, stored.interval, now);
   const { interval } = armed;
   const run =
     found ?? blankRun(graph, keyAt(interval.start), interval, { id: '', origin: 'schedule', at: now });
@@ -50,23 +62,14 @@ export async function readDeadlineStatus(
   );
   const expected = isAwaited ? await expectFinish(reader, run, graph, interval) : undefined;
   const outlooks = outlooksOf(openDraft(run, graph, now, 0));
+  const times = deadlineTimes(armed, graph);
   const facts = deadlinesOf(graph).map((deadline, index) => ({
     standing: itemAt(standings, index),
-    time: deadlineTime(deadline, interval),
+    time: itemAt(times, index),
     deliveredAt: deliveredAt(run, index),
     outlook: outlooks.of(deadline),
     expected: expected?.finishes[index],
   }));
   const informed = expected?.informed ?? false;
   return { now, dag, armed, graph, run, begun: found !== undefined, outlooks, facts, informed };
-}
-
-/** An edit can still reshape an interval that nobody has asked for, or do away with it. */
-function afterEdits(armed: Armed, { state }: KnownDag, run: Run | undefined): Armed {
-  const interval = run?.interval ?? intervalAt(state.timeline, armed.interval.start);
-  if (interval.start === armed.interval.start) return { ...armed, interval };
-  return {
-    ...armed,
-    codes: standingCodes(standingsOf(armed).map((one) => (isUndecided(one) ? 'void' : one))),
-  };
 }

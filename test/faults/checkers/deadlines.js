@@ -24,6 +24,8 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
   const removedAt = new Map();
   /** Stretches of time that were watched as intervals of one schedule, and that an edit has since cut anew. */
   const cutAnew = [];
+  /** Each scheduled DAG as it was before an edit. */
+  const replaced = [];
   /** The tasks that their DAG has lacked for a time, as pushes can overtake each other. A run may have lost them. */
   const left = new Set();
   const keepEarliest = (times, key, at) => times.set(key, Math.min(times.get(key) ?? at, at));
@@ -66,7 +68,7 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
     const owner = event.reason.startsWith('The run ') ? '*' : event.task;
     const key = `${event.type} ${event.dag}/${event.run}/${owner}`;
     assert(!events.has(key), `G7: ${key} is recorded twice`);
-    events.set(key, { ...event, pages });
+    events.set(key, { ...event, pages, recordedAt: clock.now() });
   }
 
   function* deadlines() {
@@ -90,7 +92,14 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
               (one) => one.dag === dag.id && one.from <= interval.start && interval.end <= one.to,
             ) &&
             needed.some((task) => !left.has(`${dag.id}/${task}`) && !(cleared.get(`${run}/${task}`) <= time));
-          yield { name: `${run}/${id}`, time, isLate, shadow, keptUntil: interval.end + retention };
+          yield {
+            name: `${run}/${id}`,
+            time,
+            delay: parseDuration(deadline),
+            isLate,
+            shadow,
+            keptUntil: interval.end + retention,
+          };
         }
       }
     }
@@ -119,6 +128,7 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
           after.id,
           after.plan.tasks.map(({ id }) => id),
         );
+      if (before?.plan.options.schedule && before.graph.hash !== after.graph.hash) replaced.push(before);
       // Until somebody has asked for an interval, an edit replaces the whole timeline.
       if (before?.graph.hash !== after.graph.hash && after.horizon === undefined)
         armedFrom.set(after.id, clock.now() + MINUTE);
@@ -140,12 +150,27 @@ export function missesAreReported({ records, clock, settings: { retention = Infi
       return owed;
     },
     ended() {
-      for (const { name, time, shadow = false } of deadlines()) {
+      for (const { name, time: planned, delay, shadow = false } of deadlines()) {
         const [warning, miss, recovery] = ['at_risk', 'missed', 'recovered'].map((type) =>
           events.get(`deadline.${type} ${name}`),
         );
+        // An edit may have given the interval another end since its miss was reported.
+        const time = miss ? Date.parse(miss.interval.end) + delay : planned;
+        if (time !== planned)
+          assert(
+            replaced.some(
+              (dag) =>
+                dag.id === miss.dag && dag.intervalAt(Date.parse(miss.interval.start)).end === time - delay,
+            ),
+            `G7: ${name} was missed for the wrong interval`,
+          );
         if (warning) assert(Date.parse(warning.at) < time, `G7: ${name} was warned of too late`);
         if (recovery) assert(miss, `G7: ${name} recovered from no miss`);
+        if (recovery)
+          assert(
+            Date.parse(recovery.at) <= recovery.recordedAt + LARGEST_SKEW,
+            `G7: ${name} recovers in the future`,
+          );
         if (!miss) continue;
         assert.equal(Date.parse(miss.at), time, `G7: ${name} was missed at the wrong time`);
         assert(
