@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DAY } from '../../src/core/time/duration.ts';
 import { poolRecords } from '../../src/engine/records/pools.ts';
 import { stepPool } from '../../src/engine/steps/step-pool.ts';
@@ -10,6 +10,12 @@ import { clear } from '../../src/engine/commands/amend.ts';
 import { trigger } from '../../src/engine/commands/trigger.ts';
 import { readRun } from '../../src/engine/reads/select-runs.ts';
 import { tick } from '../../src/engine/steps/tick.ts';
+import { deploy } from '../../src/engine/commands/deploy.ts';
+import { isStored, saveRelease } from '../../src/engine/effects/keep-release.ts';
+import { idOfRelease } from '../../src/engine/records/releases.ts';
+import { expireReleases } from '../../src/engine/steps/retention/expire-releases.ts';
+import { hashOf } from '../../src/engine/store/format.ts';
+import { releaseOfCode } from '../../src/testing/test-code.ts';
 import { dag } from '../../src/index.ts';
 import { daily, fail, FIRST, ok } from '../engine/helpers.js';
 import { before, FIRST_DAY, isRun, retaining, RETRY, wordy } from './helpers.js';
@@ -171,4 +177,51 @@ test('a retention that is taken out of the config stops the passes', async () =>
   delete world.engine.settings.retention;
   await world.days(9);
   expect(await world.dates()).toHaveLength(11);
+});
+
+describe('a release that is stored while retention deletes an old one', () => {
+  /** The old release has been replaced, and is about to expire. */
+  async function replaced() {
+    const world = await retaining([dag('d', (d) => void d.task('a', ok))]);
+    const { graph } = await world.dag();
+    function releaseOf(...texts) {
+      const layers = texts.map((text) => ({ hash: hashOf(text), text }));
+      const release = { ...releaseOfCode({ graphs: [graph] }).release, layers };
+      return { id: idOfRelease(release), release, read: ({ text }) => text };
+    }
+    await deploy(world.engine, [graph], releaseOf('old'));
+    await deploy(world.engine, [graph], releaseOf('current'));
+    return { world, engine: world.engine, releaseOf };
+  }
+  const isLayer = (folder) => folder.includes('layers');
+
+  test.each([
+    ['is that one', ['old']],
+    ['shares its layer', ['old', 'new']],
+  ])('is whole if it %s, though a second sweep comes by', async (_, texts) => {
+    const { world, engine, releaseOf } = await replaced();
+    let saved;
+    before(engine.blobs, 'deleteIn', isLayer, async () => {
+      const now = engine.clock.now();
+      await expireReleases({ engine, now, cutoff: now - 3 * DAY, budget: 1000 }, '');
+      saved = saveRelease(engine, releaseOf(...texts));
+      await setImmediate();
+    });
+    await world.days(5);
+    await saved;
+    expect(await isStored(engine, releaseOf(...texts))).toBe(true);
+  });
+
+  test('takes the place of one that a sweep left half deleted', async () => {
+    const { engine, releaseOf } = await replaced();
+    const now = engine.clock.now();
+    const isManifest = (folder) => folder.includes('manifests');
+    before(engine.blobs, 'deleteIn', isManifest, () => Promise.reject(new Error('Killed')));
+    const lapsing = { ...engine, timing: { ...engine.timing, lease: 1000 } };
+    await expect(expireReleases({ engine: lapsing, now, cutoff: now, budget: 1000 }, '')).rejects.toThrow(
+      'Killed',
+    );
+    await saveRelease({ ...engine, clock: { ...engine.clock, now: () => now + 1000 } }, releaseOf('old'));
+    expect(await isStored(engine, releaseOf('old'))).toBe(true);
+  });
 });

@@ -1,25 +1,44 @@
 import pMap from 'p-map';
 import type { Engine } from '../context/engine.ts';
 import { update } from '../context/write.ts';
-import { allReleases, layerKey, manifestKey, releaseRecords, type NewRelease } from '../records/releases.ts';
+import { sleep } from '../ports/clock.ts';
+import {
+  allReleases,
+  isBeingDeleted,
+  layerKey,
+  manifestKey,
+  releaseRecords,
+  type NewRelease,
+  type ReleaseRecord,
+} from '../records/releases.ts';
 import { encode, hashOf } from '../store/format.ts';
 
 const SAVED_AT_ONCE = 16;
+const LOOK_AGAIN_AFTER = 250;
 
 /**
- * Puts off a release's expiry. It comes before any look at its layers: retention marks what it deletes, and only then
- * reads which layers the other releases need. So either it sees this record, or this sees its mark.
+ * Puts off a release's expiry, and resolves to false if it is being deleted. One that a sweep has left half deleted
+ * counts as new. This comes before any look at its layers: retention marks what it deletes, and only then reads
+ * which layers the other releases need. So either it sees this record, or `isDeletingLayers` sees its mark.
  */
-export async function holdRelease(engine: Engine, id: string, project: string): Promise<void> {
+export async function holdRelease(
+  engine: Engine,
+  id: string,
+  facts: Pick<ReleaseRecord, 'project' | 'provenance'>,
+): Promise<boolean> {
   const neededAt = engine.clock.now();
-  await update(engine, releaseRecords, id, (known) =>
-    known?.expired ? undefined : { ...known, project, neededAt },
+  const stored = await update(engine, releaseRecords, id, (known) =>
+    known && isBeingDeleted(known, neededAt)
+      ? undefined
+      : { ...(known?.expired ? {} : known), ...facts, neededAt },
   );
+  return !stored?.value.expired;
 }
 
 /** Whether retention is deleting layers, so that one which is there now may soon be gone. */
-export async function isDeletingLayers({ table }: Engine): Promise<boolean> {
-  return (await allReleases(table)).some(([, { value }]) => value.expired);
+export async function isDeletingLayers({ table, clock }: Engine): Promise<boolean> {
+  const now = clock.now();
+  return (await allReleases(table)).some(([, { value }]) => isBeingDeleted(value, now));
 }
 
 /** For a request that wants an earlier release. Resolves to false if retention has deleted it. */
@@ -48,11 +67,13 @@ export async function isStored({ blobs }: Engine, { id, release }: NewRelease): 
 export async function saveRelease(engine: Engine, { id, release, read, commit }: NewRelease): Promise<void> {
   const { blobs, clock, actor } = engine;
   const provenance = { at: clock.now(), who: actor, commit: await commit?.() };
-  await update(engine, releaseRecords, id, () => ({
-    project: release.project,
-    neededAt: provenance.at,
-    provenance,
-  }));
+  async function isSafeFromRetention(): Promise<boolean> {
+    if (!(await holdRelease(engine, id, { project: release.project, provenance }))) return false;
+    // The manifest tells retention which layers to keep.
+    await blobs.put(manifestKey(id), encode(release));
+    return release.layers.length === 0 || !(await isDeletingLayers(engine));
+  }
+  while (!(await isSafeFromRetention())) await sleep(clock, LOOK_AGAIN_AFTER);
   await pMap(
     release.layers,
     async (layer) => {
@@ -61,5 +82,4 @@ export async function saveRelease(engine: Engine, { id, release, read, commit }:
     },
     { concurrency: SAVED_AT_ONCE },
   );
-  await blobs.put(manifestKey(id), encode(release));
 }

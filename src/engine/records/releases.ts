@@ -16,8 +16,12 @@ export interface ReleaseRecord {
   neededAt: number;
   /** Set once it has been current. */
   provenance?: Provenance;
-  /** It is being deleted, and so may be its layers. */
-  expired?: boolean;
+  /** Retention has begun to delete it, and perhaps its layers. One sweep may go on with that, `until` this time. */
+  expired?: { until: number };
+}
+
+export function isBeingDeleted({ expired }: ReleaseRecord, now: number): boolean {
+  return expired !== undefined && now < expired.until;
 }
 
 /** A release that is at hand, and may not be stored yet. */

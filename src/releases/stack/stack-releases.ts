@@ -41,10 +41,10 @@ export async function activate(
   options: SwitchOptions,
 ): Promise<void> {
   const { project, layers } = await loadRelease(engine.blobs, id);
-  await holdRelease(engine, id, project);
-  if (await isDeletingLayers(engine))
+  if (!(await holdRelease(engine, id, { project })) || (await isDeletingLayers(engine)))
     throw new ChangedError('Retention is deleting old releases. Nothing was changed: try again in a minute.');
-  const present = await pMap(layers, ({ hash }) => store.has(layerKey(hash)), AT_ONCE);
+  const keys = [manifestKey(id), ...layers.map(({ hash }) => layerKey(hash))];
+  const present = await pMap(keys, (key) => store.has(key), AT_ONCE);
   if (!present.every(Boolean))
     throw new ChangedError(`The bucket lacks some layers of ${id}. Nothing was changed: push again.`);
   await makeCurrent(engine, id, options);

@@ -12,6 +12,7 @@ import { backfillRecords } from '../../records/backfills.ts';
 import { allDags } from '../../records/dags.ts';
 import {
   allReleases,
+  isBeingDeleted,
   layerFolder,
   loadRelease,
   manifestFolder,
@@ -21,7 +22,11 @@ import {
 import { runRecords } from '../../records/runs.ts';
 import { dueTargets, partitions } from '../../store/keys.ts';
 import { eraseFolder } from './erase.ts';
-import { DELETED_AT_ONCE, SWEEP_PAGE, type Stage, type Sweep } from './sweep.ts';
+import { DELETED_AT_ONCE, type Stage, type Sweep } from './sweep.ts';
+
+/** Each takes several requests, and a step finishes all that it has marked. */
+const RELEASES_AT_ONCE = 20;
+const AT_ONCE = { concurrency: DELETED_AT_ONCE };
 
 export const expireReleases: Stage = async (sweep) => {
   const { engine, now, cutoff } = sweep;
@@ -30,16 +35,22 @@ export const expireReleases: Stage = async (sweep) => {
   // A named release is noted as needed in each pass, so its time begins when it is last named.
   for (const [id, { value }] of records)
     if (named.has(id) && value.neededAt < now) await reviveRelease(engine, id);
-  const spent = records.filter(
-    ([id, { value }]) => value.expired ?? (!named.has(id) && value.neededAt <= cutoff),
+  const spent = records.filter(([id, { value }]) =>
+    value.expired ? !isBeingDeleted(value, now) : !named.has(id) && value.neededAt <= cutoff,
   );
-  const page = spent.slice(0, SWEEP_PAGE);
+  const page = spent.slice(0, RELEASES_AT_ONCE);
   sweep.budget -= named.size + page.length;
-  for (const [id, { value, version }] of page)
-    await write(engine, releaseRecords, id, (found) =>
-      found?.version === version && !value.expired ? { value: { ...value, expired: true } } : undefined,
+  const until = engine.clock.now() + engine.timing.lease;
+  const marked = new Map<string, number>();
+  for (const [id, { value, version }] of page) {
+    const own = { value: { ...value, expired: { until } } };
+    const stored = await write(engine, releaseRecords, id, (found) =>
+      found?.version === version ? own : undefined,
     );
-  return page.length === 0 || ((await eraseMarked(sweep)) && spent.length === page.length) ? undefined : '';
+    if (stored?.value === own.value) marked.set(id, stored.version);
+  }
+  if (marked.size > 0) await eraseMarked(sweep, marked, until - engine.timing.lease / 2);
+  return spent.length === page.length ? undefined : '';
 };
 
 async function namedReleases({ table }: Engine): Promise<Set<string | undefined>> {
@@ -68,26 +79,25 @@ function releasesOfRun({ releases = [], maps = {} }: Run): (string | undefined)[
   return [...releases, ...Object.values(maps).flatMap(({ orders }) => orders.map(({ release }) => release))];
 }
 
-/** The records are read again after the marks are stored: see `holdRelease`. */
-async function eraseMarked(sweep: Sweep): Promise<boolean> {
-  const { table, blobs } = sweep.engine;
+/**
+ * The records are read again after the marks are stored: see `holdRelease`. A sweep deletes only what it has marked
+ * itself, and stops well before its marks lapse, as the same code may then be stored anew.
+ */
+async function eraseMarked(sweep: Sweep, marked: ReadonlyMap<string, number>, stopAt: number): Promise<void> {
+  const { table, blobs, clock } = sweep.engine;
   async function layersOf(id: string): Promise<string[]> {
     const release = await loadRelease(blobs, id).catch(damageOf);
     return release instanceof DamageError ? [] : release.layers.map(({ hash }) => hash);
   }
-  const records = await allReleases(table);
-  const others = records.filter(([, { value }]) => !value.expired);
-  const passed = new Set(
-    (await pMap(others, ([id]) => layersOf(id), { concurrency: DELETED_AT_ONCE })).flat(),
-  );
-  for (const [id, { value, version }] of records) {
-    if (!value.expired) continue;
-    if (sweep.budget <= 0) return false;
+  const erase = async (folder: string): Promise<boolean> =>
+    clock.now() < stopAt && eraseFolder(sweep, folder);
+  const others = (await allReleases(table)).filter(([, { value }]) => !value.expired);
+  const passed = new Set((await pMap(others, ([id]) => layersOf(id), AT_ONCE)).flat());
+  for (const [id, version] of marked) {
     const own = (await layersOf(id)).filter((hash) => !passed.has(hash));
-    await pMap(own, (hash) => eraseFolder(sweep, layerFolder(hash)), { concurrency: DELETED_AT_ONCE });
+    await pMap(own, (hash) => erase(layerFolder(hash)), AT_ONCE);
     for (const hash of own) passed.add(hash);
-    await eraseFolder(sweep, manifestFolder(id));
+    if (!(await erase(manifestFolder(id)))) return;
     await table.delete(releaseRecords.keyOf(id), version);
   }
-  return true;
 }
