@@ -338,6 +338,25 @@ describe('within a run', () => {
     expect(ran).toEqual(['quick', 'slow', 'any']);
   });
 
+  test('a cancel gives a wait that is still waiting its old result back', async () => {
+    const build = (d) => d.task('b', { after: d.wait('w', { after: d.task('a', ok), signal: 'go' }) }, ok);
+    const sim = await simulateTo('2024-01-02', [daily('d', build)]);
+    await sim.signal('d', 'go', { ...on(1), payload: 'first' });
+    await sim.work();
+    await redo(sim, 'd', 1, { tasks: 'a' });
+    const { id } = await sim.refresh();
+    await minutes(sim, 1);
+    expect(await stateOn(sim, 'd', '2024-01-01', 'w')).toBe('waiting');
+    await sim.steer(id, 'cancel');
+    await sim.work();
+    const [run] = await sim.runs('d');
+    expect(run).toMatchObject({
+      state: 'success',
+      tasks: { w: { state: 'success', tries: 1, output: 'first' } },
+    });
+    expect(await staleIn(sim)).toEqual(['d 1 w', 'd 1 b']);
+  });
+
   test('a task keeps the conf that it ran with, and a cancel gives back what has not begun', async () => {
     const build = (d) =>
       d.task(

@@ -28,7 +28,7 @@ export interface Revisions {
   early: ByTask<number[]>;
   /** The mapped tasks that run again for only some items. The others still stand on the older inputs. */
   inPart: ByTask<true>;
-  /** The tasks that a refresh has opened and that have yet to begin, each with the phase that it had. */
+  /** The tasks that a refresh has opened and that have yet to begin or only watch, each with the phase that it had. */
   refreshing: ByTask<Phase>;
 }
 

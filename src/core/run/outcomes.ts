@@ -7,6 +7,7 @@ import type { Outcome, Trace, Try } from '../task/task-record.ts';
 import { formatDuration, MINUTE, SECOND } from '../time/duration.ts';
 import { addEvent, revokeTask, setPhase, type Draft } from './draft.ts';
 import type { ActiveTask } from './run.ts';
+import { noteReplaced } from './versions.ts';
 
 /** During a deploy, old and new code run side by side. A task that one of them lacks gets this long. */
 export const MISSING_CODE_PATIENCE = 15 * MINUTE;
@@ -124,6 +125,7 @@ function failTry(
     pass: activeTask.pass,
     at: Math.min(endedAt + delay, limit),
   });
+  noteReplaced(draft, task);
   setPhase(draft, task, 'retrying');
   addEvent(draft, 'task.retrying', task, reason);
 }

@@ -3,7 +3,17 @@ import { isSameJson } from '../base/json.ts';
 import { isProduction, parentsThrough, taskAt } from '../graph/graph.ts';
 import { hasInputs, isWait } from '../graph/spec.ts';
 import { forgetTask } from './basis.ts';
-import { orderItems, overrule, phaseOf, pin, releaseIn, setPhase, tasksIn, type Draft } from './draft.ts';
+import {
+  orderItems,
+  overrule,
+  phaseOf,
+  pin,
+  releaseIn,
+  revokeTask,
+  setPhase,
+  tasksIn,
+  type Draft,
+} from './draft.ts';
 import { codeOf, isDone, isUnfinished, type Phase } from './phase.ts';
 import { noteRequest, revisionsOf } from './versions.ts';
 
@@ -23,13 +33,15 @@ export function openForRefresh(draft: Draft, task: number): void {
   setPhase(draft, task, 'pending');
 }
 
-/** Gives a task that a refresh has not begun its old result back, with its old version. Returns false if it has none. */
+/** Gives a task its old result back, with its old version, if the refresh has yet to replace it. Returns whether it has. */
 export function giveResultBack(draft: Draft, task: number): boolean {
   const { revisions, basis } = draft.run;
   const phase = revisions?.refreshing[task];
   if (!phase || !isDone(phase)) return false;
   forgetTask(revisions.refreshing, task);
   forgetTask(basis?.startedFrom, task);
+  // A wait that is watching is stopped, and leaves no try.
+  if (draft.active.delete(task)) revokeTask(draft, task);
   draft.phases[task] = codeOf(phase);
   draft.changed.push(task);
   return true;

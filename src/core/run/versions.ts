@@ -5,7 +5,7 @@
 import { itemAt } from '../base/item-at.ts';
 import { isSameJson } from '../base/json.ts';
 import { allTasks, indexNamed, isProduction, reach, taskAt, type Graph } from '../graph/graph.ts';
-import { hasInputs, isWait } from '../graph/spec.ts';
+import { hasInputs, isWait, traitsOf } from '../graph/spec.ts';
 import type { Trace } from '../task/task-record.ts';
 import { basisOf, forgetTask, type HasVersions, type Revisions, type Seen } from './basis.ts';
 import { isDone, isUnfinished, phaseOfCode, stateOf, type Phase } from './phase.ts';
@@ -120,9 +120,15 @@ export function noteBegun(draft: VersionDraft, task: number): void {
   const { revisions } = draft.run;
   if (!revisions) return;
   noteEarly(draft, revisions, task);
-  forgetTask(revisions.refreshing, task);
+  const spec = taskAt(draft.graph, task);
+  if (traitsOf(spec).runsCode || spec.map !== undefined) noteReplaced(draft, task);
   const outdated = revisions.outdated[task];
   if (outdated && !revisions.inPart[task]) revisions.outdated[task] = { by: outdated.by, redoing: true };
+}
+
+/** A try may have replaced the task's old result, so a refresh can no longer give that back. */
+export function noteReplaced({ run }: VersionDraft, task: number): void {
+  forgetTask(run.revisions?.refreshing, task);
 }
 
 /** Notes the inputs outside its run of a task that is about to begin. */

@@ -1,6 +1,11 @@
 /** Begins, follows and cancels the runs of the intervals that it has admitted. */
 import pMap from 'p-map';
-import { dagsOf, type Backfill, type IntervalResult } from '../../../core/backfills/backfill.ts';
+import {
+  dagsOf,
+  hasBackfillEnded,
+  type Backfill,
+  type IntervalResult,
+} from '../../../core/backfills/backfill.ts';
 import { itemAt } from '../../../core/base/item-at.ts';
 import { clip } from '../../../core/base/words.ts';
 import {
@@ -93,7 +98,7 @@ export async function followRuns(
 
   if (course.beginsInOrder) await lookInOrder();
   else await pMap(positions, (position) => look(position, () => true), { concurrency: RUNS_AT_ONCE });
-  if (begun.length > 0) await takeBackIfCancelled(engine, backfill, begun);
+  if (begun.length > 0) await takeBackIfStopped(engine, backfill, begun);
   return results.sort((a, b) => a.position - b.position);
 }
 
@@ -155,10 +160,10 @@ async function cancelIn(engine: Engine, backfill: Backfill, run: Run): Promise<b
   return !left || !isTearingDown(left, await loadGraph(engine.blobs, left.spec));
 }
 
-/** Another process may have carried out a cancel, and found these runs not yet begun. */
-async function takeBackIfCancelled(engine: Engine, backfill: Backfill, begun: readonly Run[]): Promise<void> {
-  const state = (await backfillRecords.read(engine.table, backfill.id))?.value.state;
-  if (state === 'cancelling' || state === 'cancelled')
+/** Another process may have cancelled or ended the backfill, and found these runs not yet begun. */
+async function takeBackIfStopped(engine: Engine, backfill: Backfill, begun: readonly Run[]): Promise<void> {
+  const now = (await backfillRecords.read(engine.table, backfill.id))?.value;
+  if (now && (now.state === 'cancelling' || hasBackfillEnded(now)))
     await pMap(begun, (run) => cancelIn(engine, backfill, run), { concurrency: RUNS_AT_ONCE });
 }
 
