@@ -7,7 +7,7 @@ import { resent } from '../task/dispatch.ts';
 import type { TaskRecord } from '../task/task-record.ts';
 import { addEvent, closeDraft, overrule, phaseOf, setPhase, tasksIn, type Draft } from './draft.ts';
 import { endWait, waitLimit } from './outcomes.ts';
-import { hasOwnTime, isUnfinished, timedPhases } from './phase.ts';
+import { hasOwnTime, isUnfinished, phasesAtWork } from './phase.ts';
 import { takeResults } from './results.ts';
 import { dispatch } from './room.ts';
 import { isIdle, isStopping, phaseAt, type Run } from './run.ts';
@@ -72,7 +72,7 @@ function onlyWaitsForPast(draft: Draft, held: Held): boolean {
     ![...held.values()].includes('other') &&
     !isStopping(closeDraft(draft)) &&
     !run.inLineFor &&
-    !hasProductionIn(draft, [...timedPhases.filter((phase) => phase !== 'watching'), 'checkDue'])
+    !hasProductionIn(draft, phasesAtWork)
   );
 }
 

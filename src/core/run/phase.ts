@@ -101,6 +101,10 @@ export function phasesIn(...states: TaskState[]): Phase[] {
 
 export const unfinishedPhases = phasesWhere(({ awaits }) => awaits !== undefined);
 export const timedPhases = phasesWhere(({ awaits }) => awaits === 'time');
+/** Those of a task that is doing something, as against waiting for other tasks, other runs or a signal. */
+export const phasesAtWork = unfinishedPhases.filter(
+  (phase) => !['pending', 'ready', 'watching'].includes(phase),
+);
 export const phasesWithRoom = phasesWhere(({ holdsRoom }) => holdsRoom === true);
 
 /** Whether any task of a run is in one of these phases. */

@@ -112,11 +112,10 @@ export function makeRoom(draft: Draft, production: ReadonlySet<number>): void {
   if (production.size === 0) return;
   const active = tasksWithRoom(draft);
   const lacking = production.size + active.length - roomOf(draft);
-  if (lacking <= 0) return;
   const fenceOf = (task: number): number => draft.active.get(task)?.fence ?? 0;
-  const shadows = active
-    .filter((task) => taskAt(draft.graph, task).shadow)
-    .sort((a, b) => fenceOf(b) - fenceOf(a));
+  const shadows = lacking > 0 ? active.filter((task) => taskAt(draft.graph, task).shadow) : [];
+  if (shadows.length === 0) return;
+  shadows.sort((a, b) => fenceOf(b) - fenceOf(a));
   for (const task of shadows.slice(0, lacking)) overrule(draft, task, 'pending');
   // A parent may have been cleared while they ran.
   settle(draft);

@@ -11,7 +11,7 @@ import { dateOf, type Interval } from '../time/timeline.ts';
 import { localDate } from '../time/zone.ts';
 import type { HasVersions } from './basis.ts';
 import { isWalking, type HasMaps, type Slice } from './mapping.ts';
-import { anyIn, phaseOfCode, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
+import { anyIn, phaseOfCode, phasesAtWork, timedPhases, unfinishedPhases, type Phase } from './phase.ts';
 import type { HasPins } from './pins.ts';
 import { hasEnded, holdsRunSlot, isBlockedByPast, type RunStatus } from './status.ts';
 
@@ -263,8 +263,6 @@ export function tasksThatOnlyWait(run: Run, graph: Graph): number[] {
   const waiting = [...graph.withInputs, ...graph.triggers].filter(isIn(['ready', 'watching']));
   return waiting.length === 0 || allTasks(graph).some(isIn(phasesAtWork)) ? [] : waiting;
 }
-
-const phasesAtWork = unfinishedPhases.filter((phase) => !['pending', 'ready', 'watching'].includes(phase));
 
 export function stoppedTaskId({ task, former }: Revocation, graph: Graph): string {
   return former?.id ?? taskAt(graph, task).id;

@@ -49,7 +49,7 @@ type Root = Dependent & Pick<Stale, 'because'>;
 export async function findStale(history: History, search: Search = {}): Promise<FoundStale> {
   const { scope, mostRuns = Infinity } = search;
   const dependents = dependentsIn(history, scope);
-  const began = history.reader.clock.now() - LONGEST_STEP;
+  const lately = history.reader.clock.now() - LONGEST_STEP;
   const changes: Pick<Change, 'subject' | 'isNews'>[] = await listedChanges(history.reader.table, scope);
   const judged = new Set<KnownRun>();
   const roots: Root[][] = [];
@@ -67,7 +67,8 @@ export async function findStale(history: History, search: Search = {}): Promise<
     for (const known of runs) {
       judged.add(known);
       // It may have been repaired since the list was read, and so have left the runs after it behind.
-      if (!hasRestedSince(known.run, began)) changes.push({ subject: subjectOfRun(known.run), isNews: true });
+      if (!hasRestedSince(known.run, lately))
+        changes.push({ subject: subjectOfRun(known.run), isNews: true });
     }
     const rootsIn = async (known: KnownRun): Promise<Root[]> =>
       [...(await outdatedIn(history, known))].map(([task, because]) => ({ known, task, because }));
