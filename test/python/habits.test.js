@@ -209,3 +209,13 @@ test('a try whose fork, server or engine is killed leaves no process, and runs a
   project.write('go');
   expect(tasksOf((await project.json('run', 'd', '--id', 'r')).value, 'output')).toEqual({ a: 'done' });
 });
+
+test('an import that is killed begins again, and one that always is counts as a mistake', async () => {
+  const killedUntil = (turn) =>
+    `open("imports", "a").write("x\\n")\nif len(open("imports").readlines()) < ${turn}: os.kill(os.getpid(), 9)\n`;
+  const project = projectOf({ a: 'return "done"' }, { top: killedUntil(3) });
+  expect(endsOf(await project.json('run', 'd', '--id', 'r'))).toEqual({ a: 'done' });
+  const hopeless = projectOf({ a: 'return "done"' }, { top: killedUntil(100) });
+  expect((await hopeless.run('check')).stdout).toMatch(/SIGKILL before it had imported jobs.a.py/);
+  expect(hopeless.lines('imports')).toHaveLength(8);
+});

@@ -8,6 +8,7 @@ import { formatDuration, MINUTE } from '../../core/time/duration.ts';
 import { describeExit, type Exit } from '../spawn/spawn-marked.ts';
 import { forkAt } from '../task/fork-link.ts';
 import { converse, type Child, type Link } from '../wire/converse.ts';
+import { judgeOfExits } from '../wire/early-exit.ts';
 import type { DescribePython, PythonDescription } from '../wire/python-jobs.ts';
 import { spawnLink } from './child.ts';
 import { CHOOSE_PYTHON } from './interpreter.ts';
@@ -48,6 +49,7 @@ interface Started {
 export function startForkServer(plan: ServerPlan, newSocket: () => string, parent?: ForkServer): ForkServer {
   const { interpreter, cwd, folder, source, pinned, holds, variables } = plan;
   const file = relative(folder, source);
+  const resultOfExit = judgeOfExits();
   const children: Child[] = [];
   let serving: Promise<Started> | undefined;
   let inService: Child | undefined;
@@ -66,7 +68,8 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string, paren
     return spawnLink([interpreter, program], { cwd, env, level: 'server' });
   }
 
-  async function start(only?: string[]): Promise<Started> {
+  /** An import that is killed from outside is no fault of the file, and begins again. */
+  async function start(only?: string[], losses = 0): Promise<Started> {
     const child = converse(await newProcess());
     const socket = newSocket();
     children.push(child);
@@ -83,6 +86,8 @@ export function startForkServer(plan: ServerPlan, newSocket: () => string, paren
     clearTimeout(limit);
     const { printed, tooSlow } = heard;
     if ('result' in end) return { child, socket, printed, description: end.result };
+    const isLost = !tooSlow && !over && resultOfExit(end.exit).kind === 'lost';
+    if (isLost && losses + 1 < limits.lostTries) return start(only, losses + 1);
     const failure = {
       message: tooSlow
         ? `Importing ${file} timed out after ${formatDuration(IMPORT_LIMIT)}. Move its work from the top level into a function.`
