@@ -28,6 +28,8 @@ async function recordsOf({ root, journal }) {
   }
   const db = new Database(copy);
   assert.deepEqual(db.prepare('PRAGMA integrity_check').raw().all(), [['ok']]);
+  const failed = `SELECT body FROM records WHERE part LIKE 'task#%' AND body LIKE '%"kind":"failed"%'`;
+  const failures = db.prepare(failed).raw().all().flat();
   db.close();
 
   const [table, blobs] = [sqliteTable(copy), folderBlobs(join(root, '.millrace/blobs'))];
@@ -44,7 +46,7 @@ async function recordsOf({ root, journal }) {
     }
   }
   table.close();
-  return { states, successes };
+  return { states, successes, failures };
 }
 
 export async function resultOf(pipeline) {
@@ -58,6 +60,7 @@ export function witnessOf(pipeline, expected, { diskFills, logsDiffer } = {}) {
 
   async function checkSoFar() {
     const found = await resultOf(pipeline);
+    assert.deepEqual(found.failures, [], "A fault that was no task's own has failed a try.");
     for (const [name, text] of found.partitions)
       assert.equal(text, expected.partitions.get(name), `The partition ${name} is torn.`);
     for (const [call, result] of found.successes) {
