@@ -28,6 +28,18 @@ function afterCalls(pipeline, command, count) {
   return command.until(() => pipeline.calls().length >= goal);
 }
 
+/** A day's `total` waits for all of the day before. */
+function afterRun(pipeline, command, run) {
+  const from = pipeline.calls().length;
+  const isLaterTotal = ([id, task]) => id > run && task === 'total';
+  return command.until(() =>
+    pipeline
+      .calls()
+      .slice(from)
+      .some((call) => isLaterTotal(call.split(' '))),
+  );
+}
+
 function descendantsOf(root) {
   const listed = execFileSync('ps', ['-eo', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
   const pairs = listed.map((line) => line.trim().split(/\s+/).map(Number));
@@ -60,15 +72,20 @@ async function untilNoneIsLeft({ root }) {
 
 /** One command is killed again and again: as it starts up, or among its tasks, and with or without its children. */
 async function killOften(pipeline, random, count, start, check) {
-  const counted = { kills: 0, atStartUp: 0, alone: 0, withChildren: 0, childrenFirst: 0 };
+  const counted = { kills: 0, atStartUp: 0, alone: 0, withChildren: 0, childrenFirst: 0, putOff: 0 };
   let startUp = 0;
+  let atItsLimit;
   for (let kill = 0; kill < count; kill++) {
     const [began, command] = [performance.now(), start()];
-    const early = startUp > 0 && random.chance(0.2);
+    const early = startUp > 0 && !atItsLimit && random.chance(0.2);
     if (early) await delay(random.between(0, startUp));
     else {
       await afterCalls(pipeline, command, 1);
       startUp = Math.round(performance.now() - began);
+      if (atItsLimit) {
+        await afterRun(pipeline, command, atItsLimit);
+        counted.putOff++;
+      }
       await afterCalls(pipeline, command, random.between(0, 12));
       await delay(random.between(0, 5));
     }
@@ -85,7 +102,7 @@ async function killOften(pipeline, random, count, start, check) {
     assert.equal(await command.ended, null, `It ended before the kill:\n${command.said}`);
     for (const name of ['kills', how, ...(early ? ['atStartUp'] : [])]) counted[name]++;
     await untilNoneIsLeft(pipeline);
-    await check();
+    ({ atItsLimit } = await check());
   }
   await succeed(start());
   return counted;

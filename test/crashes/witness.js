@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
+import { limits } from '../../dist/src/core/base/limits.js';
 import { readTryLog } from '../../dist/src/engine/queries/logs.js';
 import { loadJson } from '../../dist/src/engine/records/payloads.js';
 import { runsOf } from '../../dist/src/engine/records/runs.js';
@@ -18,6 +19,12 @@ function partitionsOf({ root }) {
   return new Map(names.map((name) => [name, fs.readFileSync(join(root, 'data', name), 'utf8')]));
 }
 
+/** A kill can lose a task two tries: one with its process, and one with the engine. Too many in a row rightly fail it. */
+function isAtItsLimit({ tries }) {
+  const lost = tries.length - 1 - tries.findLastIndex(({ outcome }) => outcome?.kind === 'succeeded');
+  return lost + 2 >= limits.lostTries;
+}
+
 /** It reads a copy, so that the next engine is the first to open what a crash has left. */
 async function recordsOf({ root, journal }) {
   const copy = `${journal}.db`;
@@ -28,9 +35,17 @@ async function recordsOf({ root, journal }) {
   }
   const db = new Database(copy);
   assert.deepEqual(db.prepare('PRAGMA integrity_check').raw().all(), [['ok']]);
-  const failed = `SELECT body FROM records WHERE part LIKE 'task#%' AND body LIKE '%"kind":"failed"%'`;
-  const failures = db.prepare(failed).raw().all().flat();
+  const rows = db
+    .prepare("SELECT part, body FROM records WHERE part LIKE 'task#%' ORDER BY part")
+    .raw()
+    .all();
   db.close();
+  const records = rows.map(([part, body]) => ({
+    run: /\d{8}T0000Z/.exec(part)[0],
+    ...JSON.parse(body).value,
+  }));
+  const failures = records.flatMap(({ tries }) => tries.filter(({ outcome }) => outcome?.kind === 'failed'));
+  const atItsLimit = records.findLast(isAtItsLimit)?.run;
 
   const [table, blobs] = [sqliteTable(copy), folderBlobs(join(root, '.millrace/blobs'))];
   const [states, successes] = [new Map(), new Map()];
@@ -46,7 +61,7 @@ async function recordsOf({ root, journal }) {
     }
   }
   table.close();
-  return { states, successes, failures };
+  return { states, successes, failures, atItsLimit };
 }
 
 export async function resultOf(pipeline) {
