@@ -27,14 +27,17 @@ const REFERENCE = /(?<!\\)\$\{\w+(?::?-[^}]*)?\}/;
 
 export function parseEnvFile(text: string): EnvFile {
   const lines = text.split(/\r\n|\r|\n/);
+  const whole = lines.join('\n');
+  let end = -1;
+  const lineEnds = lines.map((line) => (end += line.length + 1));
   const file: EnvFile = { settings: [], strayLines: [] };
   for (let at = 0; at < lines.length; at++) {
     const [, name, rest = ''] = SETTING.exec(lines[at] ?? '') ?? [];
     if (name !== undefined) {
-      const following = lines.slice(at + 1);
-      const { moreLines = 0, ...reading } = /^\s*["'`]/.test(rest)
-        ? readQuoted(rest.trimStart(), following)
-        : readBare(rest, following[0] ?? '');
+      const value = rest.trimStart();
+      const { moreLines = 0, ...reading } = /^["'`]/.test(value)
+        ? readQuoted(value, whole.slice((lineEnds[at] ?? 0) - value.length))
+        : readBare(rest, lines[at + 1] ?? '');
       file.settings.push({ name, line: at + 1, ...reading });
       at += moreLines;
     } else if (!IDLE.test(lines[at] ?? '')) file.strayLines.push(at + 1);
@@ -66,8 +69,8 @@ function readBare(rest: string, nextLine: string): Reading {
   return unlessReferring(value, { value });
 }
 
-function readQuoted(rest: string, following: readonly string[]): Reading {
-  const text = [rest, ...following].join('\n');
+/** Both begin at the opening quote: `rest` ends with its line, and `text` with the file. */
+function readQuoted(rest: string, text: string): Reading {
   const quoted = QUOTED.exec(text)?.[0] ?? '';
   const inner = quoted.slice(1, -1);
   const laterLines = inner.split('\n').slice(1);

@@ -11,14 +11,14 @@ const DEEPEST = 3;
 /** A value may look like further secret fields. With no limit, the work would grow with the square of their number. */
 const FIELDS_IN_A_VALUE = 4;
 
-/** A password that nobody escaped may hold any sign, so it is read both to the first `@` and to the last. */
+/**
+ * A password that nobody escaped may hold any sign, so it is read both to the first `@` and to the last. A branch
+ * that captures nothing passes over what was read in vain, which would otherwise be read again for each `://` in it.
+ */
 const PASSWORDS = [
-  /:\/\/[^\s:/@]*:([^\s@]+)@/g,
+  /:\/\/[^\s:/@]*:(?:([^\s@]+)@|[^\s@]*)/g,
   /:\/\/[^\s:/@]*:([^\s/?#]+)@/g,
-  /:\/\/[^\s:/@]*:(?!\d+\/)(.+)@/g,
-  // With no host, as in azure://app:PASSWORD?tenant=t. A number there is a port.
-  /:\/\/[^\s:/@[]*:(?!\d{1,5}(?:[\s/?#;,]|$))([^\s@?]+)(?:\?[^@]*)?$/g,
-  /:\/\/[^\s:/@[]*:(?!\d{1,5}(?:[\s/?#;,]|$))([^\s@?/#;]+)[/#;][^@]*$/g,
+  /:\/\/[^\s:/@]*:(?!\d+\/)(?:(.+)@|.*)/g,
   // With no scheme: user:PASSWORD, Go's user:PASSWORD@tcp(host)/db, and Oracle's user/PASSWORD@host.
   /^(?!jdbc:|arn:)[\w.@+-]+:(?!\/\/|\d{1,5}(?:\/|$))(\S+)$/g,
   /^(?!jdbc:)[\w.+-]+:(?!\/\/)(\S+)@/g,
@@ -28,6 +28,12 @@ const PASSWORDS = [
   /(?:^|\s|--)password[ \t]+([^\s=:]\S*)/g,
   /^(?:Bearer|Basic|Token) +(\S+)$/gi,
   /<(?:password|secret|token)>([^<]+)</gi,
+];
+
+/** These come after the last `@`, as in azure://app:PASSWORD?tenant=t. A number there is a port. */
+const PASSWORDS_WITHOUT_HOST = [
+  /:\/\/[^\s:/[]*:(?!\d{1,5}(?:[\s/?#;,]|$))(?:([^\s?]+)(?:\?.*)?$|[^\s?]*)/gs,
+  /:\/\/[^\s:/[]*:(?!\d{1,5}(?:[\s/?#;,]|$))([^\s?/#;]+)[/#;].*/gs,
 ];
 
 /** A name and its `=` or `:`, in a query, a DSN, a libpq string, INI or YAML. */
@@ -83,7 +89,9 @@ function isSecretField(name: string): boolean {
 }
 
 function passwordsIn(text: string): string[] {
-  return PASSWORDS.flatMap((pattern) => [...text.matchAll(pattern)].map(([, password = '']) => password));
+  const find = (patterns: RegExp[], within: string): string[] =>
+    patterns.flatMap((pattern) => [...within.matchAll(pattern)].flatMap(([, password]) => password ?? []));
+  return [...find(PASSWORDS, text), ...find(PASSWORDS_WITHOUT_HOST, text.slice(text.lastIndexOf('@') + 1))];
 }
 
 function fieldsIn(text: string): string[] {
