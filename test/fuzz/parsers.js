@@ -58,7 +58,8 @@ export const parsers = {
     (text) => {
       const ms = parseDuration(text);
       const shown = parseDuration(formatDuration(ms));
-      assert.ok(shown <= ms && shown >= 0.95 * ms);
+      // Seconds are shown to a tenth, which under two seconds is coarser than a twentieth of the whole.
+      assert.ok(shown <= ms && ms - shown < Math.max(100, 0.05 * ms));
     },
   ],
   offset: [['-1d', '+90m'], (text) => assert.ok(Number.isFinite(parseOffset(text)))],

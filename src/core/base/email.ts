@@ -9,8 +9,8 @@ export interface Mailbox {
 
 /** Reads `a@example.com` or `Name <a@example.com>`. */
 export function readMailbox(typed: string): Mailbox | undefined {
-  const [, name = '', address = typed.trim()] = /^"?([^<>\p{Cc}]*?)"? *<([^<>]*)>$/u.exec(typed.trim()) ?? [];
-  return isEmailAddress(address) ? { name, address } : undefined;
+  const [, name = '', address = typed.trim()] = /^([^<>\p{Cc}]*)<([^<>]*)>$/u.exec(typed.trim()) ?? [];
+  return isEmailAddress(address) ? { name: name.trimEnd().replace(/^"|"$/g, ''), address } : undefined;
 }
 
 /** The addresses in a list, or in text where commas or semicolons part them. Undefined unless each is one. */

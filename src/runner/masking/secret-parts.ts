@@ -102,7 +102,7 @@ function fieldsIn(text: string): string[] {
     if (quoted !== undefined) return [quoted, quoted.replace(/\\(.)|(['"}])\2/gs, '$1$2')];
     const values = BARE.map((pattern) => pattern.exec(rest)?.[0].trim() ?? '');
     // One that has run on into the next field would hide that field too.
-    return values.filter((value) => !/[\s;&,][\w. ]+=/.test(value));
+    return values.filter((value) => !/=(?<=[\s;&,][\w. ]+=)/.test(value));
   });
 }
 
